@@ -1,0 +1,1 @@
+"""Speed, measured beside references. `python -m benchmarks` runs it all."""

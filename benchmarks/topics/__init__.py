@@ -1,0 +1,1 @@
+"""Each topic has a docstring of one line, its title, and yields its `measurements()`."""

@@ -1,0 +1,31 @@
+"""Closed forms, proofs, LaTeX and code for noisy and uncertain gates."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symgates.errors import GateWarning, InputError, LimitError
+
+if TYPE_CHECKING:
+    from symgates.algebra.symbolic import P, T, zeta
+    from symgates.api.gate import Gate, gate
+    from symgates.catalogue import gates
+
+# Each name is imported at its first use, so that a command loads only what it needs.
+_HOMES = {
+    "symgates.algebra.symbolic": ("P", "T", "zeta"),
+    "symgates.api.gate": ("Gate", "gate"),
+    "symgates.catalogue": ("gates",),
+}
+
+__all__ = ["Gate", "GateWarning", "InputError", "LimitError", "P", "T", "gate", "gates", "zeta"]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'symgates' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

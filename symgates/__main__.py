@@ -1,0 +1,3 @@
+from symgates.cli import main
+
+main()

@@ -1,0 +1,126 @@
+"""Normal forms: polynomials and their quotients for arithmetic, a max of products for the max calculi."""
+
+import itertools
+import math
+from collections.abc import Container, Iterable
+from functools import reduce
+
+from symgates.algebra.arithmetic import linear, product
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import (
+    MAX,
+    NUMBER,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    TNORM,
+    Rational,
+    Term,
+    fold,
+    operands,
+    subterms,
+)
+
+Polynomial = dict[tuple[Term, ...], Rational]  # the coefficient of each monomial
+Ratio = tuple[Polynomial, Polynomial]
+
+_UNIT: Polynomial = {(): 1}
+
+
+class TooLarge(Exception):
+    """The normal form outgrows its budget."""
+
+
+def ratio(term: Term, budget: int) -> Ratio:
+    """Numerator and denominator, expanded. Whatever is not arithmetic counts as a variable."""
+
+    def times(p: Polynomial, q: Polynomial) -> Polynomial:
+        nonlocal budget
+        if p is _UNIT or q is _UNIT:
+            return q if p is _UNIT else p
+        budget -= len(p) * len(q)
+        if budget < 0:
+            raise TooLarge
+        return _collect((tuple(sorted(m + n, key=id)), c * d) for m, c in p.items() for n, d in q.items())
+
+    def visit(term: Term, args: list[Ratio]) -> Ratio:
+        if term.op == NUMBER:
+            return _collect([((), term.value)]), _UNIT
+        if term.op == PRODUCT:
+            return reduce(times, [top for top, _ in args]), reduce(times, [bottom for _, bottom in args])
+        if term.op == QUOTIENT:
+            return times(args[0][0], args[1][1]), times(args[0][1], args[1][0])
+        if term.op != SUM:
+            return {(term,): 1}, _UNIT
+        parts: list[tuple[tuple[Term, ...], Rational]] = []
+        common = _UNIT
+        for place, (top, bottom) in enumerate(args):
+            if bottom != common:
+                parts = list(times(_collect(parts), bottom).items())
+                top, common = times(top, common), times(common, bottom)
+            parts += [(m, c if place < term.value else -c) for m, c in top.items()]
+        return _collect(parts), common
+
+    return fold(term, visit)
+
+
+def _collect(parts: Iterable[tuple[tuple[Term, ...], Rational]]) -> Polynomial:
+    total: Polynomial = {}
+    for monomial, coefficient in parts:
+        total[monomial] = total.get(monomial, 0) + coefficient
+    return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
+
+
+def is_zero(term: Term, budget: int = 500_000) -> bool:
+    """Whether expanding shows that `term` is 0 wherever it is defined."""
+    try:
+        top, bottom = ratio(term, budget)
+    except TooLarge:
+        return False
+    return not top and bool(bottom)
+
+
+def expanded(term: Term, budget: int) -> Term:
+    """`term` as a sum of monomials, or as it is if it has a symbolic denominator or is too large."""
+    try:
+        top, bottom = ratio(term, budget)
+    except TooLarge:
+        return term
+    return linear([(c, product(monomial)) for monomial, c in top.items()]) if bottom == _UNIT else term
+
+
+class Distributor:
+    """Spreads ⊗ over max, since a t-norm is monotone, and drops the products that others dominate."""
+
+    def __init__(self, algebra: Algebra, budget: int, keep: Container[Term] = ()) -> None:
+        self._algebra = algebra
+        self._budget = budget  # of products in one maximum
+        self._keep = keep  # factors to leave whole
+        self._memo: dict[Term, Term | None] = {}
+
+    def __call__(self, term: Term) -> Term | None:
+        """The max of products that equals `term`, or None if it is over budget."""
+        return fold(term, self._visit, self._memo)
+
+    def _visit(self, term: Term, inner: list[Term | None]) -> Term | None:
+        algebra = self._algebra
+        if term in self._keep or term.op not in (MAX, algebra.calculus.times):
+            return term
+        if term.op != TNORM and not all(map(algebra.order.is_degree, term.args)):
+            return term
+        args = [arg for arg in inner if arg is not None]
+        if len(args) < len(inner):
+            return None
+        if term.op == MAX:
+            result = term if tuple(args) == term.args else algebra.plus(*args)
+            return result if len(operands(MAX, result)) <= self._budget else None
+        choices = [(arg,) if arg in self._keep else operands(MAX, arg) for arg in args]
+        if math.prod(map(len, choices)) > self._budget:
+            return None
+        return algebra.plus(*(algebra.times(*factors) for factors in itertools.product(*choices)))
+
+
+def repeats_a_leaf(term: Term) -> bool:
+    """Whether some parameter or weight stands in `term` twice. The 1 of a complement does not count."""
+    leaves = [arg for it in subterms([term]) for arg in it.args if arg.op != NUMBER or it.op != SUM]
+    return len(set(leaves)) < len(leaves)

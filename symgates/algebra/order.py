@@ -1,0 +1,215 @@
+"""A sound test of a ≤ b, from the shape of the terms, the ranges of their parameters and the assumptions."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+
+from symgates.algebra.arithmetic import subtract
+from symgates.algebra.assumptions import Assumptions
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import (
+    IF,
+    MAX,
+    MIN,
+    NUMBER,
+    ONE,
+    PARAMETER,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    TNORM,
+    ZERO,
+    Rational,
+    Term,
+    fold,
+    operands,
+    parameters_of,
+)
+
+Interval = tuple[Rational, Rational] | None  # None: no bounds are known
+Traces = tuple[int, int]
+
+_LARGEST = 1500  # of the terms that are compared; larger ones come from a fold, whose shape orders them
+_LARGEST_SOLVED = 60
+_BOUNDED = 1  # the bit of terms that may compare by their ranges alone
+
+
+class Order:
+    """Answers True only where the inequality holds for every t-norm and all values that are allowed."""
+
+    def __init__(self, assumptions: Assumptions) -> None:
+        self.assumptions = assumptions
+        self._known: dict[tuple[Term, Term], bool] = {}
+        self._bounds: dict[Term, Interval] = {}
+        self._traces: dict[Term, Traces] = {}
+        self._degrees: dict[Term, bool] = {}
+        self._bits: dict[Hashable, int] = {}
+
+    def below(self, a: Term, b: Term) -> bool:
+        if a is b:
+            return True
+        known = self._known.get((a, b))
+        if known is None:
+            known = self._known[a, b] = self._below(a, b)
+        return known
+
+    def yields(self, op: str, term: Term, other: Term) -> bool:
+        """Whether `other` dominates `term` in a max or min."""
+        return self.below(term, other) if op == MAX else self.below(other, term)
+
+    def undominated(self, op: str, terms: Sequence[Term]) -> list[Term]:
+        """The operands of a max or min over `terms` that no other dominates: max(a, a*b) = a, as b ≤ 1."""
+        kept: list[Term] = []
+        own = reach = 0
+        for term in terms:
+            bits, upward = self.traces(term)
+            fresh: Sequence[Term] = operands(op, term)
+            if bits & reach or upward & own:
+                fresh = [new for new in fresh if not any(self.yields(op, new, old) for old in kept)]
+                kept = [old for old in kept if not any(self.yields(op, old, new) for new in fresh)]
+            kept += fresh
+            own, reach = own | bits, reach | upward
+        return kept
+
+    def is_degree(self, term: Term) -> bool:
+        """Whether `term` surely lies in [0, 1]."""
+        known = self._degrees.get(term)
+        if known is None:
+            low, high = self.bounds(term) or (-1, 2)
+            known = self._degrees[term] = (low >= 0 or self.entails(Relation(ZERO, "<=", term))) and (
+                high <= 1 or self.entails(Relation(term, "<=", ONE))
+            )
+        return known
+
+    def entails(self, relation: Relation) -> bool:
+        """Whether the solver shows, within its budget, that the assumptions imply `relation`."""
+        if not (names := relation.parameters()) and NUMBER == relation.left.op == relation.right.op:
+            return relation.holds_at({})
+        from symgates.algebra.solver import Problem
+
+        return Problem([*self.assumptions.about(names), relation.negated()]).solve() == "none"
+
+    def bounds(self, term: Term) -> Interval:
+        return fold(term, self._interval, self._bounds)
+
+    def traces(self, term: Term) -> Traces:
+        """Two sets of bits, such that a ≤ b is not worth testing unless a's second meets b's first."""
+        return self._traces.get(term) or fold(term, self._trace, self._traces)
+
+    def remember(self, term: Term, traces: Traces) -> None:
+        """Record traces that the caller has at hand, which spares a pass over a long term."""
+        self._traces.setdefault(term, traces)
+
+    def _below(self, a: Term, b: Term) -> bool:
+        if a.size + b.size > _LARGEST or not self.traces(a)[1] & self.traces(b)[0]:
+            return self._apart(a, b)
+        if a.op == MAX:
+            return all(self.below(arg, b) for arg in a.args)
+        if b.op == MIN:
+            return all(self.below(a, arg) for arg in b.args)
+        if b.op == MAX and any(self.below(a, arg) for arg in b.args):
+            return True
+        if a.op == MIN:
+            return any(self.below(arg, b) for arg in a.args)
+        if self._is_conjunction(a):
+            if b.op == a.op and self._is_conjunction(b):
+                return self._matches(a.args, b.args) or self._apart(a, b)
+            if any(self.below(arg, b) for arg in a.args):
+                return True
+        return self._apart(a, b) or (TNORM not in (a.op, b.op) and self._arithmetic_below(a, b))
+
+    def _apart(self, a: Term, b: Term) -> bool:
+        first, second = self.bounds(a), self.bounds(b)
+        return first is not None and second is not None and first[1] <= second[0]
+
+    def _is_conjunction(self, term: Term) -> bool:
+        """A t-norm of degrees, which is monotone and at most each of them."""
+        return term.op == TNORM or (term.op == PRODUCT and all(map(self.is_degree, term.args)))
+
+    def _matches(self, lower: Sequence[Term], upper: Sequence[Term]) -> bool:
+        """Whether each factor of `upper` has a factor of its own in `lower` that is at most as large."""
+        if len(lower) < len(upper):
+            return False
+        spare, needed = set(lower), set(upper)
+        if len(spare) == len(lower) and len(needed) == len(upper):
+            lower, upper = list(spare - needed), list(needed - spare)
+        else:
+            have, want = Counter(lower), Counter(upper)
+            lower, upper = list((have - want).elements()), list((want - have).elements())
+        partner: dict[int, Term] = {}
+
+        def place(factor: Term, tried: set[int]) -> bool:  # an augmenting path of a bipartite matching
+            for slot, candidate in enumerate(lower):
+                if slot not in tried and self.below(candidate, factor):
+                    tried.add(slot)
+                    if slot not in partner or place(partner[slot], tried):
+                        partner[slot] = factor
+                        return True
+            return False
+
+        return all(place(factor, set()) for factor in upper)
+
+    def _arithmetic_below(self, a: Term, b: Term) -> bool:
+        leaves = [term for term in (a, b) if not term.args]
+        if len(leaves) == 2 and all(t.op != PARAMETER or self.assumptions.is_simple(t.value) for t in leaves):
+            return b in self.assumptions.above(a)
+        if b.op == MAX and a.op != SUM:
+            return False
+        if self._apart(ZERO, subtract(b, a)):
+            return True
+        constrained = self.assumptions and self.assumptions.about(parameters_of(a, b))
+        return bool(constrained) and a.size + b.size <= _LARGEST_SOLVED and self.entails(Relation(a, "<=", b))
+
+    def _interval(self, term: Term, inner: list[Interval]) -> Interval:
+        op = term.op
+        if op == NUMBER:
+            return term.value, term.value
+        if not inner:
+            return self.assumptions.range_of(term) if self.assumptions else (0, 1)
+        known = [interval for interval in (inner[2:] if op == IF else inner) if interval is not None]
+        if op == TNORM:  # its arguments are degrees, whatever their bounds
+            return 0, min([1, *(high for _, high in known)])
+        if len(known) < (2 if op == IF else len(inner)):
+            return None
+        lows, highs = zip(*known, strict=True)
+        if op == SUM:
+            split = term.value
+            return sum(lows[:split]) - sum(highs[split:]), sum(highs[:split]) - sum(lows[split:])
+        if op == QUOTIENT:
+            if lows[1] <= 0 <= highs[1]:
+                return None
+            return _product([known[0], (Fraction(1) / highs[1], Fraction(1) / lows[1])])
+        if op == PRODUCT:
+            return (math.prod(lows), math.prod(highs)) if min(lows) >= 0 else _product(known)
+        return (max if op == MAX else min)(lows), (min if op == MIN else max)(highs)
+
+    def _trace(self, term: Term, inner: list[Traces]) -> Traces:
+        own = reach = 0
+        for bits, upward in inner:
+            own, reach = own | bits, reach | upward
+        if term.op in (MAX, MIN, TNORM, PRODUCT):
+            return own, reach
+        shared = 0 if self.bounds(term) == (0, 1) else _BOUNDED
+        if term.op == PARAMETER and self.assumptions.is_simple(term.value):
+            own = self._bit(term)
+            reach = sum(self._bit(higher) for higher in self.assumptions.above(term))
+            if (cluster := self.assumptions.cluster(term.value)) is not None:
+                own, reach = own | self._bit((cluster, "up")), reach | self._bit((cluster, "down"))
+        else:  # arithmetic may turn an order round, so it meets everything that shares its assumptions
+            for name in parameters_of(term) if self.assumptions else ():
+                if (cluster := self.assumptions.cluster(name)) is not None:
+                    shared |= _BOUNDED | self._bit((cluster, "up")) | self._bit((cluster, "down"))
+        return own | shared, reach | shared
+
+    def _bit(self, owner: Hashable) -> int:
+        return 2 << self._bits.setdefault(owner, len(self._bits))
+
+
+def _product(intervals: list[tuple[Rational, Rational]]) -> Interval:
+    low: Rational = 1
+    high: Rational = 1
+    for interval in intervals:
+        corners = [a * b for a in (low, high) for b in interval]
+        low, high = min(corners), max(corners)
+    return low, high

@@ -1,0 +1,164 @@
+"""One printer for terms, which takes each language's spelling as data."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import groupby
+
+from symgates.algebra.calculi import Calculus
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import IF, MAX, MIN, NUMBER, PRODUCT, QUOTIENT, SUM, TNORM, Rational, Term
+
+
+def decimal_text(value: Rational) -> str | None:
+    """The exact decimal form of `value`, if it has one."""
+    places: int = value.denominator.bit_length()
+    scaled, remainder = divmod(value.numerator * 10**places, value.denominator)
+    if remainder:
+        return None
+    digits = str(Decimal(abs(scaled))).zfill(places + 1)  # str(int) refuses very long numbers
+    sign = "-" if scaled < 0 else ""
+    return f"{sign}{digits[:-places]}.{digits[-places:]}".rstrip("0").removesuffix(".")
+
+
+def number_text(value: Rational) -> str:
+    return decimal_text(value) or f"{Decimal(value.numerator)}/{Decimal(value.denominator)}"
+
+
+@dataclass(frozen=True)
+class Infix:
+    """An operator between its operands. Repeats become a power where `power` gives a form for one."""
+
+    sign: str
+    power: str | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function around its operands. One that is `binary` is nested for more than two."""
+
+    start: str
+    end: str = ")"
+    separator: str = ", "
+    binary: bool = False
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a language writes terms. The defaults are the text notation, which is Python's syntax."""
+
+    leaf: Callable[[Term], str] = lambda term: str(term.value)
+    number: Callable[[Rational], str] = number_text
+    product: Infix | Call = field(default=Infix("*", "{}**{}"))
+    multiple: str | None = None  # a whole number times a term, where `product` is a call
+    tnorm: Infix | Call = field(default=Infix("*", "{}**{}"))
+    maximum: Call = field(default=Call("max("))
+    minimum: Call = field(default=Call("min("))
+    group: str = "({})"
+    fraction: str | None = None  # a form that sets numerator and denominator apart without brackets
+    conditional: str = "{then} if {test} else {otherwise}"
+    comparisons: Mapping[str, str] = field(default_factory=dict)
+    base: Callable[[Term, str], str] = lambda term, text: text  # a last word on the base of a power
+
+
+def text_spelling(calculus: Calculus) -> Spelling:
+    """Text that reads back under `calculus`, where `*` may be a t-norm other than the product."""
+    plain = Spelling()
+    return plain if calculus.times == PRODUCT else replace(plain, product=Call("mul("), multiple="{}*{}")
+
+
+class Printer(dict[Term, str]):
+    """`printer[term]` is the text of `term`, kept for reuse. `names` stand in for their subterms."""
+
+    def __init__(self, spelling: Spelling, names: Mapping[Term, str] | None = None) -> None:
+        super().__init__(names or {})
+        self._spelling = spelling
+        self._named = names or {}
+        self._factors = _Factors(self, (SUM, IF, PRODUCT, TNORM, *(() if spelling.fraction else (QUOTIENT,))))
+        self._forms = {
+            PRODUCT: spelling.product,
+            TNORM: spelling.tnorm,
+            MAX: spelling.maximum,
+            MIN: spelling.minimum,
+        }
+
+    def __missing__(self, term: Term) -> str:
+        text = self[term] = self.definition(term)
+        return text
+
+    def relation(self, relation: Relation) -> str:
+        left, op, right = relation
+        sides = [self.grouped(side, (IF,)) for side in (left, right)]
+        return f"{sides[0]} {self._spelling.comparisons.get(op, op)} {sides[1]}"
+
+    def definition(self, term: Term) -> str:
+        """The text of `term` itself, even if it has a name."""
+        op, args, spelling = term.op, term.args, self._spelling
+        if op == SUM:
+            texts = [self.grouped(arg, (SUM, IF)) if arg.op in (SUM, IF) else self[arg] for arg in args]
+            split = term.value
+            if split == 1:
+                return " - ".join(texts)
+            return (
+                " - ".join([" + ".join(texts[:split]), *texts[split:]]) if split else "-" + " - ".join(texts)
+            )
+        form = self._forms.get(op)
+        if isinstance(form, Infix):
+            return self._infix(form, args)
+        if form is not None:
+            return self._call(form, term)
+        if op == NUMBER:
+            return spelling.number(term.value)
+        if op == QUOTIENT:
+            if spelling.fraction is not None:
+                return spelling.fraction.format(self[args[0]], self[args[1]])
+            top = self.grouped(args[0], (SUM, IF, TNORM))
+            return f"{top}/{self.grouped(args[1], (SUM, IF, TNORM, PRODUCT, QUOTIENT))}"
+        if op == IF:
+            test = self.relation(Relation(args[0], term.value, args[1]))
+            return spelling.conditional.format(
+                test=test, then=self.grouped(args[2], (IF,)), otherwise=self[args[3]]
+            )
+        return spelling.leaf(term)
+
+    def grouped(self, term: Term, loose: tuple[str, ...]) -> str:
+        """The text of `term`, in brackets if its operator is among the `loose` ones."""
+        text, op = self[term], term.op
+        if op == NUMBER:
+            op = SUM if term.value < 0 else QUOTIENT if "/" in text else op
+        bare = term in self._named or (isinstance(self._forms.get(op), Call) and not self._is_multiple(term))
+        return self._spelling.group.format(text) if op in loose and not bare else text
+
+    def _infix(self, form: Infix, args: tuple[Term, ...]) -> str:
+        if form.power is None or len(set(args)) == len(args):
+            return form.sign.join(map(self._factors.__getitem__, args))
+        texts = []
+        for arg, run in groupby(args):
+            text, count = self._factors[arg], len(list(run))
+            texts.append(text if count == 1 else form.power.format(self._spelling.base(arg, text), count))
+        return form.sign.join(texts)
+
+    def _is_multiple(self, term: Term) -> bool:
+        scale = term.args[0] if term.op == PRODUCT else term
+        return bool(self._spelling.multiple) and scale is not term and scale.op == NUMBER and scale.value > 1
+
+    def _call(self, form: Call, term: Term) -> str:
+        texts = list(map(self.__getitem__, term.args))
+        if self._spelling.multiple and len(texts) == 2 and self._is_multiple(term):
+            return self._spelling.multiple.format(*map(self._factors.__getitem__, term.args))
+        while form.binary and len(texts) > 2:  # in pairs, which keeps the nesting shallow
+            pairs = [texts[place : place + 2] for place in range(0, len(texts), 2)]
+            texts = [form.start + form.separator.join(it) + form.end if it[1:] else it[0] for it in pairs]
+        return form.start + form.separator.join(texts) + form.end
+
+
+class _Factors(dict[Term, str]):
+    """The texts of terms as factors, in brackets where they need them."""
+
+    def __init__(self, printer: Printer, loose: tuple[str, ...]) -> None:
+        self._printer = printer
+        self._loose = loose
+
+    def __missing__(self, term: Term) -> str:
+        text = self[term] = self._printer.grouped(term, self._loose)
+        return text

@@ -1,0 +1,107 @@
+"""Relations between terms, handed to the z3 solver. Importing this module imports z3."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import reduce
+from typing import Any, Literal
+
+import z3
+
+from symgates.algebra.relations import COMPARISONS, Relation
+from symgates.algebra.terms import (
+    IF,
+    MAX,
+    MIN,
+    NUMBER,
+    PARAMETER,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    Rational,
+    Term,
+    fold,
+)
+
+Outcome = dict[str, Rational] | Literal["none", "unknown"]
+
+_STEPS = 2_000_000  # a budget of solver steps, unlike one of seconds, gives the same text on every run
+
+
+class Problem:
+    """Constraints over parameters in [0, 1]. An abstract t-norm is any value from 0 up to its arguments."""
+
+    def __init__(self, relations: Iterable[Relation] = ()) -> None:
+        self.context = z3.Context()  # of its own, so that no answer depends on earlier questions
+        self.solver = z3.Solver(ctx=self.context)
+        self.variables: dict[str, Any] = {}
+        self._values: dict[Term, Any] = {}
+        self._defined: dict[Term, Any] = {}
+        for relation in relations:
+            self.require(relation)
+
+    def require(self, relation: Relation) -> None:
+        """Both sides are defined, and the relation holds."""
+        left, op, right = relation
+        self.solver.add(COMPARISONS[op](self.value(left), self.value(right)))
+        self.require_defined(left)
+        self.require_defined(right)
+
+    def require_defined(self, term: Term) -> None:
+        if (condition := self.defined(term)) is not None:
+            self.solver.add(condition)
+
+    def value(self, term: Term) -> Any:
+        return fold(term, self.encode, self._values)
+
+    def defined(self, term: Term) -> Any:
+        """The condition under which `term` divides by no zero, or None if it never does."""
+        self.value(term)
+        return fold(term, self._condition, self._defined)
+
+    def solve(self, seconds: float | None = None) -> Outcome:
+        """Values that meet every constraint. Irrational ones are rounded, so callers recheck them."""
+        if seconds is None:
+            self.solver.set(rlimit=_STEPS)
+        else:
+            self.solver.set(timeout=max(1, int(1000 * seconds)))
+        answer = self.solver.check()
+        if answer != z3.sat:
+            return "none" if answer == z3.unsat else "unknown"
+        model = self.solver.model()
+        return {name: _rational(model.eval(symbol, True)) for name, symbol in self.variables.items()}
+
+    def encode(self, term: Term, args: list[Any]) -> Any:
+        op = term.op
+        if op == NUMBER:
+            return z3.RealVal(str(term.value), self.context)
+        if op == SUM:
+            zero = z3.RealVal(0, self.context)
+            return z3.Sum([zero, *args[: term.value], *(-arg for arg in args[term.value :])])
+        if op == PRODUCT:
+            return z3.Product(args)
+        if op == QUOTIENT:
+            return args[0] / args[1]
+        if op in (MAX, MIN):
+            return reduce(lambda a, b: z3.If(a >= b if op == MAX else a <= b, a, b), args)
+        if op == IF:
+            return z3.If(COMPARISONS[term.value](args[0], args[1]), args[2], args[3])
+        symbol = z3.FreshReal(ctx=self.context)
+        self.solver.add(symbol >= 0, symbol <= 1, *(z3.Or(symbol <= arg, symbol == 0) for arg in args))
+        if op == PARAMETER:
+            self.variables[term.value] = symbol
+        return symbol
+
+    def _condition(self, term: Term, inner: list[Any]) -> Any:
+        if term.op == QUOTIENT:
+            inner = [*inner, self._values[term.args[1]] != 0]
+        elif term.op == IF:
+            test = COMPARISONS[term.value](*(self._values[side] for side in term.args[:2]))
+            guards = (test, z3.Not(test))
+            branches = zip(guards, inner[2:], strict=True)
+            inner = [*inner[:2], *(z3.Implies(guard, it) for guard, it in branches if it is not None)]
+        conditions = [condition for condition in inner if condition is not None]
+        return z3.And(conditions) if conditions else None
+
+
+def _rational(value: Any) -> Fraction:
+    return Fraction((value.approx(12) if z3.is_algebraic_value(value) else value).as_fraction())

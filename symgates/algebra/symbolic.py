@@ -1,0 +1,154 @@
+"""SymPy at the edge of the API: results as SymPy expressions, and SymPy expressions as notation."""
+
+from typing import Any
+
+import sympy
+from sympy.printing.precedence import PRECEDENCE
+
+from symgates.algebra.names import natural_key
+from symgates.algebra.terms import IF, MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, Term, fold
+from symgates.errors import InputError
+
+
+class T(sympy.Function):  # type: ignore[misc]
+    """The abstract t-norm. It prints as `*`, and `subs` cannot turn it into a product.
+
+    >>> a, b = sympy.symbols("a b")
+    >>> T(b, a, 1), T(a, b).subs(a, 0), T(a, b).replace(T, sympy.Min)
+    (a*b, 0, Min(a, b))
+    """
+
+    is_real = is_nonnegative = True
+    precedence = PRECEDENCE["Mul"]
+
+    @classmethod
+    def eval(cls, *args: Any) -> Any:
+        factors = [part for arg in args for part in (arg.args if isinstance(arg, T) else [arg])]
+        factors = [factor for factor in factors if not (factor - 1).is_zero]
+        if any(factor.is_zero for factor in factors):
+            return sympy.S.Zero
+        if len(factors) < 2:
+            return factors[0] if factors else sympy.S.One
+        ordered = tuple(sorted(factors, key=_natural))
+        return None if ordered == args else cls(*ordered, evaluate=False)
+
+    def _sympystr(self, printer: Any) -> str:
+        return "*".join(printer.parenthesize(arg, PRECEDENCE["Mul"]) for arg in self.args)
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = r" \ast ".join(printer.parenthesize(arg, PRECEDENCE["Mul"]) for arg in self.args)
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+
+def _natural(expression: Any) -> tuple[int, Any]:
+    if expression.is_Symbol:
+        return 1, natural_key(expression.name)
+    return (0 if expression.is_Number else 2), sympy.default_sort_key(expression)
+
+
+class P(sympy.Function):  # type: ignore[misc]
+    """The weight of an event on one latent variable, for a `formula`: `P(Eq(zeta(1), 0))`."""
+
+    is_real = is_nonnegative = is_commutative = True
+
+    @classmethod
+    def eval(cls, event: Any) -> None:
+        if event in (sympy.true, sympy.false):
+            raise InputError(
+                f"Python has already collapsed this event to {event}. Write sympy.Eq(a, b) for a == b."
+            )
+
+
+class _Zeta:
+    """The latent variables: `zeta(1)` is ζ1, `zeta("L")` the leak, and `zeta[i]` serves a Sum or Product."""
+
+    def __call__(self, number: int | str) -> Any:
+        return sympy.Symbol(f"ζ{number}")
+
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, sympy.Basic) or index.is_Number:
+            raise InputError(
+                f"zeta[{index}] is ambiguous, since ζ1 counts from 1 and Python from 0. Write zeta(1)."
+            )
+        return sympy.IndexedBase("ζ")[index]
+
+    def __repr__(self) -> str:
+        return "ζ"
+
+
+zeta = _Zeta()
+
+
+def to_sympy(term: Term, memo: dict[Term, Any] | None = None) -> Any:
+    """The same form in SymPy, with plain symbols. Max and Min are not evaluated again, which would be slow."""
+    return fold(term, _converted, memo)
+
+
+def _converted(term: Term, args: list[Any]) -> Any:
+    op = term.op
+    if op == NUMBER:
+        result = sympy.Rational(term.value.numerator, term.value.denominator)
+    elif op == PARAMETER:
+        result = sympy.Symbol(term.value)
+    elif op == SUM:
+        result = sympy.Add(*args[: term.value], *(-arg for arg in args[term.value :]))
+    elif op == PRODUCT:
+        result = sympy.Mul(*args)
+    elif op == QUOTIENT:
+        result = args[0] / args[1]
+    elif op in (MAX, MIN):
+        result = (sympy.Max if op == MAX else sympy.Min)(*args, evaluate=False)
+    elif op == IF:
+        result = sympy.Piecewise((args[2], sympy.Rel(args[0], args[1], term.value)), (args[3], True))
+    else:
+        result = T(*sorted(args, key=_natural), evaluate=False)
+    hash(result)  # cached now, from the leaves up, so that a deep expression never has to recurse for it
+    return result
+
+
+_JOINED = {sympy.Add: " + ", sympy.And: " and ", sympy.Or: " or ", sympy.Mod: " % ", T: "*"}
+_CALLS = {sympy.Max: "max", sympy.Min: "min", sympy.Abs: "abs", P: "P"}
+
+
+def notation_of(expression: Any) -> str:
+    """The notation that means what a SymPy expression does. A SymPy product is always arithmetic."""
+    kind, args = type(expression), expression.args
+    if expression.is_Symbol:
+        return str(expression.name)
+    if expression.is_Float:
+        return f"({float(expression)!r})"
+    if expression.is_Rational or expression in (sympy.true, sympy.false):
+        return str(expression) if expression.is_Integer and expression >= 0 else f"({expression})"
+    if kind in (sympy.Sum, sympy.Product):
+        loops = [
+            f"for {i} in range({notation_of(a)}, {notation_of(b)} + 1)" for i, a, b in reversed(args[1:])
+        ]
+        return f"{'sum' if kind is sympy.Sum else 'prod'}({notation_of(args[0])} {' '.join(loops)})"
+    if kind is sympy.Indexed:
+        return f"{expression.base}[{notation_of(args[1])}]"
+    if kind is sympy.Piecewise and args[-1].cond == sympy.true:
+        cases = [f"{notation_of(value)} if {notation_of(test)} else " for value, test in args[:-1]]
+        return f"({''.join(cases)}{notation_of(args[-1].expr)})"
+    texts = [notation_of(arg) for arg in args if not isinstance(arg, sympy.Tuple)]
+    if kind in _JOINED:
+        return f"({_JOINED[kind].join(texts)})"
+    if kind in _CALLS:
+        return f"{_CALLS[kind]}({', '.join(texts)})"
+    if kind is sympy.Mul:
+        return f"({'·'.join(texts)})"
+    if kind is sympy.Pow and args[1].is_Integer and abs(args[1]) <= 1000:
+        power = f"({'·'.join([texts[0]] * abs(int(args[1])))})"
+        return power if args[1] > 0 else f"(1/{power})"
+    if expression.is_Relational:
+        return f"({texts[0]} {expression.rel_op} {texts[1]})"
+    forms = {
+        sympy.Not: "(not {})",
+        sympy.floor: "({} // 1)",
+        sympy.ceiling: "(-(-{} // 1))",
+        sympy.Implies: "(not {} or {})",
+        sympy.ITE: "({1} if {0} else {2})",
+        sympy.Xor: f"(({' + '.join(['({} != 0)'] * len(texts))}) % 2)",
+    }
+    if kind not in forms:
+        raise InputError(f"the notation has no counterpart of SymPy's {kind.__name__} as it is used here.")
+    return forms[kind].format(*texts)

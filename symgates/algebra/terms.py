@@ -1,0 +1,161 @@
+"""Light, interned terms: equal terms are one object, so they compare and hash by identity."""
+
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from fractions import Fraction
+from typing import Any, TypeVar
+from weakref import ref
+
+from symgates.algebra.names import natural_key
+
+Rational = int | Fraction
+T = TypeVar("T")
+
+NUMBER = "number"  # value: a Rational
+PARAMETER = "parameter"  # value: its canonical name
+SUM = "sum"  # the first `value` arguments are added and the rest subtracted
+PRODUCT = "product"  # arithmetic; a power is a repeated factor
+QUOTIENT = "quotient"
+TNORM = "tnorm"  # whichever t-norm the calculus has
+MAX = "max"
+MIN = "min"
+IF = "if"  # args[2] if args[0] `value` args[1] else args[3], where `value` is a comparison such as "<="
+LOCAL = "local"  # the weight of an event on one latent variable; stands in plans, never in results
+
+PARAMETER_SIZE = 3  # against 1 for a number, so that 1 - (1 - a)*(1 - b) is smaller than a + (1 - a)*b
+
+
+class Term:
+    """An immutable expression. `size` measures it written out; `key` caches its place in natural order."""
+
+    __slots__ = ("__weakref__", "args", "key", "op", "size", "value")
+    op: str
+    args: tuple["Term", ...]
+    value: Any
+    size: int
+    key: str
+
+    def __repr__(self) -> str:
+        if self.op in (NUMBER, PARAMETER):
+            return str(self.value)
+        return f"{self.op}({', '.join(map(repr, self.args)) if self.size < 200 else '…'})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make, (self.op, self.args, self.value)
+
+
+# Plain references and an occasional sweep cost a third of what a WeakValueDictionary does.
+_interned: dict[Hashable, "ref[Term]"] = {}
+_sweep_at = 200_000
+
+
+def make(op: str, args: tuple[Term, ...] = (), value: Hashable = None) -> Term:
+    """The term exactly as given. `arithmetic` and `Algebra` have the constructors that simplify."""
+    identity = (op, value, args)
+    known = _interned.get(identity)
+    if known is not None and (term := known()) is not None:
+        return term
+    term = Term()
+    term.op, term.args, term.value, term.key = op, args, value, ""
+    size = 0 if args else 1 if op == NUMBER else PARAMETER_SIZE
+    for arg in args:
+        size += arg.size
+    term.size = size
+    _interned[identity] = ref(term)
+    if len(_interned) > _sweep_at:
+        _sweep()
+    return term
+
+
+def _sweep() -> None:
+    global _sweep_at
+    identities = list(_interned)
+    while identities:  # newest first: forgetting a term frees its arguments
+        identity = identities.pop()
+        if _interned[identity]() is None:
+            del _interned[identity]
+    _sweep_at = 200_000 + 2 * len(_interned)
+
+
+def number(value: Rational) -> Term:
+    return make(NUMBER, (), value.numerator if value.denominator == 1 else value)
+
+
+def parameter(name: str) -> Term:
+    return make(PARAMETER, (), name)
+
+
+ZERO, ONE = number(0), number(1)
+
+
+def sort_key(term: Term) -> str:
+    """Numbers first, then by the leading parameter, which comes before a compound that it leads."""
+    if not term.key:
+        if term.op == NUMBER:
+            term.key = f"\0\t{float(max(-1e15, min(term.value, 1e15))):040.20f}{hash(term.value)}"
+        elif not term.args:
+            term.key = natural_key(str(term.value))
+        else:
+            keys = [arg.key or sort_key(arg) for arg in term.args[:24]]
+            lead = next((key for key in keys if key[0] != "\0"), keys[0])
+            if term.op in (PRODUCT, TNORM, MIN):
+                term.key = (lead if lead is not keys[0] else "") + "".join(keys)[:400]
+            else:
+                term.key = f"{lead.partition(chr(9))[0]}\t1{term.op}{term.value}{''.join(keys)[:400]}"
+    return term.key
+
+
+def operands(op: str, term: Term) -> tuple[Term, ...]:
+    """The arguments of `term` seen as an application of the associative `op`."""
+    return term.args if term.op == op else (term,)
+
+
+def joined(op: str, args: Iterable[Term], unit: Term = ONE) -> Term:
+    """The commutative `op` over `args`, in natural order."""
+    ordered = tuple(sorted(args, key=sort_key))
+    return make(op, ordered) if len(ordered) > 1 else ordered[0] if ordered else unit
+
+
+def merged(op: str, a: Term, b: Term) -> Term:
+    """`joined` for the operands of two terms. Tables spend most of their time here."""
+    left = a.args if a.op == op else (a,)
+    right = b.args if b.op == op else (b,)
+    if (left[-1].key or sort_key(left[-1])) < (right[0].key or sort_key(right[0])):
+        return make(op, left + right)
+    return joined(op, left + right)
+
+
+def subterms(roots: Iterable[Term], skip: Container[Term] = ()) -> Iterator[Term]:
+    """Each distinct subterm outside `skip`, arguments first. It never recurses, as terms may be deep."""
+    seen: set[Term] = set()
+    stack: list[tuple[Term | None, Iterator[Term]]] = [(None, iter(roots))]
+    while stack:
+        for term in stack[-1][1]:
+            if term not in seen and term not in skip:
+                seen.add(term)
+                if term.args:
+                    stack.append((term, iter(term.args)))
+                    break
+                yield term
+        else:
+            if (finished := stack.pop()[0]) is not None:
+                yield finished
+
+
+def fold(term: Term, visit: Callable[[Term, list[T]], T], memo: dict[Term, T] | None = None) -> T:
+    """Call `visit(subterm, results for its arguments)` once for each subterm that `memo` lacks."""
+    memo = {} if memo is None else memo
+    if term not in memo:
+        for subterm in subterms([term], memo):
+            memo[subterm] = visit(subterm, [memo[arg] for arg in subterm.args])
+    return memo[term]
+
+
+def replaced(term: Term, replacements: dict[Term, Term]) -> Term:
+    """`term` with subterms swapped and nothing simplified. `replacements` serves as the memo, and grows."""
+    return fold(term, lambda it, args: make(it.op, tuple(args), it.value), replacements)
+
+
+def parameters_of(*terms: Term) -> list[str]:
+    """The names of the parameters in `terms`, in natural order."""
+    found = [term for term in subterms(terms) if term.op == PARAMETER]
+    return [term.value for term in sorted(found, key=sort_key)]

@@ -1,0 +1,109 @@
+"""A gate, and everything that can be asked of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from symgates.api.tables import Entry, Table
+from symgates.derive.entries import derive_entry, derive_row, derive_table
+from symgates.derive.validity import require_normalised, require_normalised_table, require_valid
+from symgates.errors import at
+from symgates.model.gate import Model
+from symgates.model.variables import Variable
+from symgates.read.files import FilePath
+from symgates.read.gate import read_gate
+from symgates.read.sources import keys_of, plain_values, with_options
+from symgates.render.gate_file import render_gate_file
+from symgates.render.plain import assumption_texts
+
+Given = str | Sequence[object] | Mapping[str, object]
+
+
+class Gate:
+    """A gate from the keys of a gate file. Expressions are strings in the notation, or SymPy expressions.
+
+    >>> both = Gate(calculus="max-tnorm", combine="all(ζ)", local={0: [1, 0], 1: ["κ_i", 1]})
+    >>> both.entry(y=0, given=(1, 1))
+    Max(κ1, κ2)
+    """
+
+    def __init__(self, /, **keys: Any) -> None:
+        self.model: Model = read_gate(
+            {key: value for key, value in plain_values(keys).items() if value is not None}
+        )
+        require_valid(self.model)
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def calculus(self) -> str:
+        return self.model.calculus.name
+
+    @property
+    def parents(self) -> tuple[Variable, ...]:
+        return self.model.parents
+
+    @property
+    def output(self) -> Variable:
+        return self.model.output
+
+    @property
+    def parameters(self) -> list[str]:
+        """The names of the parameters, in natural order."""
+        return list(self.model.parameters)
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What was assumed, and what the local tables imply."""
+        return assumption_texts(self.model)
+
+    def show(self) -> str:
+        """The gate as a gate file."""
+        return render_gate_file(self.model.keys)
+
+    def table(self) -> Table:
+        columns = derive_table(self.model)
+        if self.model.function is None:
+            require_normalised_table(self.model, columns)
+        return Table(self.model, columns)
+
+    def entry(self, y: object, given: Given) -> Any:
+        """One entry as a SymPy expression. `derive` gives it as text or LaTeX, however large it is."""
+        return self.derive(y, given).expression
+
+    def derive(self, y: object, given: Given) -> Entry:
+        """One entry, without the table. States go by name or by number."""
+        model = self.model
+        places = model.locate(given)
+        with at("y"):
+            state = model.output.index(y)
+        if model.function is not None:
+            return Entry(model, places, state, derive_entry(model, places, state))
+        row = derive_row(model, places)
+        require_normalised(model, places, row)
+        return Entry(model, places, state, row[state])
+
+    def __repr__(self) -> str:
+        return f"<Gate {self.name}: {self.calculus}, {len(self.parents)} parents>"
+
+
+def gate(
+    source: FilePath | Gate,
+    /,
+    n: int | Mapping[str, int] | None = None,
+    *,
+    levels: int | None = None,
+    calculus: str | None = None,
+    tnorm: str | None = None,
+    assume: Any = None,
+    set: Mapping[Any, Any] | None = None,
+) -> Gate:
+    """A catalogue gate, a gate file or a variant of a gate, with the options of the commands.
+
+    >>> gate("noisy-or", n=2, set={"q_i": "1 - p_i"}).derive(y=1, given=(1, 1))
+    1 - (1 - p1)*(1 - p2)
+    """
+    keys = source.model.keys if isinstance(source, Gate) else keys_of(source, levels)
+    with at(source.name if isinstance(source, Gate) else str(source)):
+        return Gate(**with_options(keys, n, calculus, tnorm, assume, set))

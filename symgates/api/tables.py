@@ -1,0 +1,68 @@
+"""A gate's table, and one entry of it."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from symgates.algebra.printer import text_spelling
+from symgates.algebra.terms import Term
+from symgates.derive.entries import Column
+from symgates.model.gate import Model
+from symgates.render.output import Result
+from symgates.render.plain import render_table
+from symgates.render.sheet import print_terms
+from symgates.render.templates import as_json, fill
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Table(Result):
+    """`table[1, 0]` is the row at those states of the parents: a SymPy expression for each state of Y."""
+
+    model: Model
+    columns: Sequence[Column]
+    formats = ("text", "latex", "markdown", "csv", "json")
+
+    def _render(self, format: str, **options: Any) -> str:
+        return render_table(self.model, self.columns, format, **options)
+
+    def __len__(self) -> int:
+        return self.model.row_count
+
+    def __getitem__(self, given: Any) -> list[Any]:
+        from symgates.algebra.symbolic import to_sympy
+
+        row = 0
+        places = self.model.locate([given] if isinstance(given, int) else given)
+        for parent, place in zip(self.model.parents, places, strict=True):
+            row = row * len(parent.states) + place
+        return [to_sympy(column.values[column.places[row]]) for column in self.columns]
+
+    def __iter__(self) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
+        """Each row as (the parents' states, its entries). The last parent varies fastest."""
+        for given in itertools.product(*(parent.states for parent in self.model.parents)):
+            yield given, self[given]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Entry(Result):
+    """`given` and `y` are the places of the states."""
+
+    model: Model
+    given: Sequence[int]
+    y: int
+    term: Term
+    formats = ("text", "latex", "json")
+
+    @property
+    def expression(self) -> Any:
+        """The entry in SymPy."""
+        from symgates.algebra.symbolic import to_sympy
+
+        return to_sympy(self.term)
+
+    def _render(self, format: str, **options: Any) -> str:
+        (text,), where = print_terms([self.term], text_spelling(self.model.calculus), self.model.parameters)
+        if format == "json":
+            return as_json({"entry": text, "where": where}) + "\n"
+        return fill("entry/text.j2", entry=text, where=where)

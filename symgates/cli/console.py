@@ -1,0 +1,48 @@
+"""Results on standard output or in a file, on any console."""
+
+import codecs
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from symgates.algebra.names import greek_word
+
+if TYPE_CHECKING:
+    from symgates.render.output import Result
+
+FALLBACK = "symgates-ascii"
+_SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": "...", "¬": "not ", "−": "-", "Ł": "L", "⊗": "*", "→": "->"}
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """On a console that lacks κ, write kappa, which reads back as the same parameter."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    escaped = character.encode("ascii", "backslashreplace").decode()
+    return greek_word(character) or _SIGNS.get(character, escaped), error.start + 1
+
+
+codecs.register_error(FALLBACK, _spell_out)
+
+
+def emit(result: "Result", format: str | None, output: str | None, **options: Any) -> None:
+    """A result in the format asked for, or else in the one that the file's extension names."""
+    format = format or (result.format_of(output) if output else "text")
+    write(result.render(format, **options), output, is_data=format != "text")
+
+
+def write(text: str, output: str | None, is_data: bool = True) -> None:
+    """Data that goes into a pipe or a file is UTF-8, whatever the console's encoding."""
+    if output is not None:
+        from symgates.render.output import write_file
+
+        write_file(output, text)
+        return
+    try:
+        if is_data and not sys.stdout.isatty():
+            sys.stdout.buffer.write(text.encode("utf-8", "replace"))
+        else:
+            sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has all it wants, and the exit status still tells the verdict
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,45 @@
+"""Where a wrong claim does hold: under which t-norms, and under which orderings of its parameters."""
+
+from itertools import combinations, islice, permutations
+
+from symgates.algebra.relations import Relation
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import parameter
+from symgates.decide.procedure import PROVED, USUAL_TNORMS, Counterexample, counterexamples, decide, under
+
+_SECONDS = 2.0
+_MOST_PARAMETERS = 12
+_MOST_CANDIDATES = 40
+
+
+def holds_under(claim: Relation, algebra: Algebra) -> list[str]:
+    """Those of min, product and Łukasiewicz for which a claim under `max-tnorm` is proved."""
+    if not algebra.calculus.is_abstract:
+        return []
+    return [name for name in USUAL_TNORMS if decide(*under(name, claim, algebra), _SECONDS).verdict == PROVED]
+
+
+def holds_if(claim: Relation, algebra: Algebra, known: Counterexample) -> list[Relation]:
+    """One or two orderings that together prove the claim without forcing two parameters to be equal."""
+    names = claim.parameters()
+    if not 2 <= len(names) <= _MOST_PARAMETERS:
+        return []
+    points = [known.values, *(it.values for it in islice(counterexamples(claim, algebra, 40), 30))]
+    orderings = [Relation(parameter(low), "<=", parameter(high)) for low, high in permutations(names, 2)]
+    # Bit k is set if the ordering rules out the k-th counterexample, and a remedy must rule out all.
+    excluded = {
+        it: sum(1 << k for k, point in enumerate(points) if point[it.left.value] > point[it.right.value])
+        for it in orderings
+    }
+    useful = [it for it in orderings if excluded[it]]
+    every = (1 << len(points)) - 1
+    candidates = [(it, it) for it in useful] + list(combinations(useful, 2))
+    remedies = (
+        list(dict.fromkeys(pair)) for pair in candidates if excluded[pair[0]] | excluded[pair[1]] == every
+    )
+    for remedy in islice(remedies, _MOST_CANDIDATES):
+        stronger = algebra.assuming(*remedy)
+        forces_equality = any(stronger.order.below(it.right, it.left) for it in remedy)
+        if not forces_equality and decide(claim, stronger, _SECONDS).verdict == PROVED:
+            return remedy
+    return []

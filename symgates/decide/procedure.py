@@ -1,0 +1,234 @@
+"""Decide a claim: by normal form, by exact evaluation at a few points, then by a solver with a time limit."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from symgates import limits
+from symgates.algebra.arithmetic import subtract
+from symgates.algebra.calculi import TNORMS, with_tnorm
+from symgates.algebra.expansion import Distributor, TooLarge, is_zero
+from symgates.algebra.relations import COMPARISONS, Point, Relation, value_at
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import (
+    MAX,
+    MIN,
+    PRODUCT,
+    QUOTIENT,
+    TNORM,
+    Rational,
+    Term,
+    fold,
+    operands,
+    parameters_of,
+    subterms,
+)
+from symgates.decide.points import SIMPLE, involved, sample_points
+from symgates.errors import InputError
+
+PROVED, WRONG, UNDECIDED = "proved", "wrong", "undecided"
+USUAL_TNORMS = ("min", "product", "lukasiewicz")
+
+_MOST_PRODUCTS = 250
+
+
+class Counterexample(NamedTuple):
+    """Values that the assumptions allow, and what the two sides come to there."""
+
+    values: dict[str, Rational]
+    tnorm: str | None  # named only where the calculus leaves it open
+    left: Rational
+    right: Rational
+
+
+class Decision(NamedTuple):
+    verdict: str
+    counterexample: Counterexample | None = None
+
+
+def decide(claim: Relation, algebra: Algebra, seconds: float = limits.PROOF_SECONDS) -> Decision:
+    """Whether `claim` holds for all allowed values at which both sides are defined, and for every t-norm."""
+    if claim.left is claim.right and claim.op in ("==", "<=", ">=") and not _uses(QUOTIENT, claim.left):
+        return Decision(PROVED)
+    with limits.headroom():
+        return _Attempt(claim, algebra, time.monotonic() + seconds).decide()
+
+
+def under(name: str, claim: Relation, algebra: Algebra) -> tuple[Relation, Algebra]:
+    """A claim about every t-norm, restated for the named one."""
+    bare = Algebra(with_tnorm(name, TNORMS[name]))
+
+    def rebuilt(term: Term, args: list[Term]) -> Term:  # a t-norm's arguments are known to be degrees
+        return bare.times(*args) if term.op == TNORM else bare.apply(term.op, args, term.value)
+
+    def restated(term: Term) -> Term:
+        return bare.spell(fold(term, rebuilt))
+
+    return claim.map(restated), bare.assuming(*(relation.map(restated) for relation in algebra.assumptions))
+
+
+def counterexamples(claim: Relation, algebra: Algebra, tries: int) -> Iterator[Counterexample]:
+    """Those that turn up among the sample points."""
+    return _Attempt(claim, algebra, time.monotonic() + limits.PROOF_SECONDS).sampled(tries, USUAL_TNORMS)
+
+
+def undefined_at(term: Term) -> Point | None:
+    """Values in [0, 1] at which `term` divides by 0, if there are any."""
+    if not _uses(QUOTIENT, term):
+        return None
+    import z3
+
+    from symgates.algebra.solver import Problem
+
+    problem = Problem()
+    problem.solver.add(z3.Not(problem.defined(term)))
+    found = problem.solve(limits.PROOF_SECONDS)
+    if found == "unknown":
+        raise InputError("it could not be proved in time that it never divides by 0.")
+    return None if isinstance(found, str) else found
+
+
+def _uses(op: str, *terms: Term) -> bool:
+    return any(term.op == op for term in subterms(terms))
+
+
+class _Attempt:
+    def __init__(self, claim: Relation, algebra: Algebra, deadline: float) -> None:
+        self._claim, self._algebra, self._deadline = claim, algebra, deadline
+        self._names = involved(parameters_of(claim.left, claim.right), algebra.assumptions)
+        self._premises = algebra.assumptions.about(self._names)
+        self._terms = [side for it in (claim, *self._premises) for side in (it.left, it.right)]
+        self._depends_on_tnorm = algebra.calculus.is_abstract and _uses(TNORM, *self._terms)
+
+    def decide(self) -> Decision:
+        if found := next(self.sampled(1, USUAL_TNORMS), None):
+            return self._wrong(found)
+        if _uses(QUOTIENT, self._claim.left, self._claim.right) and not self._is_ever_defined():
+            return Decision(UNDECIDED)
+        if not (goals := self._open_goals()):
+            return Decision(PROVED)
+        if found := next(self.sampled(60, USUAL_TNORMS), None):
+            return self._wrong(found)
+        if not (goals := [goal for goal in goals if not self._follows_from_laws(goal)]):
+            return Decision(PROVED)
+        if self._depends_on_tnorm:
+            return self._search_tnorms(goals)
+        outcomes = []
+        for goal in goals:
+            outcomes.append(self._solve(goal, self._premises, self._left()))
+            if found := self._confirmed(outcomes[-1], "min"):
+                return self._wrong(found)
+        return Decision(PROVED if all(outcome == "none" for outcome in outcomes) else UNDECIDED)
+
+    def _left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def _open_goals(self) -> list[Relation]:
+        """What remains to be shown once the normal forms have done what they can."""
+        algebra, (left, op, right) = self._algebra, self._claim.ascending()
+        if algebra.settle(self._claim) or (op in ("==", "<=") and is_zero(subtract(left, right))):
+            return []
+        if op not in ("==", "<="):
+            return [self._claim]
+        if not _uses(MAX, left, right) and not _uses(MIN, left, right) and not self._depends_on_tnorm:
+            return [self._claim]
+        if algebra.calculus.is_max:
+            flat = Distributor(algebra, _MOST_PRODUCTS)
+            left, right = flat(left) or left, flat(right) or right
+        goals = []
+        for low, high in [(left, right), (right, left)] if op == "==" else [(left, right)]:
+            # A part may be defined where the whole is not, which can only make the goal harder.
+            uppers = operands(MAX, high)
+            parts = [it for it in operands(MAX, low) if it not in uppers]
+            goals += [
+                Relation(it, "<=", high)
+                for it in parts
+                if not any(algebra.order.below(it, up) for up in uppers)
+            ]
+        return goals
+
+    def _follows_from_laws(self, goal: Relation) -> bool:
+        op = TNORM if self._depends_on_tnorm else PRODUCT
+        lattice = _uses(MAX, goal.left, goal.right) or _uses(MIN, goal.left, goal.right)
+        if self._left() <= 0 or not (op == TNORM or (lattice and _uses(PRODUCT, goal.left, goal.right))):
+            return False
+        from symgates.decide.monomials import ProductProblem
+
+        with suppress(TooLarge):
+            problem = ProductProblem(op, self._algebra.order, self._premises, goal.negated())
+            return problem.solve(self._left() / 2) == "none"
+        return False
+
+    def _search_tnorms(self, goals: list[Relation]) -> Decision:
+        """The laws give no proof, so all that can still come is a counterexample under some t-norm."""
+        if found := next(self.sampled(200, TNORMS), None):
+            return self._wrong(found)
+        for name in ("min", "lukasiewicz", "drastic", "nilpotent-minimum", "product"):
+            for goal in goals:
+                restated, algebra = under(name, goal, self._algebra)
+                outcome = self._solve(restated, algebra.assumptions.about(self._names), self._left() / 3)
+                if found := self._confirmed(outcome, name):
+                    return self._wrong(found)
+        return Decision(UNDECIDED)
+
+    def _solve(
+        self, goal: Relation, premises: Iterable[Relation], seconds: float
+    ) -> Mapping[str, Rational] | str:
+        if seconds <= 0:
+            return "unknown"
+        from symgates.algebra.solver import Problem
+
+        problem = Problem([*premises, goal.negated()])
+        for side in () if self._depends_on_tnorm else (self._claim.left, self._claim.right):
+            problem.require_defined(side)
+        return problem.solve(seconds)
+
+    def _is_ever_defined(self) -> bool:
+        """Of a claim that always divides by 0, anything could be proved."""
+        left, _, right = self._claim
+        for point in sample_points(self._names, self._algebra.assumptions, 20):
+            if all(value_at(side, point, TNORMS["min"]) is not None for side in (left, right)):
+                return True
+        from symgates.algebra.solver import Problem
+
+        problem = Problem(self._premises)
+        for side in (left, right):
+            problem.require_defined(side)
+        if (outcome := problem.solve(self._left() / 2)) == "none":
+            raise InputError("it divides by 0 whatever the values of its parameters.")
+        return outcome != "unknown"
+
+    def sampled(self, tries: int, tnorms: Iterable[str]) -> Iterator[Counterexample]:
+        for point in sample_points(self._names, self._algebra.assumptions, tries if self._names else 1):
+            for name in tnorms if self._depends_on_tnorm else ["min"]:
+                if found := self._confirmed(point, name):
+                    yield found
+            if self._left() <= 0:
+                return
+
+    def _confirmed(self, values: Mapping[str, Rational] | str, tnorm: str) -> Counterexample | None:
+        """Every counterexample passes through here, and is checked by exact evaluation."""
+        if isinstance(values, str):
+            return None
+        point, formula = {name: values.get(name, SIMPLE[0]) for name in self._names}, TNORMS[tnorm]
+        left, right = value_at(self._claim.left, point, formula), value_at(self._claim.right, point, formula)
+        if left is None or right is None or COMPARISONS[self._claim.op](left, right):
+            return None
+        if not all(0 <= it <= 1 for it in point.values()) or not all(
+            it.holds_at(point, formula) for it in self._premises
+        ):
+            return None
+        return Counterexample(point, tnorm if self._algebra.calculus.is_abstract else None, left, right)
+
+    def _wrong(self, found: Counterexample) -> Decision:
+        """Make the values simpler, one at a time, for as long as they still refute the claim."""
+        for name in self._names if len(self._names) <= 16 else ():
+            value = Fraction(found.values[name])
+            rounded = [round(value, digits) for digits in (1, 2, 3)] if value.denominator > 10 else []
+            for simpler in [] if value in SIMPLE else [*SIMPLE, *rounded]:
+                if better := self._confirmed(found.values | {name: simpler}, found.tnorm or "min"):
+                    found = better
+                    break
+        return Decision(WRONG, found)

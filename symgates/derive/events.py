@@ -1,0 +1,144 @@
+"""Sets of assignments of ζ, as diagrams with leaves 0 and 1, and how they fall into independent parts."""
+
+import operator
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from symgates.model.diagram import Diagrams, Node
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def remembered(method: F) -> F:
+    """Memoise in `self.memo`. Unlike functools.cache it stays in Python, so deep recursion needs no C stack."""
+
+    @wraps(method)
+    def wrapper(self: Any, first: Any, second: Any = None) -> Any:
+        key = (method, first, second)
+        result = self.memo.get(key)
+        if result is None:
+            result = self.memo[key] = method(self, first) if second is None else method(self, first, second)
+        return result
+
+    return wrapper  # type: ignore[return-value]
+
+
+class Events:
+    """A box is an event that constrains each latent variable on its own."""
+
+    def __init__(self, diagrams: Diagrams) -> None:
+        self.diagrams = diagrams
+        self.never, self.always = diagrams.false, diagrams.true
+        self.memo: dict[Any, Any] = {}
+        self.conjunction = _Factoring(self, operator.and_, self.always)
+        self.parity = _Factoring(self, operator.xor, self.never)
+
+    def complement(self, event: Node) -> Node:
+        return self.diagrams.apply(operator.xor, event, self.always)
+
+    def without(self, event: Node, part: Node) -> Node:
+        """The difference, for a `part` that lies within `event`."""
+        return self.diagrams.apply(operator.xor, event, part)
+
+    @remembered
+    def within(self, a: Node, b: Node) -> bool:
+        if a is b or a is self.never or b is self.always:
+            return True
+        if not a.children or not b.children:
+            return False
+        width = len((a if a.level <= b.level else b).children)
+        lefts = a.children if a.level <= b.level else (a,) * width
+        rights = b.children if b.level <= a.level else (b,) * width
+        for left, right in zip(lefts, rights, strict=True):  # noqa: SIM110 (all() would recurse through C)
+            if not self.within(left, right):
+                return False
+        return True
+
+    @remembered
+    def hull(self, event: Node) -> Node:
+        """The smallest box around `event`."""
+        if not event.children:
+            return event
+        rest = self.never
+        for child in event.branches():
+            rest = self._around(rest, self.hull(child))
+        return self.diagrams.node(event.level, [it if it is self.never else rest for it in event.children])
+
+    @remembered
+    def _around(self, a: Node, b: Node) -> Node:
+        """The smallest box around two boxes."""
+        if a is b or self.never in (a, b):
+            return b if a is self.never else a
+        if self.always in (a, b):
+            return self.always
+        if a.level != b.level:
+            return self._around(self._tail(a), b) if a.level < b.level else self._around(a, self._tail(b))
+        rest = self._around(self._tail(a), self._tail(b))
+        pairs = zip(a.children, b.children, strict=True)
+        return self.diagrams.node(a.level, [self.never if x is y is self.never else rest for x, y in pairs])
+
+    def _tail(self, box: Node) -> Node:
+        return next(child for child in box.children if child is not self.never)
+
+    @remembered
+    def starts_true(self, event: Node) -> bool:
+        """Whether `event` holds when every latent variable is in its lowest state."""
+        return self.starts_true(event.children[0]) if event.children else event is self.always
+
+    def even(self, event: Node) -> Node:
+        """`event` or its complement, whichever fails when every latent variable is in its lowest state."""
+        return self.complement(event) if self.starts_true(event) else event
+
+
+class _Factoring:
+    """Writes an event as `head ∘ tail` over disjoint variables, where ∘ is "and" or "exclusive or".
+
+    The head is the one indivisible factor that holds the top variable, so the tail is what all the
+    children share. Under "exclusive or" a factor is fixed only up to its complement: tails are `even`.
+    """
+
+    def __init__(self, events: Events, join: Callable[[int, int], int], unit: Node) -> None:
+        self._events = events
+        self._join = join
+        self.unit = unit
+        self.memo: dict[Any, Any] = {}
+
+    @remembered
+    def split(self, event: Node) -> tuple[Node, Node]:
+        events = self._events
+        if self._join is operator.xor:
+            children = [events.even(child) for child in event.branches()]
+        else:
+            children = [child for child in event.branches() if child is not events.never]
+        tail = children[0]
+        for child in children[1:]:
+            tail = self._shared(tail, child)
+        if tail is self.unit:
+            return event, tail
+        return events.diagrams.node(
+            event.level, [self._divided(child, tail) for child in event.children]
+        ), tail
+
+    @remembered
+    def _shared(self, a: Node, b: Node) -> Node:
+        if a is b or self.unit in (a, b):
+            return a if a is b else self.unit
+        (first, rest), (other, others) = self.split(a), self.split(b)
+        if first is other:
+            return self._events.diagrams.apply(self._join, first, self._shared(rest, others))
+        return self._shared(rest if a.level <= b.level else a, others if b.level <= a.level else b)
+
+    @remembered
+    def _divided(self, event: Node, factor: Node) -> Node:
+        diagrams = self._events.diagrams
+        if self._join is operator.xor:
+            return diagrams.apply(operator.xor, event, factor)
+        if event is factor:
+            return self.unit
+        if factor is self.unit or event is self._events.never:
+            return event
+        (head, rest), (part, parts) = self.split(event), self.split(factor)
+        if head is part:
+            return self._divided(rest, parts)
+        return diagrams.apply(operator.and_, head, self._divided(rest, factor))

@@ -1,0 +1,159 @@
+"""The operators of plans, and what each does once its arguments are weights."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property, partial
+
+from symgates.algebra.arithmetic import add, common_factors, divide, multiply, subtract
+from symgates.algebra.expansion import Distributor, expanded, repeats_a_leaf
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import (
+    IF,
+    MAX,
+    MIN,
+    ONE,
+    PARAMETER,
+    PRODUCT,
+    SUM,
+    TNORM,
+    ZERO,
+    Term,
+    fold,
+    number,
+    parameters_of,
+    subterms,
+)
+from symgates.model.gate import Model
+
+PLUS = "plus"  # ⊕
+TIMES = "times"  # ⊗
+MINUS = "minus"  # of an event and one within it
+MIX = "mix"  # ⊕ of args[0] ⊗ args[1], args[2] ⊗ args[3], …
+SHORTER = "shorter"  # of forms that are equal
+PARITY = "parity"  # (1 - args[0])/2, or (1 + args[0])/2 if `value`
+FLATTEN = "flatten"  # to a max of products, where that is short
+
+ASSOCIATIVE = (PLUS, TIMES, PRODUCT, TNORM, MAX, MIN)
+
+_FEW_PRODUCTS = 24
+_REWRITTEN = 1200  # the size up to which another form of a term is sought
+
+
+class Operations:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._algebra = algebra = model.algebra
+        self.local_weights: set[Term] = set()
+        self._by_events = Distributor(algebra, max(_FEW_PRODUCTS, len(model.latents)), self.local_weights)
+        self._fully = Distributor(algebra, _FEW_PRODUCTS)
+        self._settled: dict[Relation, bool | None] = {}
+
+    def of(self, node: Term) -> Callable[..., Term]:
+        """The function that evaluates a node of a plan."""
+        algebra = self._algebra
+        if node.op == PARITY:
+            return partial(_parity, node.value)
+        if node.op == IF:
+            return partial(self._conditional, node.value)
+        own: dict[str, Callable[..., Term]] = {
+            PLUS: algebra.plus,
+            TIMES: algebra.times,
+            MINUS: _difference,
+            MIX: self._mix,
+            SHORTER: _shorter,
+            FLATTEN: self._flatten,
+        }
+        return own.get(node.op) or (lambda *args: algebra.apply(node.op, args, node.value))
+
+    def finished(self, entries: list[Term]) -> list[Term]:
+        """Entries in their final form, with a definite t-norm written out."""
+        if self._is_entangled:
+            entries = list(map(self._shortened, entries))
+        calculus = self._algebra.calculus
+        return (
+            list(map(self._algebra.spell, entries)) if calculus.times == TNORM and calculus.tnorm else entries
+        )
+
+    @cached_property
+    def _is_entangled(self) -> bool:
+        """Whether weights of different latent variables can cancel or dominate, which no plan foresees."""
+        model = self._model
+        tables = [[weight for row in latent.rows for weight in row] for latent in model.latents]
+        owners = Counter(name for table in tables for name in parameters_of(*table))
+        if model.function is None or any(count > 1 for count in owners.values()):
+            return True
+        plain = all(it.op == PARAMETER or it in (ZERO, ONE) for table in tables for it in table)
+        return model.calculus.is_max and (bool(model.algebra.assumptions) or not plain)
+
+    def _mix(self, *args: Term) -> Term:
+        algebra = self._algebra
+        weights: dict[Term, Term] = {}
+        for weight, rest in zip(args[::2], args[1::2], strict=True):
+            if weight is not ZERO and rest is not ZERO:
+                weights[rest] = algebra.plus(weights[rest], weight) if rest in weights else weight
+        shared, rests = ONE, list(weights)
+        if len(rests) > 1 and not algebra.calculus.is_max:
+            shared, rests = common_factors(PRODUCT, rests)
+        products = [algebra.times(weight, rest) for weight, rest in zip(weights.values(), rests, strict=True)]
+        return algebra.times(shared, algebra.plus(*products)) if products else ZERO
+
+    def _flatten(self, term: Term) -> Term:
+        if (
+            term.size > _REWRITTEN
+            or term.op not in (MAX, self._algebra.calculus.times)
+            or not repeats_a_leaf(term)
+        ):
+            return term
+        flat = self._by_events(term)
+        return self._shortened(flat) if flat is not None and flat.size <= _REWRITTEN else term
+
+    def _shortened(self, term: Term) -> Term:
+        """The normal form, where it is no longer: it shows every cancellation and every dominated term."""
+        if term.size > _REWRITTEN or not term.args:
+            return term
+        if self._algebra.calculus.is_max:
+            flat = self._fully(term)
+            return flat if flat is not None and flat.size <= term.size else term
+        if not repeats_a_leaf(term):
+            return term
+        return min(term, expanded(term, 600), key=_mentions)
+
+    def _conditional(self, op: str, left: Term, right: Term, then: Term, otherwise: Term) -> Term:
+        algebra = self._algebra
+        test = Relation(left, op, right).map(algebra.spell)
+        if test not in self._settled:
+            outcome = algebra.settle(test)
+            if outcome is None and not any(it.op == IF for it in subterms(test[::2])):
+                holds, fails = algebra.order.entails(test), algebra.order.entails(test.negated())
+                outcome = holds if holds != fails else None
+            self._settled[test] = outcome
+        if (outcome := self._settled[test]) is None:
+            return algebra.apply(IF, (test.left, test.right, then, otherwise), op)
+        return then if outcome else otherwise
+
+
+def _difference(a: Term, b: Term) -> Term:
+    if a is ONE or PRODUCT not in (a.op, b.op):
+        return subtract(a, b)
+    shared, rests = common_factors(PRODUCT, [a, b])
+    return multiply(shared, subtract(*rests))
+
+
+def _shorter(*forms: Term) -> Term:
+    return min(forms, key=lambda form: form.size)
+
+
+def _parity(even: bool, bias: Term) -> Term:
+    two = number(2)
+    if bias.op == PRODUCT and len(bias.args) == 2 and all(it.op == SUM and it.size <= 5 for it in bias.args):
+        a, b = (divide(subtract(ONE, factor), two) for factor in bias.args)  # for two, the cases are shorter
+        b = subtract(ONE, b) if even else b
+        return add(multiply(a, subtract(ONE, b)), multiply(subtract(ONE, a), b))
+    return divide(add(ONE, bias) if even else subtract(ONE, bias), two)
+
+
+def _mentions(term: Term) -> int:
+    """How often parameters stand in the text, where a power writes its base once."""
+    return fold(
+        term, lambda it, inner: sum(dict(zip(it.args, inner, strict=True)).values()) + (it.op == PARAMETER)
+    )

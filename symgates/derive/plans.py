@@ -1,0 +1,150 @@
+"""The plan of an entry: a closed form over the weights of events, found before any parameter is seen."""
+
+from functools import lru_cache
+from typing import Any
+
+from symgates import limits
+from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, make, number
+from symgates.derive.events import Events, remembered
+from symgates.derive.operations import FLATTEN, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES
+from symgates.derive.thresholds import thresholded
+from symgates.model.combination import Function
+from symgates.model.diagram import Node
+from symgates.model.gate import Event, Model
+
+
+def plan_of(model: Model, y: int) -> Term:
+    """The plan for the state of Y at place `y`."""
+    if model.function is None:
+        assert model.formula is not None
+        return model.formula[y]
+    with limits.headroom():
+        plan = _planner(model.function, model.calculus.is_max).entry(y)
+    return thresholded(model, y, plan) if model.threshold else plan
+
+
+@lru_cache(maxsize=4)
+def _planner(function: Function, is_max: bool) -> "_Planner":
+    return _MaxPlanner(function) if is_max else _SumPlanner(function)
+
+
+def _minus(a: Term, b: Term) -> Term:
+    return make(MINUS, (a, b))
+
+
+class _Planner:
+    """Parts of an event that share no ζ are independent, so each is planned alone."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.events = Events(function.diagrams)
+        self.memo: dict[Any, Any] = {}
+
+    def entry(self, y: int) -> Term:
+        return self.plan(self.function.map(lambda value: int(value == y)).root, True)
+
+    @remembered
+    def plan(self, event: Node, outermost: bool) -> Term:
+        events = self.events
+        if not event.children:
+            return ONE if event is events.always else ZERO
+        if not any(child.children for child in event.children):
+            return self.local(event, event.branches()[events.always])
+        head, tail = events.conjunction.split(event)
+        if tail is not events.always:
+            return make(TIMES, (self.plan(head, outermost), self.plan(tail, outermost)))
+        head, tail = events.conjunction.split(events.complement(event))
+        if tail is not events.always:
+            return self.either(event, events.complement(head), events.complement(tail), outermost)
+        return self.indivisible(event, outermost)
+
+    def local(self, node: Node, states: tuple[int, ...], unless: tuple[int, ...] = ()) -> Term:
+        return Event(self.function.diagrams.latent(node), states, unless).term()
+
+    def either(self, event: Node, head: Node, tail: Node, outermost: bool) -> Term:
+        raise NotImplementedError
+
+    def indivisible(self, event: Node, outermost: bool) -> Term:
+        raise NotImplementedError
+
+
+class _MaxPlanner(_Planner):
+    """Under max, events may overlap, so each is widened as far as it goes."""
+
+    def either(self, event: Node, head: Node, tail: Node, outermost: bool) -> Term:
+        return make(PLUS, (self.plan(head, outermost), self.plan(tail, outermost)))
+
+    def indivisible(self, event: Node, outermost: bool) -> Term:
+        if outermost:
+            return make(FLATTEN, (self.plan(event, False),))
+        branches, args = event.branches(), []
+        for child, states in branches.items():
+            if child is not self.events.never:
+                others = [it for it in branches if it is not child and self.events.within(child, it)]
+                wider = tuple(sorted(state for other in others for state in branches[other]))
+                args += [self.local(event, tuple(sorted(states + wider)), wider), self.plan(child, False)]
+        return make(MIX, tuple(args))
+
+
+class _SumPlanner(_Planner):
+    """Under sum, events may be subtracted."""
+
+    def entry(self, y: int) -> Term:
+        def where(low: int, high: int) -> Node:
+            return self.function.map(lambda value: int(low <= value <= high)).root
+
+        event, top = where(y, y), max(self.function.values())
+        if not self._is_read_once(event) and self._as_boxes(event) is None:
+            # Cumulative events of a tree of max and min are trees of "and" and "or".
+            pairs = [(where(0, y), where(0, y - 1)), (where(y, top), where(y + 1, top))]
+            if all(map(self._is_read_once, pairs[0])):
+                plans = [_minus(self.plan(a, True), self.plan(b, True)) for a, b in pairs]
+                return make(SHORTER, tuple(plans))
+        return self.plan(event, True)
+
+    def either(self, event: Node, head: Node, tail: Node, outermost: bool) -> Term:
+        return _minus(ONE, self.plan(self.events.complement(event), outermost))
+
+    def indivisible(self, event: Node, outermost: bool) -> Term:
+        events = self.events
+        if events.parity.split(events.even(event))[1] is not events.never:
+            return make(PARITY, (self._bias(events.even(event)),), events.starts_true(event))
+        if (boxes := self._as_boxes(event)) is not None:
+            return boxes
+        opposite = events.complement(event)
+        indirect = _minus(ONE, self._as_boxes(opposite) or self._split(opposite))
+        return make(SHORTER, (self._split(event), indirect))
+
+    def _as_boxes(self, event: Node) -> Term | None:
+        """The event as a box less a smaller one, if it is that."""
+        hull = self.events.hull(event)
+        hole = self.events.without(hull, event)
+        return (
+            _minus(self.plan(hull, True), self.plan(hole, True)) if self.events.hull(hole) is hole else None
+        )
+
+    @remembered
+    def _split(self, event: Node) -> Term:
+        """One step of the fold: the top variable's weights, each with what remains after it."""
+        branches = [(child, it) for child, it in event.branches().items() if child is not self.events.never]
+        pairs = [(self.local(event, states), self.plan(child, True)) for child, states in branches]
+        return make(MIX, tuple(arg for pair in pairs for arg in pair))
+
+    @remembered
+    def _bias(self, event: Node) -> Term:
+        """1 - 2 P(event), which multiplies under "exclusive or"."""
+        head, tail = self.events.parity.split(event)
+        if tail is self.events.never:
+            return make(SUM, (ONE, make(PRODUCT, (number(2), self.plan(event, True)))), 1)
+        return make(TIMES, (self._bias(head), self._bias(tail)))
+
+    @remembered
+    def _is_read_once(self, event: Node) -> bool:
+        """Whether the event is a tree of "and", "or" and "not" that mentions each variable once."""
+        if not any(child.children for child in event.children):
+            return True
+        for side in (event, self.events.complement(event)):
+            head, tail = self.events.conjunction.split(side)
+            if tail is not self.events.always:
+                return self._is_read_once(head) and self._is_read_once(tail)
+        return False

@@ -1,0 +1,59 @@
+"""A gate given by `formula` is not normalised by construction, so its rows are checked."""
+
+import random
+from collections.abc import Sequence
+
+from symgates.algebra.arithmetic import add
+from symgates.algebra.printer import Printer, number_text, text_spelling
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import MAX, ONE, ZERO, Term
+from symgates.decide.procedure import PROVED, counterexamples, decide
+from symgates.derive.entries import Column, derive_row, derive_table
+from symgates.errors import InputError, brief, listed
+from symgates.model.gate import Model
+
+_ALL_ROWS = 256  # up to this many rows, all are checked as soon as the gate is read
+
+
+def require_valid(model: Model) -> None:
+    """Check every row of a small gate, and a sample of a large one, whose other rows are checked on demand."""
+    if model.function is not None:
+        return
+    if model.row_count <= _ALL_ROWS:
+        require_normalised_table(model, derive_table(model))
+    elif len(model.parents) <= 100:
+        generator = random.Random(0)
+        for _ in range(4):
+            given = [generator.randrange(len(parent.states)) for parent in model.parents]
+            require_normalised(model, given, derive_row(model, given))
+
+
+def require_normalised_table(model: Model, columns: Sequence[Column]) -> None:
+    rows = zip(*(column.terms() for column in columns), strict=True)
+    for entries, given in dict(zip(rows, model.rows(), strict=True)).items():
+        require_normalised(model, given, entries)
+
+
+def require_normalised(model: Model, given: Sequence[int], entries: Sequence[Term]) -> None:
+    algebra, is_max = model.algebra, model.calculus.is_max
+    total = algebra.apply(MAX, entries) if is_max else add(*entries)
+    states = listed(parent.states[state] for parent, state in zip(model.parents, given, strict=True))
+    decision = decide(Relation(total, "==", ONE), algebra)
+    found = decision.counterexample
+    if decision.verdict != PROVED:
+        shown = Printer(text_spelling(model.calculus))[total] if total.size < 200 else "…"
+        values = (
+            listed(f"{name} = {number_text(value)}" for name, value in found.values.items()) if found else ""
+        )
+        raise InputError(
+            f"formula: the row ({states}) {'is not' if found else 'could not be proved'} normalised: "
+            f"its {'maximum' if is_max else 'sum'} is {brief(shown)}"
+            + (f", which is {number_text(found.left)} at {values}" if found and values else "")
+            + ". Correct the formula, or define the gate by combine."
+        )
+    for state, entry in zip(model.output.states, entries, strict=True):
+        surely = (algebra.order.bounds(entry) or (-1,))[0] >= 0
+        if not surely and next(counterexamples(Relation(entry, ">=", ZERO), algebra, 5), None):
+            raise InputError(
+                f'formula: in the row ({states}), the entry of "{state}" can be negative. Correct it.'
+            )

@@ -1,0 +1,1 @@
+"""What a gate is: its variables, local tables and combination function."""

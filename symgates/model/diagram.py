@@ -1,0 +1,107 @@
+"""Reduced decision diagrams: a function of the latent variables, with equal remainders merged.
+
+Operations recurse once for each layer, so they run inside `limits.headroom`.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from symgates import limits
+from symgates.errors import LimitError
+
+Operator = Callable[[Any, Any], Any]
+
+
+class Node:
+    """A test of the variable at `level`, with a child for each state, or a leaf that holds a `value`."""
+
+    __slots__ = ("children", "level", "value")
+
+    def __init__(self, level: float, children: tuple["Node", ...] = (), value: Any = None) -> None:
+        self.level = level
+        self.children = children
+        self.value = value
+
+    def branches(self) -> dict["Node", tuple[int, ...]]:
+        """Each distinct child, with the states that lead to it."""
+        found: dict[Node, tuple[int, ...]] = {}
+        for state, child in enumerate(self.children):
+            found[child] = (*found.get(child, ()), state)
+        return found
+
+
+class Diagrams:
+    """A store in which equal functions are one node. `order` lists the latent variable of each layer."""
+
+    def __init__(self, order: Sequence[int], budget: int = limits.DIAGRAM_NODES) -> None:
+        self.order = tuple(order)
+        self.budget = budget
+        self._nodes: dict[Hashable, Node] = {}
+        self._results: dict[Operator, dict[tuple[Node, Node], Node]] = {}
+        self.false, self.true = self.leaf(0), self.leaf(1)
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def latent(self, node: Node) -> int:
+        """The latent variable that `node` tests."""
+        return self.order[int(node.level)]
+
+    def leaf(self, value: Any) -> Node:
+        return self._nodes.get(value) or self._keep(value, Node(math.inf, (), value))
+
+    def node(self, level: float, children: Sequence[Node]) -> Node:
+        if children.count(children[0]) == len(children):
+            return children[0]
+        key = (level, tuple(children))
+        return self._nodes.get(key) or self._keep(key, Node(*key))
+
+    def _keep(self, key: Hashable, node: Node) -> Node:
+        if len(self._nodes) >= self.budget:
+            raise _too_large()
+        self._nodes[key] = node
+        return node
+
+    def apply(self, operator: Operator, a: Node, b: Node) -> Node:
+        """The pointwise `operator` of two functions. Results are kept, so pass the same object each time."""
+        known = self._results.setdefault(operator, {})
+
+        def visit(a: Node, b: Node) -> Node:
+            result = known.get((a, b))
+            if result is None:
+                if a.level < b.level:
+                    result = self.node(a.level, [visit(child, b) for child in a.children])
+                elif b.level < a.level:
+                    result = self.node(b.level, [visit(a, child) for child in b.children])
+                elif a.children:
+                    pairs = zip(a.children, b.children, strict=True)
+                    result = self.node(a.level, [visit(left, right) for left, right in pairs])
+                else:
+                    result = self.leaf(operator(a.value, b.value))
+                known[a, b] = result
+                if len(known) > 4 * self.budget:
+                    raise _too_large()
+            return result
+
+        return visit(a, b)
+
+    def map(self, function: Callable[[Any], Any], root: Node) -> Node:
+        return self.apply(lambda value, _: function(value), root, self.false)
+
+
+def _too_large() -> LimitError:
+    return LimitError(
+        f"its decision diagram passes the limit of {limits.DIAGRAM_NODES:,} nodes. "
+        "Use fewer parents or states, or a function that needs to remember less."
+    )
+
+
+def nodes_of(root: Node) -> list[Node]:
+    """Every node under `root`, from the top layer to the leaves, in the same order on every run."""
+    found, pending = {root: None}, [root]
+    for node in pending:
+        fresh = [child for child in dict.fromkeys(node.children) if child not in found]
+        found.update(dict.fromkeys(fresh))
+        pending += fresh
+    return sorted(found, key=lambda node: node.level)

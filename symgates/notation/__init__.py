@@ -1,0 +1,1 @@
+"""The one notation of gate files, options, claims and table cells. It is parsed, never run."""

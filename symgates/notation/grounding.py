@@ -1,0 +1,232 @@
+"""Expand an expression over lists of latent variables into one over single ones, for a definite n."""
+
+import itertools
+import math
+import operator
+import re
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from symgates import limits
+from symgates.algebra.names import canonical
+from symgates.algebra.relations import COMPARISONS
+from symgates.errors import InputError, LimitError, unknown
+from symgates.notation.syntax import NOTHING, Syntax, literal, node
+
+Scope = Mapping[str, Syntax]
+
+# What each operator does to whole numbers. None is the value of a division by 0.
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "*": operator.mul,
+    "/": lambda a, b: Fraction(a) / b if b else None,
+    "//": lambda a, b: a // b if b else None,
+    "%": lambda a, b: a % b if b else None,
+    "max": max,
+    "min": min,
+    **{sign: lambda a, b, test=test: int(test(a, b)) for sign, test in COMPARISONS.items()},
+}
+_REDUCTIONS = {"sum": ("+", 0), "prod": ("*", 1), "mul": ("·", 1), "any": ("or", 0), "all": ("and", 1)}
+
+
+def latent(place: int) -> Syntax:
+    return Syntax("latent", value=place)
+
+
+def listing(items: list[Syntax]) -> Syntax:
+    return node("list", *items)
+
+
+def scope_name(name: str) -> str:
+    """`zeta1`, `z1` and `ζ_1` are all `ζ1`."""
+    return re.sub(r"^z(?=\d+$|L$)", "ζ", canonical(name))
+
+
+def ground(tree: Syntax, scope: Scope, free: bool = False) -> Syntax:
+    """`tree` without generators, lists or bound names. If `free`, other names stay, as parameters."""
+    return _Grounder(free).scalar(tree, scope)
+
+
+class _Grounder:
+    def __init__(self, free: bool) -> None:
+        self._free = free
+        self._budget = limits.EXPANDED_TERMS
+
+    def scalar(self, tree: Syntax, scope: Scope) -> Syntax:
+        result = self._value(tree, scope)
+        if result.kind == "list":
+            name = tree.text if tree.kind in ("name", "slice") else "…"
+            raise InputError(
+                f"a list stands where one value is due. Reduce it, as in any({name}) or sum({name})."
+            )
+        return result
+
+    def _value(self, tree: Syntax, scope: Scope) -> Syntax:
+        self._spend(1)
+        kind = tree.kind
+        if kind == "number":
+            return tree
+        if kind == "name":
+            return self._lookup(tree.text, scope)
+        if kind == "group":
+            inner = self._value(tree.args[0], scope)
+            return node("group", inner) if inner.kind == "name" else inner
+        if kind == "list":
+            return listing([self._value(item, scope) for item in tree.args])
+        if kind == "generator":
+            return listing(list(self._generate(tree.args[0], tree.args[1:], scope, None)))
+        if kind in ("index", "slice"):
+            return self._select(tree, scope)
+        if kind == "call":
+            return self._call(tree, scope)
+        if kind == "if" and (test := self.scalar(tree.args[0], scope)).kind == "number":
+            return self._value(tree.args[1 if test.value else 2], scope)
+        if kind == "compare" and tree.text.endswith("in"):
+            item, options = self.scalar(tree.args[0], scope), self._list(tree.args[1], scope)
+            found = _folded("or", [_folded("compare", [item, option], "==") for option in options])
+            return found if tree.text == "in" else _folded("not", [found])
+        args = []
+        for arg in tree.args:
+            args.append(self.scalar(arg, scope))
+            if kind in ("and", "or") and args[-1].kind == "number" and bool(args[-1].value) == (kind == "or"):
+                break  # as in Python, so that `i > 0 and ζ[i - 1]` is safe
+        return _folded(kind, args, tree.text)
+
+    def _lookup(self, name: str, scope: Scope) -> Syntax:
+        for spelling in (name, canonical(name), scope_name(name)):
+            if spelling in scope:
+                return scope[spelling]
+        if name in ("True", "False"):
+            return literal(int(name == "True"))
+        if self._free and not scope_name(name).startswith("ζ"):
+            return Syntax("name", text=name)
+        raise unknown("name", name, scope)
+
+    def _list(self, tree: Syntax, scope: Scope) -> tuple[Syntax, ...]:
+        result = self._value(tree, scope)
+        if result.kind == "name":
+            raise unknown(
+                "list", result.text, [name for name, value in scope.items() if value.kind == "list"]
+            )
+        if result.kind != "list":
+            raise InputError("one value stands where a list such as ζ or parents is due.")
+        return result.args
+
+    def _integer(self, tree: Syntax, scope: Scope) -> int:
+        result = self.scalar(tree, scope)
+        if result.kind == "name":
+            raise InputError(f'the index "{result.text}" is unbound. Add "for {result.text} in parents".')
+        if result.kind != "number" or not isinstance(result.value, int):
+            raise InputError("an index or a count must be a whole number that does not depend on ζ.")
+        return result.value
+
+    def _select(self, tree: Syntax, scope: Scope) -> Syntax:
+        name, items = tree.text, self._list(Syntax("name", text=tree.text), scope)
+        if tree.kind == "slice":
+            start, stop, step = (None if it is NOTHING else self._integer(it, scope) for it in tree.args)
+            if step == 0:
+                raise InputError(f"the slice of {name} has a step of 0.")
+            return listing(list(items[start:stop:step]))
+        place = self._integer(tree.args[0], scope)
+        if tree.args[0].kind == "number" and items and items[0].kind == "latent":
+            raise InputError(
+                f"{name}[{place}] is ambiguous, since {name}1 counts from 1 and Python from 0. "
+                f"Write {name}1 for the first, {name}2 for the second, and so on."
+            )
+        if not -len(items) <= place < len(items):
+            raise InputError(f"{name} has {len(items)} items, counted from 0, so it has no index {place}.")
+        return items[place]
+
+    def _call(self, tree: Syntax, scope: Scope) -> Syntax:
+        name, args = tree.text, tree.args
+        if name in (*_REDUCTIONS, "max", "min"):
+            kind, unit = _REDUCTIONS.get(name, ("call", None))
+            items = self._items(args, scope, unit)
+            if unit is None and not items:
+                if not self._free:
+                    raise InputError(f"{name} gets an empty list.")
+                return literal(int(name == "min"))  # over degrees
+            return _folded(kind, items or [literal(unit or 0)], name if unit is None else "")
+        if len(args) not in {"range": (1, 2, 3), "subsets": (2,)}.get(name, (1,)):
+            raise InputError(f"{name} cannot take {len(args)} arguments.")
+        if name == "len":
+            return literal(len(self._list(args[0], scope)))
+        if name == "range":
+            bounds = [self._integer(arg, scope) for arg in args]
+            if bounds[2:] == [0]:
+                raise InputError("range has a step of 0.")
+            self._spend(len(range(*bounds)[: limits.EXPANDED_TERMS + 1]))
+            return listing([literal(value) for value in range(*bounds)])
+        if name == "subsets":
+            items, size = list(self._list(args[0], scope)), self._integer(args[1], scope)
+            if not 0 <= size <= len(items):
+                return listing([])
+            self._spend(math.comb(len(items), size))
+            return listing([listing(list(subset)) for subset in itertools.combinations(items, size)])
+        return _folded("call", [self.scalar(args[0], scope)], name)
+
+    def _items(self, args: tuple[Syntax, ...], scope: Scope, unit: int | None) -> list[Syntax]:
+        items: list[Syntax] = []
+        for arg in args:
+            if arg.kind == "generator":
+                items += self._generate(arg.args[0], arg.args[1:], scope, unit)
+            else:
+                value = self._value(arg, scope)
+                items += value.args if value.kind == "list" else [value]
+        self._spend(len(items))
+        if any(item.kind == "list" for item in items):
+            raise InputError("a list of lists stands where a list of values is due.")
+        return items
+
+    def _generate(
+        self, item: Syntax, clauses: tuple[Syntax, ...], scope: Scope, unit: int | None
+    ) -> Iterator[Syntax]:
+        if not clauses:
+            yield self._value(item, scope)
+        elif clauses[0].kind == "for":
+            binding: dict[str, Syntax] = {}
+            inner = ChainMap(binding, scope)  # type: ignore[arg-type]
+            for value in self._list(clauses[0].args[0], scope):
+                binding[clauses[0].text] = value
+                yield from self._generate(item, clauses[1:], inner, unit)
+        elif (test := self.scalar(clauses[0].args[0], scope)).kind == "number":
+            if test.value:
+                yield from self._generate(item, clauses[1:], scope, unit)
+        elif unit is None:
+            raise InputError(
+                "this filter is not fixed by the indices, so the list could be empty. "
+                'Bind each index with "for", or write "a if condition else 0" as the item.'
+            )
+        else:
+            yield from (
+                node("if", test, it, literal(unit)) for it in self._generate(item, clauses[1:], scope, unit)
+            )
+
+    def _spend(self, amount: int) -> None:
+        self._budget -= amount
+        if self._budget < 0:
+            raise LimitError(f"it expands to more than {limits.EXPANDED_TERMS:,} terms. Use a smaller n.")
+
+
+def _folded(kind: str, args: list[Syntax], text: str = "") -> Syntax:
+    """The node, or its value if it is constant. A product of fractions waits, as it may be a t-norm."""
+    values = [arg.value for arg in args if arg.kind == "number"]
+    if len(values) < len(args) or text == "P":
+        single = len(args) == 1 and (kind in ("+", "*", "·") or text in ("max", "min"))
+        return args[0] if single else node(kind, *args, text=text)
+    if kind in ("and", "or", "not"):
+        return literal(int(all(values) if kind == "and" else any(values) == (kind == "or")))
+    if kind == "neg" or text == "abs":
+        return literal(-values[0] if kind == "neg" else abs(values[0]))
+    name = text or ("*" if kind in ("·", "juxtaposed") else kind)
+    if name not in OPERATIONS or (
+        name == "*" and not all(isinstance(it, int) and abs(it) < 2**64 for it in values)
+    ):
+        return node(kind, *args, text=text)
+    result = values[0]
+    for value in values[1:]:
+        if (result := OPERATIONS[name](result, value)) is None:
+            return node(kind, *args, text=text)
+    return literal(result)

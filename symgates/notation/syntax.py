@@ -1,0 +1,186 @@
+"""The tree of an expression, and the parser that builds it."""
+
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from symgates import limits
+from symgates.algebra.terms import Rational
+from symgates.errors import InputError, LimitError, brief
+from symgates.notation.spelling import plain
+
+
+class Syntax(NamedTuple):
+    """A node, by `kind`:
+
+    number (`value`; `text` as typed), name (`text`), latent (`value` is its place; only after grounding),
+    + (any number of addends), neg, * · and juxtaposed (any number of factors), / // % ** ^,
+    compare (`text` is the relation), and, or, not, if (test, then, otherwise), group, call (`text`),
+    list, index and slice (of the name `text`), generator (item, clauses…), for (`text` in a list), filter.
+    """
+
+    kind: str
+    args: tuple["Syntax", ...] = ()
+    text: str = ""
+    value: Any = None
+    depth: int = 0
+
+
+def node(kind: str, *args: Syntax, text: str = "") -> Syntax:
+    depth = 1 + max([arg.depth for arg in args], default=0)
+    if depth > limits.NESTING:
+        raise LimitError(f"the expression is nested more than {limits.NESTING} deep. Flatten it.")
+    return Syntax(kind, args, text, None, depth)
+
+
+def literal(value: Rational, text: str = "") -> Syntax:
+    return Syntax("number", (), text, value.numerator if value.denominator == 1 else value)
+
+
+NOTHING = Syntax("nothing")  # a bound that a slice leaves out
+
+
+def exact(text: str) -> Fraction:
+    """The value of a decimal literal."""
+    exponent = text.lower().partition("e")[2]
+    if len(exponent) > 8 or len(text) + abs(int(exponent or 0)) > limits.NUMBER_DIGITS:
+        raise LimitError(f"the number {brief(text, 30)} has more than {limits.NUMBER_DIGITS:,} digits.")
+    return Fraction(Decimal(text))
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Syntax]):
+    def number(self, token: Token) -> Syntax:
+        return literal(exact(token), str(token))
+
+    def name(self, token: Token) -> Syntax:
+        return Syntax("name", text=str(token))
+
+    def conditional(self, then: Syntax, test: Syntax, otherwise: Syntax) -> Syntax:
+        return node("if", test, then, otherwise)
+
+    def disjunction(self, *args: Syntax) -> Syntax:
+        return node("or", *args)
+
+    def conjunction(self, *args: Syntax) -> Syntax:
+        return node("and", *args)
+
+    def negation(self, arg: Syntax) -> Syntax:
+        return node("not", arg)
+
+    def relation(self, *words: Token) -> str:
+        return "==" if words == ("=",) else " ".join(words)
+
+    def comparison(self, *parts: Any) -> Syntax:
+        links = [node("compare", parts[k - 1], parts[k + 1], text=parts[k]) for k in range(1, len(parts), 2)]
+        return links[0] if len(links) == 1 else node("and", *links)
+
+    def sum(self, first: Syntax, *rest: Any) -> Syntax:
+        return node("+", first, *map(self.sign, rest[::2], rest[1::2]))
+
+    def sign(self, sign: Token, arg: Syntax) -> Syntax:
+        return node("neg", arg) if sign == "-" else arg
+
+    def term(self, first: Syntax, *rest: Any) -> Syntax:
+        kind, run, sign = "", [first], "juxtaposed"
+        for part in rest:
+            if isinstance(part, Token):
+                sign = str(part)
+                continue
+            if sign == "juxtaposed" and (part.kind == "number" or kind in ("/", "//", "%")):
+                raise InputError("an operator is missing, or brackets that show what is divided.")
+            if sign == "/" and kind == "*" and part.kind == run[-1].kind == "number":
+                run[-1] = node("/", run[-1], part)  # a fraction of two literals is one number
+            elif sign == kind and kind in ("*", "·", "juxtaposed"):
+                run.append(part)
+            else:
+                kind, run = sign, [node(kind, *run) if kind else run[0], part]
+            sign = "juxtaposed"
+        return node(kind, *run)
+
+    def raised(self, base: Syntax, sign: Token, exponent: Syntax) -> Syntax:
+        return node(str(sign), base, exponent)
+
+    def call(self, function: Token, inside: Any) -> Syntax:
+        name = "P" if function in ("π", "Π") else str(function)
+        return node("call", *([inside] if isinstance(inside, Syntax) else inside or []), text=name)
+
+    def group(self, inner: Syntax) -> Syntax:
+        return node("group", inner)
+
+    def braces(self, inner: Syntax) -> Syntax:
+        return inner if inner.kind == "number" else node("group", inner)
+
+    def fraction(self, top: Syntax, bottom: Syntax) -> Syntax:
+        return node("group", node("/", top, bottom))
+
+    def sequence(self, *items: Syntax) -> Syntax:
+        return node("list", *items)
+
+    def brackets(self, inside: Any) -> Syntax:
+        return inside if isinstance(inside, Syntax) else node("list", *(inside or []))
+
+    def index(self, name: Token, place: Syntax) -> Syntax:
+        return node("index", place, text=str(name))
+
+    def slice(self, name: Token, *bounds: Syntax | None) -> Syntax:
+        return node("slice", *(bound or NOTHING for bound in bounds), text=str(name))
+
+    def items(self, *items: Syntax) -> list[Syntax]:
+        return list(items)
+
+    def generator(self, item: Syntax, *clauses: Syntax) -> Syntax:
+        return node("generator", item, *clauses)
+
+    def loop(self, name: Token, source: Syntax) -> Syntax:
+        return node("for", source, text=str(name))
+
+    def filter(self, test: Syntax) -> Syntax:
+        return node("filter", test)
+
+
+@cache
+def _parser() -> Lark:
+    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, start="expression", parser="lalr", lexer="basic", transformer=_Builder())
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Syntax:
+    if len(text) > limits.EXPRESSION_CHARACTERS:
+        raise LimitError(f"the expression is longer than {limits.EXPRESSION_CHARACTERS:,} characters.")
+    source = plain(text)
+    try:
+        tree: Any = _parser().parse(source)
+    except UnexpectedInput as error:
+        token = getattr(error, "token", None)
+        if not source.strip():
+            raise InputError("the expression is empty.") from None
+        if token is not None and token.type == "$END":
+            raise InputError(f'"{brief(text)}" ends too soon. Close its brackets and finish it.') from None
+        rest = brief(source[error.pos_in_stream :], 20)
+        raise InputError(f'cannot read "{brief(text)}" from "{rest}" on.{_hint(rest)}') from None
+    assert isinstance(tree, Syntax)
+    return tree
+
+
+def _hint(rest: str) -> str:
+    if rest.startswith(","):
+        return (
+            " A decimal takes a point, and the only functions are max, min, sum, any, all, abs, prod and mul."
+        )
+    if rest.startswith(("&", "|", "!")):
+        return " Write and, or and not as words."
+    return " Check its operators and brackets."
+
+
+def walk(tree: Syntax) -> list[Syntax]:
+    """Every node of `tree`, parents first."""
+    nodes = [tree]
+    for current in nodes:
+        nodes += current.args
+    return nodes

@@ -1,0 +1,1 @@
+"""Users' files and keys, checked and turned into models."""

@@ -1,0 +1,146 @@
+"""`combine`, `formula` and `output`: what turns the latent variables into the effect."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from symgates import limits
+from symgates.algebra.printer import number_text
+from symgates.algebra.terms import ONE, ZERO, Term
+from symgates.errors import GateWarning, InputError, LimitError, at, listed
+from symgates.model.combination import Function, build_function, compile_function, latents_in
+from symgates.model.gate import Event, Latent, Model
+from symgates.model.variables import Variable
+from symgates.notation.grounding import Scope, ground, latent, listing, scope_name
+from symgates.notation.meaning import Reader
+from symgates.notation.syntax import Syntax, literal, node, parse
+from symgates.read.causes import Layout
+from symgates.read.keys import as_list, as_table, as_text
+
+
+def read_scope(layout: Layout, constants: Scope) -> dict[str, Syntax]:
+    """The names that `combine` and `formula` see. Leaks come after the causes."""
+    size = len(layout.causes)
+    scope = {"n": literal(size), "parents": listing([literal(place) for place in range(size)])}
+    everyone = layout.causes + layout.leaks
+    scope |= {cause.name: latent(place) for place, cause in enumerate(everyone)}
+    scope["ζ"] = listing([latent(place) for place in range(size)])
+    own = [(cause.alias, latent(place)) for place, cause in enumerate(everyone) if cause.alias]
+    own += [(name, listing([latent(place) for place in places])) for name, places in layout.groups.items()]
+    for name, meaning in [*own, *constants.items()]:
+        if scope.get(name, scope.get(scope_name(name), meaning)) != meaning:
+            raise InputError(
+                f'the name "{name}" would mean two things in combine. Rename the one that is yours.'
+            )
+        scope[name] = meaning
+    return scope
+
+
+def read_function(text: object, scope: Scope, latents: Sequence[Latent]) -> Function:
+    if isinstance(text, bool):
+        raise InputError(
+            f"Python has already collapsed it to {text}, since == compares SymPy expressions at once. "
+            "Use sympy.Eq, And, Or and Not, or pass a string."
+        )
+    tree = ground(parse(as_text(text)), scope)
+    # Leaks and deterministic parents come first: splitting on them leaves the function of the causes whole.
+    order = sorted(range(len(latents)), key=lambda place: not _is_fixed(latents[place]))
+    function = compile_function(tree, {place: it.values for place, it in enumerate(latents)}, order)
+    ignored = [it for place, it in enumerate(latents) if place not in function.support]
+    for leak in (it.name for it in ignored if it.is_leak):
+        raise InputError(
+            f'it ignores the leak. Say how the leak joins, as in "any(ζ) or {leak}", or remove leak.'
+        )
+    if ignored:
+        warnings.warn(f"combine does not depend on {listed(it.name for it in ignored)}.", GateWarning, 2)
+    return function
+
+
+def _is_fixed(variable: Latent) -> bool:
+    return variable.is_leak or variable.is_deterministic
+
+
+def read_output(keys: Mapping[str, Any], default: Sequence[object]) -> Variable:
+    with at("output"):
+        spec = keys.get("output", {})
+        spec = as_table({"name": spec} if isinstance(spec, str) else spec, ("name", "states"))
+        output = Variable.of(spec.get("name", "Y"), as_list(spec.get("states", list(default))))
+        output.require_ascending()
+    return output
+
+
+def default_states(function: Function) -> range:
+    top = max([value for value in function.values() if value is not None], default=0)
+    if top >= limits.STATES:
+        raise LimitError(
+            f"it reaches {number_text(top)}, and the output may have up to {limits.STATES:,} states."
+        )
+    return range(max(int(top), 0) + 1)
+
+
+def numbering(function: Function, output: Variable, latents: Sequence[Latent]) -> tuple[int, ...]:
+    """The value of f that means each state: its own number, or its place if f takes just those."""
+    taken, places = set(function.values()), tuple(range(len(output.states)))
+    if taken <= set(output.values):
+        return output.values
+    if taken == set(places):
+        return places
+    stray = next(value for value in function.values() if value not in output.values)
+    where = [
+        f"{latents[it].name} = {latents[it].values[k]}" for it, k in sorted(function.witness(stray).items())
+    ]
+    outcome = "divides by 0" if stray is None else f"gives {number_text(stray)}"
+    raise InputError(
+        f"it {outcome}{' at ' + listed(where) if where else ''}, and the states of {output.name} are numbered "
+        f"{listed(output.values)}. Bound it with min, max or //, or list more states under output."
+    )
+
+
+def is_maximum(model: Model) -> bool:
+    """Whether f is the maximum of all the latent variables, however it is spelled."""
+    function, places = model.function, range(len(model.latents))
+    if function is None or any(it.values != tuple(range(len(it.values))) for it in model.latents):
+        return False
+    tree = node("call", *map(latent, places), text="max")
+    values = {place: model.latents[place].values for place in places}
+    return build_function(tree, values, function.diagrams) is function.root
+
+
+def formula_texts(formula: object, output: Variable) -> list[str]:
+    """The formula of each state of the output."""
+    if not isinstance(formula, Mapping):
+        return [as_text(formula)] * len(output.states)
+    texts = {output.index(state): str(text) for state, text in as_table(formula).items()}
+    for place, state in enumerate(output.states):
+        if place not in texts:
+            raise InputError(f'the state "{state}" has no formula. Give one for each state of {output.name}.')
+    return [texts[place] for place in range(len(output.states))]
+
+
+def read_formula(text: str, y: int, scope: Scope, latents: Sequence[Latent], reader: Reader) -> Term:
+    """The formula for one state, as a term over the weights of events."""
+    weights: dict[Syntax, Term] = {}
+
+    def weigh(event: Syntax) -> Term:
+        if event not in weights:
+            weights[event] = _weight(event, latents)
+        return weights[event]
+
+    tree = ground(parse(text), {**scope, "y": literal(y)}, free=True)
+    return Reader(reader.algebra, bound=reader.bound, weigh=weigh).build(tree)
+
+
+def _weight(event: Syntax, latents: Sequence[Latent]) -> Term:
+    places = latents_in(event)
+    if len(places) > 1:
+        names = listed(latents[place].name for place in places)
+        raise InputError(
+            f"P(…) takes an event on one ζ, and this one involves {names}. Split it into a product."
+        )
+    function = compile_function(event, {place: latents[place].values for place in places}, places)
+    if None in function.values():
+        raise InputError("an event divides by 0.")
+    if not function.root.children:
+        return ONE if function.root.value else ZERO
+    states = tuple(state for state, leaf in enumerate(function.root.children) if leaf.value)
+    return Event(places[0], states).term()

@@ -1,0 +1,156 @@
+"""Rows of weights: normalised, within [0, 1], and consistent with the assumptions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+from symgates.algebra.arithmetic import add, coefficients, linear, subtract
+from symgates.algebra.assumptions import Assumptions
+from symgates.algebra.calculi import TNORMS, Calculus
+from symgates.algebra.expansion import is_zero
+from symgates.algebra.order import Order
+from symgates.algebra.printer import Printer, text_spelling
+from symgates.algebra.relations import Relation
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import (
+    IF,
+    MAX,
+    NUMBER,
+    ONE,
+    PARAMETER,
+    QUOTIENT,
+    ZERO,
+    Term,
+    number,
+    parameter,
+    subterms,
+)
+from symgates.errors import InputError, at, brief, listed
+
+TOLERANCE = Fraction(1, 10**6)
+
+
+class RowChecker:
+    """Checks rows, and gathers what they imply: [1 - a - b, a, b] needs a + b <= 1."""
+
+    def __init__(self, calculus: Calculus, stated: Iterable[tuple[str, Relation]] = ()) -> None:
+        self._plain = Algebra(calculus)
+        self._printer = Printer(text_spelling(calculus))
+        self._relations: dict[Relation, None] = {}
+        self._stated: dict[frozenset[str], list[Relation]] = defaultdict(list)
+        for place, relation in stated:
+            if not relation.parameters() and self._plain.settle(relation) is False:
+                raise InputError(f"{place}: it comes to {self._printer.relation(relation)}, which is false.")
+            if not self._plain.settle(relation):
+                self._relations[relation] = None
+                self._stated[frozenset(relation.parameters())].append(relation)
+
+    def row(self, weights: Sequence[Term | None]) -> tuple[Term, ...]:
+        """The row with "rest" (None) filled in, and a numeric one that is nearly normalised made exactly so."""
+        is_max = self._plain.calculus.is_max
+        given = [weight for weight in weights if weight is not None]
+        if len(weights) - len(given) > 1 and not is_max:
+            raise InputError('"rest" stands twice, and only one weight can take up what the others leave.')
+        rest = ONE if is_max or len(given) == len(weights) else subtract(ONE, add(*given))
+        if rest.op == NUMBER and -TOLERANCE <= rest.value < 0:
+            rest = ZERO
+        row = [weight or rest for weight in weights]
+        total = self._plain.apply(MAX, row) if is_max else add(*row)
+        if total is not ONE and all(it.op == NUMBER for it in row) and abs(total.value - 1) <= TOLERANCE:
+            largest = max(row, key=lambda weight: weight.value)
+            row[row.index(largest)], total = number(largest.value + 1 - total.value), ONE
+        for weight in sorted(row, key=lambda it: it is rest):  # "rest" last, as its fault would be another's
+            self.require_degree(weight)
+        if total is not ONE and not (is_max and ONE in row) and not self._is_one(total):
+            raise InputError(self._not_normalised(row, total))
+        return tuple(row)
+
+    def require_degree(self, weight: Term, kind: str = "weight") -> None:
+        bounds = self._plain.order.bounds(weight)
+        if bounds and bounds[0] >= 0 and bounds[1] <= 1:
+            return
+        if bounds and (bounds[0] >= 1 or bounds[1] <= 0):
+            hint = " Write a percentage as a fraction of 1." if bounds[0] >= 2 else ""
+            raise InputError(f"the {kind} {brief(self._printer[weight])} lies outside [0, 1].{hint}")
+        guarded = [it for it in subterms([weight]) if it.op == IF]
+        for part in subterms([weight], guarded):
+            if part.op == QUOTIENT:
+                positive = (self._plain.order.bounds(part.args[1]) or (-1,))[0] >= 0
+                self._imply(_balanced(part.args[1], "<" if positive else "!="))
+        if not bounds or bounds[0] < 0:
+            self._imply(_balanced(weight, "<="))
+        if not bounds or bounds[1] > 1:
+            self._imply(_balanced(subtract(ONE, weight), "<="))
+
+    def assume(self, relations: Iterable[Relation]) -> None:
+        self._relations.update(dict.fromkeys(relations))
+
+    def algebra(self) -> Algebra:
+        """The calculus with all that was stated and implied, if some values satisfy it."""
+        algebra = self._plain.assuming(*self._relations)
+        with at("assume"):
+            require_consistent(algebra)
+        return algebra
+
+    def _imply(self, relation: Relation) -> None:
+        if (
+            relation not in self._relations
+            and not self._plain.settle(relation)
+            and not self._follows(relation)
+        ):
+            self._relations[relation] = None
+
+    def _is_one(self, total: Term) -> bool:
+        return is_zero(subtract(total, ONE)) or self._follows(Relation(total, "==", ONE))
+
+    def _follows(self, relation: Relation) -> bool:
+        """Whether what is stated about just these parameters entails the relation."""
+        names = relation.parameters()
+        keys = [frozenset(names), *(frozenset([name]) for name in names)]
+        premises = [premise for key in dict.fromkeys(keys) for premise in self._stated.get(key, ())]
+        parts = coefficients([(1, relation.left), (-1, relation.right)])
+        if not premises and all(part.op in (NUMBER, PARAMETER) for part in parts):
+            return False  # bounds are exact for a linear form
+        renamed = {parameter(name): parameter(f"x{place}") for place, name in enumerate(names)}
+        return _entailed(
+            *(it.map(lambda side: self._plain.rebuild(side, renamed)) for it in (relation, *premises))
+        )
+
+    def _not_normalised(self, row: list[Term], total: Term) -> str:
+        shown = brief(self._printer[total])
+        if self._plain.calculus.is_max:
+            return f'the largest weight is {shown}, not 1. Make the most plausible one 1, or write "rest" for it.'
+        mend = 'Write "rest" for the weight that takes up the difference.'
+        if len(row) == 2:
+            pair = [self._printer[it] for it in (subtract(ONE, row[1]), row[1])]
+            quoted = [text if row[1].op == NUMBER and "/" not in text else f'"{text}"' for text in pair]
+            mend = f"For a link of {brief(pair[1])}, write [{brief(', '.join(quoted))}]."
+        return f"the weights sum to {shown}, not 1. {mend}"
+
+
+@lru_cache(maxsize=256)
+def _entailed(relation: Relation, *premises: Relation) -> bool:
+    """Cached, because parents that are alike ask the same question."""
+    return Order(Assumptions(premises)).entails(relation)
+
+
+def _balanced(term: Term, op: str) -> Relation:
+    """`0 op term`, with what is subtracted moved to the left."""
+    parts = coefficients([(1, term)]).items()
+    left = linear([(-scale, part) for part, scale in parts if scale < 0])
+    return Relation(left, op, linear([(scale, part) for part, scale in parts if scale > 0]))
+
+
+def require_consistent(algebra: Algebra) -> None:
+    """Refuse assumptions that no values satisfy, since anything at all would follow from them."""
+    for cluster in algebra.assumptions.clusters:
+        names = [name for relation in cluster for name in relation.parameters()]
+        points = (dict.fromkeys(names, level) for level in (0, Fraction(1, 2), 1))
+        if any(all(relation.holds_at(point, TNORMS["min"]) for relation in cluster) for point in points):
+            continue
+        from symgates.algebra.solver import Problem
+
+        if Problem(cluster).solve() == "none":
+            texts = map(Printer(text_spelling(algebra.calculus)).relation, cluster)
+            raise InputError(f"no values in [0, 1] satisfy {listed(texts)}. Remove or correct one of these.")

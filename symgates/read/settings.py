@@ -1,0 +1,84 @@
+"""`set` and `assume`: values for parameters and relations between them, where `_i` stands for every parent."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
+
+from symgates.algebra.names import is_family, member
+from symgates.algebra.relations import Relation
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import Term, parameter, parameters_of
+from symgates.errors import InputError, at, brief, listed, unknown
+from symgates.notation.meaning import Reader
+from symgates.read.keys import as_expression, as_list, as_text
+
+
+def parameter_name(text: str, reader: Reader) -> str:
+    """The canonical name of a parameter, in any of its spellings."""
+    term = Reader(reader.algebra).term(text)
+    if term.args or not isinstance(term.value, str):
+        raise InputError(f'"{brief(text)}" is not the name of a parameter.')
+    return term.value
+
+
+def numbers_of(family: str, names: Collection[str]) -> set[int]:
+    """The parents' numbers at which `family` is among `names`."""
+    candidates = {int(digits) for name in names for digits in re.findall(r"\d{1,9}", name)}
+    return {number for number in candidates if member(family, number) in names}
+
+
+def read_settings(table: Mapping[str, object], names: Collection[str], reader: Reader) -> dict[Term, Term]:
+    """The replacement of each parameter that is set. One value may use another, and q1 wins over q_i."""
+    pending = {}
+    for key, value in table.items():
+        with at(f"set {brief(key)}"):
+            pending[parameter_name(key, reader)] = reader.term(as_expression(value))
+    known = set(names)
+    values: dict[str, Term] = {}
+    while ready := [key for key in pending if (numbers_of(key, known) if is_family(key) else key in known)]:
+        for key in ready:
+            value = pending.pop(key)
+            if is_family(key):
+                numbers = sorted(numbers_of(key, known))
+                values = {member(key, k): _for_parent(value, k, reader.algebra) for k in numbers} | values
+            elif families := [name for name in parameters_of(value) if is_family(name)]:
+                raise InputError(f"set {key}: {families[0]} stands for many parameters, and {key} is one.")
+            else:
+                values[key] = value
+        known.update(parameters_of(*values.values()))
+    for key in pending:
+        with at("set"):
+            raise unknown("parameter or constant", key, [*sorted(known), *reader.bound])
+    return {parameter(name): _resolved(name, values, (), reader.algebra) for name in values}
+
+
+def _resolved(name: str, values: Mapping[str, Term], path: tuple[str, ...], algebra: Algebra) -> Term:
+    if name in path or len(path) > 50:
+        raise InputError(f"set: the values of {listed(path)} depend on each other. Use new names in them.")
+    others = [it for it in parameters_of(values[name]) if it in values and it != name]
+    return algebra.rebuild(
+        values[name], {parameter(it): _resolved(it, values, (*path, name), algebra) for it in others}
+    )
+
+
+def _for_parent(term: Term, number: int, algebra: Algebra) -> Term:
+    families = filter(is_family, parameters_of(term))
+    return algebra.rebuild(term, {parameter(name): parameter(member(name, number)) for name in families})
+
+
+def read_assumptions(texts: object, names: Collection[str], reader: Reader) -> Iterable[tuple[str, Relation]]:
+    """Each relation, with its place. One with `_i` holds for every parent that has its parameters."""
+    with at("assume"):
+        stated = [as_text(text) for text in ([texts] if isinstance(texts, str) else as_list(texts))]
+    for text in stated:
+        place = f'assume "{brief(text)}"'
+        with at(place):
+            for relation in reader.relations(text):
+                numbers = []
+                for name in relation.parameters():
+                    if is_family(name):
+                        numbers.append(numbers_of(name, names))
+                    if not (numbers[-1] if is_family(name) else name in names):
+                        raise unknown("parameter", name, sorted(names))
+                for k in sorted(set.intersection(*numbers)) if numbers else [0]:
+                    yield place, relation.map(partial(_for_parent, number=k, algebra=reader.algebra))

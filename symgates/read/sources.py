@@ -1,0 +1,109 @@
+"""GATE and the options of the commands, as the keys of one gate file."""
+
+import numbers
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from symgates import limits
+from symgates.catalogue import CATALOGUE, DEFAULT_LEVELS
+from symgates.errors import InputError, LimitError, at, listed, unknown
+from symgates.read.files import FilePath, read_toml
+from symgates.read.keys import as_count, as_list, as_table, as_text
+
+
+def keys_of(source: FilePath, levels: int | None = None) -> dict[str, Any]:
+    """The keys of a catalogue gate or a gate file."""
+    name = str(source).strip().casefold().replace("_", "-").replace(" ", "-")
+    listing = CATALOGUE.get(name) if isinstance(source, str) else None
+    if levels is not None and not (listing and listing.graded and levels) and not (listing and levels == 2):
+        raise InputError(
+            "levels: only the catalogue's MAX and MIN gates take it. Other gates fix their own states."
+        )
+    if listing:
+        with at("levels"):
+            count = as_count(DEFAULT_LEVELS if levels is None else levels, 2)
+            if count > limits.LEVELS:
+                raise LimitError(f"the limit is {limits.LEVELS}.")
+        return {
+            "name": name,
+            "description": listing.description,
+            "source": listing.source,
+            **listing.keys(count),
+        }
+    path = Path(source)
+    if isinstance(source, str) and not path.suffix and len(path.parts) <= 1 and not os.path.exists(path):
+        raise unknown("gate", source, CATALOGUE)
+    with at(str(source)):
+        return {"name": path.stem, **read_toml(path)}
+
+
+def with_options(
+    keys: Mapping[str, Any],
+    n: int | Mapping[str, int] | None = None,
+    calculus: str | None = None,
+    tnorm: str | None = None,
+    assume: str | Sequence[Any] | None = None,
+    settings: Mapping[Any, Any] | None = None,
+) -> dict[str, Any]:
+    """`keys` with the options written into them. Assumptions and settings add to the file's own."""
+    result = dict(keys)
+    if n is not None:
+        with at("n"):
+            result |= _sized(result, n)
+    if calculus is not None:
+        result["calculus"] = calculus
+        result.pop("tnorm", None)
+    if tnorm is not None:
+        result["tnorm"] = tnorm
+    if assume := plain_values(assume):
+        with at("assume"):
+            result["assume"] = [*_texts(result.get("assume", [])), *_texts(assume)]
+    if settings:
+        with at("set"):
+            result["set"] = as_table(result.get("set", {})) | as_table(plain_values(settings))
+    return result
+
+
+def _texts(value: object) -> list[str]:
+    return [value] if isinstance(value, str) else [as_text(text) for text in as_list(value)]
+
+
+def _sized(keys: Mapping[str, Any], n: int | Mapping[str, int]) -> dict[str, Any]:
+    groups = as_table(keys.get("group", {}))
+    if not isinstance(n, Mapping):
+        if not groups:
+            return {"n": as_count(n, 1)}
+        if len(groups) > 1 or "parent" in keys:
+            raise InputError(
+                f"the gate has the groups {listed(groups)}. Size each, as in -n {next(iter(groups))}=3."
+            )
+        n = dict.fromkeys(groups, n)
+    for name in n.keys() - groups.keys():
+        raise unknown("group", name, groups)
+    return {
+        "group": groups | {name: as_table(groups[name]) | {"n": as_count(size)} for name, size in n.items()}
+    }
+
+
+def plain_values(value: Any) -> Any:
+    """`value` as a gate file could hold it: SymPy expressions become notation, and arrays lists."""
+    if isinstance(value, str | bool | int | float) or value is None:
+        return value
+    if isinstance(value, Mapping):
+        return {
+            str(key) if not isinstance(key, int) else key: plain_values(item) for key, item in value.items()
+        }
+    if isinstance(value, list | tuple | range):
+        return [plain_values(item) for item in value]
+    if "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic):
+        from symgates.algebra.symbolic import notation_of
+
+        return (
+            bool(value) if value.is_Boolean and value.is_Atom and not value.is_Symbol else notation_of(value)
+        )
+    if hasattr(value, "tolist"):
+        return plain_values(value.tolist())
+    return str(value) if isinstance(value, numbers.Rational) else value

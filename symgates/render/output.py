@@ -1,0 +1,65 @@
+"""What all results share: formats, display in a notebook, and writing a file without risk to the old one."""
+
+import os
+import shutil
+import tempfile
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar
+
+from symgates.errors import InputError, listed, unknown
+
+EXTENSIONS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".csv": "csv", ".json": "json"}
+
+
+class Result(ABC):
+    """Prints as text, and renders in each of its `formats`."""
+
+    formats: ClassVar[tuple[str, ...]] = ("text", "json")
+
+    def render(self, format: str = "text", **options: Any) -> str:
+        if format not in self.formats:
+            raise unknown("format", format, self.formats)
+        return self._render(format, **options)
+
+    @abstractmethod
+    def _render(self, format: str, **options: Any) -> str: ...
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
+        """Write to a file, whose extension picks the format unless one is given."""
+        write_file(path, self.render(format or self.format_of(path), **options))
+
+    @classmethod
+    def format_of(cls, path: str | os.PathLike[str]) -> str:
+        suffix = Path(path).suffix.lower()
+        format = EXTENSIONS.get(suffix) if suffix else "text"
+        if format not in cls.formats:
+            known = listed(extension for extension, it in EXTENSIONS.items() if it in cls.formats)
+            raise InputError(
+                f"{path}: its extension names no format of this result. Use {known}, or --format."
+            )
+        return format
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the old one as it was."""
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
+            Path(path).write_bytes(data)
+            return
+        target = Path(path).resolve()
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".symgates-") as folder:
+            draft = Path(folder, "draft")
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write the file: {error.strerror}.") from None

@@ -1,0 +1,88 @@
+"""Derived entries for any format: each distinct one printed once, with their named subexpressions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from symgates import limits
+from symgates.algebra.printer import Printer, Spelling
+from symgates.algebra.sharing import share
+from symgates.algebra.terms import Term, parameter
+from symgates.derive.entries import Column
+from symgates.errors import LimitError
+from symgates.model.variables import Variable
+from symgates.progress import tracked
+
+_BLOCK = 4096
+
+
+class Sheet(NamedTuple):
+    """`texts[k]` has the text of each distinct entry of `columns[k]`."""
+
+    columns: Sequence[Column]
+    texts: list[list[str]]
+    where: list[tuple[str, str]]
+
+    def cells(self, k: int, dress: Callable[[str], str] | None = None) -> list[str]:
+        """The text of column `k` in each row, after `dress` has padded or quoted it."""
+        texts = self.texts[k] if dress is None else list(map(dress, self.texts[k]))
+        cells: list[str] = np.array(texts, dtype=object)[np.ravel(self.columns[k].places)].tolist()
+        return cells
+
+    def width(self, k: int) -> int:
+        return max(map(len, self.texts[k]))
+
+
+def print_columns(columns: Sequence[Column], spelling: Spelling, taken: Iterable[str]) -> Sheet:
+    """`taken` has the names, such as those of the parameters, that a subexpression may not get."""
+    terms, names = share([term for column in columns for term in column.values], taken)
+    printer = Printer(spelling, {term: spelling.leaf(parameter(name)) for term, name in names.items()})
+    flat: list[str] = []
+    characters = 0
+    with limits.headroom():
+        for start in tracked(range(0, len(terms), _BLOCK), "printing"):
+            flat += map(printer.__getitem__, terms[start : start + _BLOCK])
+            characters += sum(map(len, flat[start:]))
+            require_writable(characters)
+        where = [(printer[term], printer.definition(term)) for term in names]
+    remaining = iter(flat)
+    texts = [list(islice(remaining, len(column.values))) for column in columns]
+    lengths = [
+        np.fromiter(map(len, it), int)[column.places] for it, column in zip(texts, columns, strict=True)
+    ]
+    require_writable(sum(int(np.sum(it)) for it in lengths))
+    return Sheet(columns, texts, where)
+
+
+def print_terms(
+    terms: Sequence[Term], spelling: Spelling, taken: Iterable[str]
+) -> tuple[list[str], list[tuple[str, str]]]:
+    """The text of each term, and the named subexpressions that they use."""
+    sheet = print_columns([Column([term]) for term in terms], spelling, taken)
+    return [texts[0] for texts in sheet.texts], sheet.where
+
+
+def require_writable(characters: int) -> None:
+    if characters > limits.TABLE_CHARACTERS:
+        raise LimitError(
+            f"the table would take more than {limits.TABLE_CHARACTERS:,} characters. "
+            "Use `entry` for single entries."
+        )
+
+
+def row_labels(states: Sequence[Sequence[str]], separator: str) -> list[str]:
+    """Each combination of the parents' `states`, joined. The last parent varies fastest."""
+    if len(states) == 1:
+        return list(states[0])
+    firsts, lasts = (
+        row_labels(half, separator) for half in (states[: len(states) // 2], states[len(states) // 2 :])
+    )
+    require_writable(len(firsts) * len(lasts) * (len(firsts[0]) + len(lasts[0])))
+    return [start + last for start in [first + separator for first in firsts] for last in lasts]
+
+
+def heading(symbol: str, output: Variable, state: str) -> str:
+    """`P(Fever=yes)`: the header of a column of entries."""
+    return f"{symbol}({output.name}={state})"

@@ -1,0 +1,1 @@
+"""The layout of every file that symgates writes. Installed as `symgates.templates`."""
