@@ -31,10 +31,6 @@ def line(it: Measurement) -> str:
 topics = [it.name for it in pkgutil.iter_modules([str(Path(__file__).parent / "topics")])]
 for topic in sys.argv[1:] or topics:
     module = import_module(f"benchmarks.topics.{topic}")
-    print(
-        f"\n### {module.__doc__}\n\n| what | symgates | reference | ratio | goal |\n|---|---|---|---|---|".replace(
-            "\n\n\n", "\n\n"
-        )
-    )
+    print(f"\n### {module.__doc__}\n\n| what | symgates | reference | ratio | goal |\n|---|---|---|---|---|")
     for measurement in module.measurements():
         print(line(measurement), flush=True)

@@ -7,17 +7,42 @@ from symgates.errors import GateWarning, InputError, LimitError
 
 if TYPE_CHECKING:
     from symgates.algebra.symbolic import P, T, zeta
+    from symgates.api.behaviour import compare, plot
+    from symgates.api.checks import prove, verify
+    from symgates.api.formulas import convert
     from symgates.api.gate import Gate, gate
+    from symgates.api.network import Network, network
     from symgates.catalogue import gates
 
 # Each name is imported at its first use, so that a command loads only what it needs.
 _HOMES = {
     "symgates.algebra.symbolic": ("P", "T", "zeta"),
+    "symgates.api.behaviour": ("compare", "plot"),
+    "symgates.api.checks": ("prove", "verify"),
+    "symgates.api.formulas": ("convert",),
     "symgates.api.gate": ("Gate", "gate"),
+    "symgates.api.network": ("Network", "network"),
     "symgates.catalogue": ("gates",),
 }
 
-__all__ = ["Gate", "GateWarning", "InputError", "LimitError", "P", "T", "gate", "gates", "zeta"]
+__all__ = [
+    "Gate",
+    "GateWarning",
+    "InputError",
+    "LimitError",
+    "Network",
+    "P",
+    "T",
+    "compare",
+    "convert",
+    "gate",
+    "gates",
+    "network",
+    "plot",
+    "prove",
+    "verify",
+    "zeta",
+]
 
 
 def __getattr__(name: str) -> Any:

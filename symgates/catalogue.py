@@ -54,7 +54,7 @@ def _inhibited(family: Family, levels: int = 2) -> Keys:
         label = f"{z:0{width}}{x:0{width}}" if levels > 2 else ""
         return f"{family.stem}{label}_i" if z < x else 0 if z > x else "rest" if x else 1
 
-    return {x: [weight(z, x) for z in range(levels)] for x in range(levels)}  # type: ignore[misc]
+    return {str(x): [weight(z, x) for z in range(levels)] for x in range(levels)}
 
 
 def _leak(family: Family, levels: int = 2) -> list[str]:
@@ -76,6 +76,36 @@ _canonical("or", "any cause that is not inhibited", "any(ζ)", "any(ζ) or ζL",
 _canonical("and", "all causes, none inhibited", "all(ζ)", "all(ζ) or ζL", graded=False)
 _canonical("max", "the highest level that a cause reaches", "max(ζ)", "max(max(ζ), ζL)", graded=True)
 _canonical("min", "the lowest level that a cause reaches", "min(ζ)", "max(min(ζ), ζL)", graded=True)
+
+
+def _linked(family: Family) -> Keys:
+    """A present cause acts with the link p_i. Its uncertain twin acts unless inhibited, as in the slides."""
+    return {"0": [1, 0], "1": ["rest", "p_i"]} if family is NOISY else _inhibited(family)
+
+
+def _compound(family: Family, levels: int) -> Keys:
+    local = {"0": [1, 0], "1": ["(1 - p_i)/(1 - l)", "rest"]}
+    return {"combine": "any(ζ) or ζL", "leak": _leak(family), "assume": ["l <= p_i", "l < 1"], "local": local}
+
+
+def _substitutes(family: Family, levels: int) -> Keys:
+    return {"combine": "all(ζ)", "local": _inhibited(family) | {"0": ["rest", "s_i"]}}
+
+
+_add("{}-or-compound", "leaky OR whose links p_i include the leak", "", _compound, NOISY)
+_add("{}-and-substitutes", "all causes, where s_i stands in for an absent one", "", _substitutes)
+_add(
+    "{}-xor",
+    "an odd number of causes",
+    "",
+    lambda family, _: {"combine": "sum(ζ) % 2", "local": _linked(family)},
+)
+_add(
+    "{}-k-of-n",
+    "at least k causes",
+    "",
+    lambda family, _: {"combine": "sum(ζ) >= k", "constants": {"k": 2}, "local": _linked(family)},
+)
 
 
 def gates() -> dict[str, str]:

@@ -1,7 +1,7 @@
 """A gate, and everything that can be asked of it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symgates.api.tables import Entry, Table
 from symgates.derive.entries import derive_entry, derive_row, derive_table
@@ -14,6 +14,11 @@ from symgates.read.gate import read_gate
 from symgates.read.sources import keys_of, plain_values, with_options
 from symgates.render.gate_file import render_gate_file
 from symgates.render.plain import assumption_texts
+
+if TYPE_CHECKING:
+    from symgates.api.behaviour import Properties
+    from symgates.api.formulas import Derivation, Formula
+    from symgates.api.network import Drawing
 
 Given = str | Sequence[object] | Mapping[str, object]
 
@@ -83,6 +88,70 @@ class Gate:
         row = derive_row(model, places)
         require_normalised(model, places, row)
         return Entry(model, places, state, row[state])
+
+    def steps(self, y: object, given: Given) -> "Derivation":
+        """The derivation of one entry, law by law."""
+        from symgates.api.formulas import derivation
+
+        return derivation(self.derive(y, given))
+
+    def formula(self) -> "Formula":
+        """The formula for any number of causes, with its proof."""
+        from symgates.api.formulas import formula
+
+        return formula(self.model)
+
+    def check(self, table: Any = None, **options: Any) -> Any:
+        """A verdict on each cell of a table file, or without one on the gate's own `formula`."""
+        if table is None:
+            from symgates.api.formulas import check_formula
+
+            return check_formula(self.model)
+        from symgates.api.checks import check_table
+
+        return check_table(self.model, table, **options)
+
+    def properties(self) -> "Properties":
+        """Whether the gate is normalised, symmetric, monotone and reinforcing, each proved or refuted."""
+        from symgates.api.behaviour import properties
+
+        return properties(self.model)
+
+    def code(self, target: str = "python") -> str:
+        """A module in `python`, `numpy`, `c` or `r`."""
+        from symgates.api.code import code
+
+        return code(self.model, target)
+
+    def evaluate(self, values: Mapping[str, Any] | None = None, x: Any = None, tnorm: Any = None) -> Any:
+        """The table as a NumPy array indexed [x1]…[xn][y], or the weights of Y for the rows of states `x`."""
+        from symgates.api.code import evaluate
+
+        return evaluate(self.model, values or {}, x, tnorm)
+
+    def to_pgmpy(self, values: Mapping[str, Any] | None = None) -> Any:
+        """The table as a TabularCPD."""
+        from symgates.api.peers import to_pgmpy
+
+        return to_pgmpy(self.model, values or {})
+
+    def to_pyagrum(self, values: Mapping[str, Any] | None = None) -> Any:
+        """The table as a Tensor."""
+        from symgates.api.peers import to_pyagrum
+
+        return to_pyagrum(self.model, values or {})
+
+    def export(self, path: FilePath, format: str | None = None) -> None:
+        """Write the gate, with its parents, as BIF, XMLBIF or XDSL."""
+        from symgates.api.network import export_gate
+
+        export_gate(self.model, path, format)
+
+    def draw(self) -> "Drawing":
+        """The diagram X → ζ → Y, which renders as TikZ or DOT."""
+        from symgates.api.network import draw_gate
+
+        return draw_gate(self.model)
 
     def __repr__(self) -> str:
         return f"<Gate {self.name}: {self.calculus}, {len(self.parents)} parents>"

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -33,6 +34,11 @@ def keys_of(source: FilePath, levels: int | None = None) -> dict[str, Any]:
             "source": listing.source,
             **listing.keys(count),
         }
+    if node := re.fullmatch(r"(.+\.xdsl)(?::(.+))?", str(source), re.IGNORECASE):
+        from symgates.read.xdsl import gate_keys
+
+        with at(node[1]):
+            return gate_keys(node[1], node[2])
     path = Path(source)
     if isinstance(source, str) and not path.suffix and len(path.parts) <= 1 and not os.path.exists(path):
         raise unknown("gate", source, CATALOGUE)
