@@ -9,7 +9,8 @@ from symgates.algebra.printer import text_spelling
 from symgates.algebra.terms import Term
 from symgates.derive.entries import Column
 from symgates.model.gate import Model
-from symgates.render.output import Result
+from symgates.render import latex_tables
+from symgates.render.output import Result, latex_options
 from symgates.render.plain import render_table
 from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
@@ -24,7 +25,11 @@ class Table(Result):
     formats = ("text", "latex", "markdown", "csv", "json")
 
     def _render(self, format: str, **options: Any) -> str:
-        return render_table(self.model, self.columns, format, **options)
+        """LaTeX takes the options `layout`, `caption`, `label` and `standalone`."""
+        options = latex_options(format, options, ("layout", "caption", "label", "standalone"))
+        if format == "latex":
+            return latex_tables.render_table(self.model, self.columns, **options)
+        return render_table(self.model, self.columns, format)
 
     def __len__(self) -> int:
         return self.model.row_count
@@ -62,6 +67,9 @@ class Entry(Result):
         return to_sympy(self.term)
 
     def _render(self, format: str, **options: Any) -> str:
+        options = latex_options(format, options, ("standalone",))
+        if format == "latex":
+            return latex_tables.render_entry(self.model, self.given, self.y, self.term, **options)
         (text,), where = print_terms([self.term], text_spelling(self.model.calculus), self.model.parameters)
         if format == "json":
             return as_json({"entry": text, "where": where}) + "\n"

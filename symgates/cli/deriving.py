@@ -1,6 +1,6 @@
 """Commands that show gates and derive their tables."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,8 @@ from symgates.cli.options import format_options, output_option, takes_gate
 
 if TYPE_CHECKING:
     from symgates.api.gate import Gate
+
+standalone_option = click.option("--standalone", is_flag=True, help="LaTeX: a whole document.")
 
 
 @click.command("list")
@@ -40,19 +42,31 @@ def show(gate: "Gate", output: str | None) -> None:
 @click.command()
 @takes_gate
 @format_options("text", "latex", "markdown", "csv", "json")
-def table(gate: "Gate", format: str | None, output: str | None) -> None:
+@click.option(
+    "--layout",
+    type=click.Choice(["rows", "grid"], case_sensitive=False),
+    help="LaTeX: rows (the default), or a grid of two parents for each state of the output.",
+)
+@click.option("--caption", metavar="TEXT", help="LaTeX: the caption, as plain text.")
+@click.option("--label", metavar="KEY", help="LaTeX: the label. The default is tab: and the gate's name.")
+@standalone_option
+def table(gate: "Gate", format: str | None, output: str | None, **options: Any) -> None:
     """Derive a gate's table in closed form."""
-    emit(gate.table(), format, output)
+    emit(gate.table(), format, output, **options)
 
 
 @click.command()
 @takes_gate
 @click.option("--given", required=True, metavar="STATES", help="The parents' states: 1,0 or Flu=yes,Cold=no.")
 @click.option("--y", required=True, metavar="STATE", help="The output's state.")
+@click.option("--steps", is_flag=True, help="Show the derivation, law by law.")
 @format_options("text", "latex", "json")
-def entry(gate: "Gate", given: str, y: str, format: str | None, output: str | None) -> None:
+@standalone_option
+def entry(
+    gate: "Gate", given: str, y: str, steps: bool, format: str | None, output: str | None, standalone: bool
+) -> None:
     """Derive one entry, without the table."""
-    emit(gate.derive(y, given), format, output)
+    emit(gate.steps(y, given) if steps else gate.derive(y, given), format, output, standalone=standalone)
 
 
 COMMANDS = (list_gates, show, table, entry)

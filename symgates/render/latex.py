@@ -1,49 +1,71 @@
 """Terms and names in LaTeX. Users' names stay text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any
 
 from symgates.algebra.calculi import Calculus
-from symgates.algebra.names import greek_word, parts
+from symgates.algebra.names import GREEK, greek_word, parts
 from symgates.algebra.printer import Call, Infix, Spelling, number_text
 from symgates.algebra.terms import PARAMETER, PRODUCT, Rational, Term
+from symgates.render.templates import fill
+
+BREAK = r"\allowbreak "
+
+# The characters that pylatexenc spells faithfully and with standard commands. Others are left as they are.
+_SPELLED = frozenset(
+    [*map(chr, range(0xA1, 0x17F)), *GREEK.values(), *"#$%&<>\\^_{}~–—‘’“”…€≤≥≠≈∞∧∨⊤⊥←↑→↓ℓ₀₁₂₃₄₅₆₇₈₉"]
+) - frozenset("ĦħĸĿŀŉŦŧŰű")
+# After the end of a row, LaTeX would take [ or * for an option.
+_OWN = {"|": r"\textbar{}", '"': r"\textquotedbl{}", "`": r"\textasciigrave{}", "[": "{[}", "]": "{]}"}
+_OWN |= {"*": "{*}", "−": r"\ensuremath{-}"}
+_NEEDS = {
+    "[T1]{fontenc}": r"k|DH|dh|DJ|dj|NG|ng|TH|th|guillemotleft|guillemotright|textquotedbl",
+    "{amsmath}": r"text|boldsymbol|operatorname|dots|begin\{(?:align|aligned|gather|multline|cases)",
+    "{amssymb}": r"mathbb|mathfrak|varkappa",
+    "{array}": r"arraybackslash",
+    "{booktabs}": r"toprule",
+    "{longtable}": r"begin\{longtable",
+}
+_DIGITS_ON_A_LINE = 12
 
 
 @cache
-def _encoder() -> Any:
-    from pylatexenc.latexencode import UnicodeToLatexEncoder
+def _escaped(character: str) -> str:
+    if character not in _SPELLED:
+        return _OWN.get(character, character if character.isprintable() else " ")
+    from pylatexenc.latexencode import unicode_to_latex
 
-    return UnicodeToLatexEncoder(unknown_char_policy="keep", unknown_char_warning=False)
+    return str(unicode_to_latex(character))
 
 
 def latex_text(name: str) -> str:
     """`name` for text mode, with every character that LaTeX would act on escaped."""
-    name = "".join(character if character.isprintable() else " " for character in name)
-    if re.fullmatch(r"[A-Za-z0-9 ]*", name):
-        return name
-    return str(_encoder().unicode_to_latex(name)).replace("|", r"\textbar{}")
+    return re.sub(r"([-',])(?=\1)", r"\1{}", "".join(map(_escaped, name)))  # two of these make a ligature
 
 
-def latex_name(name: str) -> str:
-    r"""A parameter in math mode: `κ12_1` is `\kappa_{1}^{12}`, and `q_cold` is `q_{\mathrm{cold}}`."""
-    stem, subscript, label = parts(name)
-    return (
-        _word(stem, "mathit")
-        + (f"_{{{_word(subscript, 'mathrm')}}}" if subscript else "")
-        + (f"^{{{label}}}" if label else "")
-    )
-
-
-def _word(word: str, font: str) -> str:
+def latex_word(word: str, font: str = "rm") -> str:
+    """A piece of a name in math mode. `font` is `rm` or `it`."""
     if greek := greek_word(word):
         return f"\\{greek}"
     if re.fullmatch(r"[A-Za-z]|L?[0-9]+", word):
         return word
-    if word.isascii():
-        return f"\\{font}{{{latex_text(word)}}}"
-    return f"\\{font.replace('math', 'text')}{{{latex_text(word)}}}"
+    return f"\\{'math' if word.isascii() else 'text'}{font}{{{latex_text(word)}}}"
+
+
+def latex_name(name: str, word: Callable[[str, str], str] = latex_word) -> str:
+    r"""A parameter in math mode: `κ12_1` is `\kappa_{1}^{12}`, and `q_cold` is `q_{\mathrm{cold}}`."""
+    stem, subscript, label = parts(name)
+    return (
+        word(stem, "it")
+        + (f"_{{{word(subscript, 'rm')}}}" if subscript else "")
+        + (f"^{{{label}}}" if label else "")
+    )
+
+
+def is_symbol(name: str) -> bool:
+    """Whether a variable's name is a letter with an index, such as X1 or ζL, and so is set as mathematics."""
+    return re.fullmatch(f"[A-Za-z{''.join(GREEK.values())}](?:[0-9]{{0,6}}|(?<=ζ)L)", name) is not None
 
 
 def latex_number(value: Rational) -> str:
@@ -51,31 +73,66 @@ def latex_number(value: Rational) -> str:
     return "-" * (value < 0) + (f"\\frac{{{top}}}{{{bottom}}}" if slash else top)
 
 
-def latex_spelling(calculus: Calculus, own: Mapping[str, str] | None = None) -> Spelling:
-    """`own` has parameters' own LaTeX. Brackets are plain, so that a long entry can break inside them."""
+def _breakable_number(value: Rational) -> str:
+    text = number_text(value)
+    if len(text) <= _DIGITS_ON_A_LINE + 2:
+        return latex_number(value)
+    return BREAK.join(re.findall(f".{{1,{_DIGITS_ON_A_LINE}}}", text))
+
+
+def latex_spelling(
+    calculus: Calculus, own: Mapping[str, str] | None = None, breakable: bool = False
+) -> Spelling:
+    """`own` has parameters' own LaTeX. Brackets are plain, so that a long entry can break inside them.
+
+    TeX breaks a formula only after a sign. A `breakable` one also breaks in lists, products and long numbers.
+    """
+    gap = BREAK if breakable else ""
 
     def leaf(term: Term) -> str:
         return (own or {}).get(term.value) or latex_name(term.value)
 
     def base(term: Term, text: str) -> str:  # a bare superscript on a subscripted name would read as a label
-        return (
-            f"({text})"
-            if (term.op == PARAMETER and re.search("[_^]", text)) or "\\frac" in text[:5]
-            else text
-        )
+        scripted = term.op == PARAMETER and re.search("[_^']", text)
+        return f"({text})" if scripted or text.startswith(r"\frac") else text
 
     return Spelling(
         leaf=leaf,
-        number=latex_number,
+        number=_breakable_number if breakable else latex_number,
         product=Infix(
-            r"\," if calculus.times == PRODUCT and not calculus.is_max else r" \cdot ",
+            rf"\,{gap}" if calculus.times == PRODUCT and not calculus.is_max else r" \cdot ",
             "{}^{{{}}}" if calculus.times == PRODUCT else None,
         ),
         tnorm=Infix(r" \ast "),
-        maximum=Call(r"\max("),
-        minimum=Call(r"\min("),
+        maximum=Call(r"\max(", separator=f", {gap}"),
+        minimum=Call(r"\min(", separator=f", {gap}"),
         fraction=r"\frac{{{}}}{{{}}}",
         conditional=r"{then} \mathrel{{\mathrm{{if}}}} {test} \mathrel{{\mathrm{{else}}}} {otherwise}",
         comparisons={"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"},
         base=base,
     )
+
+
+def packages_of(body: str) -> list[str]:
+    r"""The packages that `body` uses, each as the argument of `\usepackage`."""
+    return [it for it, commands in _NEEDS.items() if re.search(rf"\\(?:{commands})(?![A-Za-z])", body)]
+
+
+def foreign_characters(body: str) -> list[str]:
+    """The code points in `body` that pdfLaTeX's standard fonts lack."""
+    return [] if body.isascii() else [f"{ord(it):04X}" for it in sorted(set(body)) if not it.isascii()]
+
+
+def document(body: str, packages: Iterable[str] = ()) -> str:
+    """A fragment as a whole document. It loads amsmath, amssymb, array, booktabs, longtable and `packages`."""
+    usual = [it for it in _NEEDS if it[0] == "{"]
+    loaded = dict.fromkeys([*packages_of(body), *usual, *(f"{{{name}}}" for name in packages)])
+    return fill("document.tex.j2", body=body.rstrip("\n"), packages=loaded, foreign=foreign_characters(body))
+
+
+def finished(body: str, standalone: bool = False, packages: Iterable[str] = ()) -> str:
+    """`body` as a document, or as a fragment under a comment that says what it needs."""
+    if standalone:
+        return document(body, packages)
+    needed = [*packages_of(body), *(f"{{{name}}}" for name in packages)]
+    return fill("fragment.tex.j2", body=body.rstrip("\n"), packages=needed, foreign=foreign_characters(body))

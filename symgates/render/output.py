@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -45,6 +46,18 @@ class Result(ABC):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def latex_options(format: str, options: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
+    """The options that are set. They shape LaTeX, so any other format refuses them rather than ignore them."""
+    for name in sorted(options.keys() - set(known)):
+        raise unknown("option", name, known)
+    chosen = {name: value for name, value in options.items() if value is not None and value is not False}
+    if chosen and format not in ("latex", "tikz"):
+        raise InputError(
+            f"the format {format} takes no {next(iter(chosen))}. Choose LaTeX, with --format or a file in .tex."
+        )
+    return chosen
 
 
 def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:

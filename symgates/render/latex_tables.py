@@ -1,0 +1,219 @@
+"""A table or an entry as LaTeX for a paper."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from symgates.algebra.printer import Printer, Spelling
+from symgates.algebra.terms import Term
+from symgates.derive.entries import Column
+from symgates.errors import InputError, brief, unknown
+from symgates.model.gate import Model
+from symgates.model.variables import Variable
+from symgates.render.latex import BREAK, finished, is_symbol, latex_name, latex_spelling
+from symgates.render.latex_columns import GAP, Block, Strip, blocks_of, fits
+from symgates.render.latex_widths import breakable_text, math_width
+from symgates.render.plain import calculus_text
+from symgates.render.sheet import Sheet, print_columns, row_labels
+from symgates.render.templates import fill
+
+LAYOUTS = ("rows", "grid")
+
+# Widths in em: one column of two, the line of LaTeX's article class at any size, and that of our own document.
+_COLUMN, _LINE, _OWN_LINE = 21.0, 32.5, 48.0
+_FLOAT_LINES = 32
+_WIDEST_FRACTION = 12.0
+_LONGEST_CELL = 2500  # characters; a row cannot break across pages, so a longer entry goes below the table
+_SOURCE_LINE = 2000  # characters; TeX reads its input by the line, into a buffer of fixed size
+
+
+def render_table(
+    model: Model,
+    columns: Sequence[Column],
+    layout: str = "rows",
+    caption: str | None = None,
+    label: str | None = None,
+    standalone: bool = False,
+) -> str:
+    if layout not in LAYOUTS:
+        raise unknown("layout", layout, LAYOUTS)
+    if caption is None:
+        caption = f"The table of {model.name} ({calculus_text(model)})."
+    if label and not caption:
+        raise InputError("a label refers to the number in a caption. Give a caption too, or no label.")
+    label = _checked_label(label, model)
+    room = _OWN_LINE if standalone else _LINE
+    sheet = _with_short_cells(print_latex(model, columns), model)
+    blocks = (_grids if layout == "grid" else _rows)(model, sheet, room)
+    notes = _notes(model, sheet)
+    floats = _fits_a_page(blocks, [caption, *notes["where"], *notes["assumptions"]], room)
+    abreast = sum(block.width + 2 * GAP for block in blocks) - 2 * GAP
+    body = fill(
+        f"table/{'float' if floats else 'long'}.tex.j2",
+        blocks=blocks,
+        caption=breakable_text(caption),
+        label=label,
+        abreast=abreast <= room,
+        wide=not standalone and (abreast if abreast <= room else max(it.width for it in blocks)) > _COLUMN,
+        **notes,
+    )
+    return finished(body, standalone)
+
+
+def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standalone: bool = False) -> str:
+    sheet = print_latex(model, [Column([term])])
+    tests = [event(parent, place) for parent, place in zip(model.parents, given, strict=True)]
+    equation = f"{weight_of(model, y, f', {BREAK}'.join(tests))} = {sheet.texts[0][0]}"
+    displayed = len(equation) < _SOURCE_LINE and math_width(equation) <= (_OWN_LINE if standalone else _LINE)
+    equation = equation.replace(BREAK, "") if displayed else _in_lines(equation)
+    body = fill("entry/latex.tex.j2", equation=equation, displayed=displayed, **_notes(model, sheet))
+    return finished(body, standalone)
+
+
+def print_latex(model: Model, columns: Sequence[Column]) -> Sheet:
+    """Entries that can break across lines. A stacked fraction cannot, so long ones are written with a slash."""
+    spelling = latex_spelling(model.calculus, model.latex, breakable=True)
+    sheet = print_columns(columns, spelling, model.parameters)
+    texts = [text for texts in (*sheet.texts, [it for _, it in sheet.where]) for text in texts]
+    if any(_has_long_fraction(text) for text in texts if r"\frac" in text):
+        return print_columns(columns, _slashed(spelling), model.parameters)
+    return sheet
+
+
+def _slashed(spelling: Spelling) -> Spelling:
+    """After a slash, a product by juxtaposition might be read into the denominator."""
+    return replace(spelling, fraction=None, product=replace(spelling.product, sign=r" \cdot "))  # type: ignore[call-arg]
+
+
+def _has_long_fraction(text: str) -> bool:
+    return any(map(_is_long_fraction, _FRACTION.findall(text)))
+
+
+_GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_FRACTION = re.compile(rf"\\frac(?:{_GROUP}{_GROUP})?")
+
+
+def _is_long_fraction(fraction: str) -> bool:
+    """One that is nested too deeply to be matched counts as long."""
+    return fraction == r"\frac" or (len(fraction) > 30 and math_width(fraction) > _WIDEST_FRACTION)
+
+
+def _text(name: str) -> str:
+    """In math mode, with each word apart so that a line can break between them."""
+    words = re.split(r"(?<= )|(?<=\\allowbreak\{\})", breakable_text(name))
+    if len(name) <= 20:
+        words = ["".join(words)]
+    return BREAK.join(rf"\text{{{word.removesuffix(BREAK.strip() + '{}')}}}" for word in words)
+
+
+def _is_integer(state: str) -> bool:
+    return re.fullmatch("[-+]?[0-9]{1,18}", state) is not None
+
+
+def event(variable: Variable, place: int, text: Callable[[str], str] = _text) -> str:
+    """`X_{1} = 0`, in math mode."""
+    return f"{math_variable(variable.name, text)} = {math_state(variable.states[place], text)}"
+
+
+def math_variable(name: str, text: Callable[[str], str] = _text) -> str:
+    return latex_name(name) if is_symbol(name) else text(name)
+
+
+def math_state(state: str, text: Callable[[str], str] = _text) -> str:
+    return state if _is_integer(state) else text(state)
+
+
+def weight_of(model: Model, y: int, given: str = "x", text: Callable[[str], str] = _text) -> str:
+    r"""`\pi(Y = 0 \mid x)`, in math mode."""
+    return rf"{latex_name(model.calculus.symbol)}({event(model.output, y, text)} \mid {given})"
+
+
+def variable_text(name: str) -> str:
+    return f"${latex_name(name)}$" if is_symbol(name) else breakable_text(name)
+
+
+def _state_text(state: str) -> str:
+    return f"${state}$" if _is_integer(state) and state[0] in "+-" else breakable_text(state)
+
+
+def _rows(model: Model, sheet: Sheet, room: float) -> list[Block]:
+    """A column for each parent, or one column of tuples where those would leave the entries too little room."""
+    entries = [
+        Strip(f"${weight_of(model, y)}$", texts, column.places)
+        for y, (texts, column) in enumerate(zip(sheet.texts, sheet.columns, strict=True))
+    ]
+    names = [variable_text(parent.name) for parent in model.parents]
+    states = [list(map(_state_text, parent.states)) for parent in model.parents]
+    rows = np.arange(model.row_count)
+    labels, stride = [], model.row_count
+    for name, texts in zip(names, states, strict=True):
+        stride //= len(texts)
+        labels.append(Strip(name, texts, rows // stride % len(texts), "c", ""))
+        if len(labels) > 1 and not fits([*labels, *sorted(entries, key=lambda it: it.least)[-3:]], room):
+            states[0] = [f"({it}" for it in states[0]]
+            states[-1] = [f"{it})" for it in states[-1]]
+            labels = [Strip(f"({', '.join(names)})", row_labels(states, ", "), rows, "l", "")]
+            break
+    return blocks_of(labels, entries, room)
+
+
+def _grids(model: Model, sheet: Sheet, room: float) -> list[Block]:
+    """A grid for each state of Y, with the first parent down the side and the second along the top."""
+    if len(model.parents) != 2:
+        raise InputError(
+            f"the layout grid needs two parents, and this gate has {len(model.parents)}. Use the layout rows."
+        )
+    side, top = ([event(it, place) for place in range(len(it.states))] for it in model.parents)
+    blocks = []
+    for y, (texts, column) in enumerate(zip(sheet.texts, sheet.columns, strict=True)):
+        labels = Strip(f"${weight_of(model, y)}$", side, np.arange(len(side)))
+        entries = [
+            Strip(f"${header}$", [texts[place] for place in places], np.arange(len(side)), "c")
+            for header, places in zip(top, np.reshape(column.places, (len(side), -1)).T, strict=True)
+        ]
+        blocks += blocks_of([labels], entries, room)
+    return blocks
+
+
+def _with_short_cells(sheet: Sheet, model: Model) -> Sheet:
+    """Give a name to each entry that might be taller than a page, and define it with the subexpressions."""
+    if max(map(sheet.width, range(len(sheet.texts)))) <= _LONGEST_CELL:
+        return sheet
+    taken = {*map(latex_name, model.parameters), *model.latex.values()}
+    free = (name for k in count(1) if (name := latex_name(f"e{k}")) not in taken)
+    long = dict.fromkeys(text for texts in sheet.texts for text in texts if len(text) > _LONGEST_CELL)
+    names = dict(zip(long, free, strict=False))
+    texts = [[names.get(text, text) for text in texts] for texts in sheet.texts]
+    return Sheet(sheet.columns, texts, sheet.where + [(name, text) for text, name in names.items()])
+
+
+def _notes(model: Model, sheet: Sheet) -> dict[str, list[str]]:
+    printer = Printer(latex_spelling(model.calculus, model.latex, breakable=True))
+    return {
+        "where": [_in_lines(f"{name} = {text}") for name, text in sheet.where],
+        "assumptions": [_in_lines(printer.relation(it)) for it in model.algebra.assumptions],
+    }
+
+
+def _in_lines(latex: str) -> str:
+    return latex if len(latex) < _SOURCE_LINE else re.sub(r"(.{100}\S*+(?<!\\)) (?![^{}]*\})", "\\1\n", latex)
+
+
+def _fits_a_page(blocks: Sequence[Block], notes: Sequence[str], room: float) -> bool:
+    if sum(len(block.strips[0].places) for block in blocks) > _FLOAT_LINES or sum(map(len, notes)) > 5000:
+        return False
+    lines = sum(len(note) / (3 * room) + ("=" in note) + 0.2 for note in notes)
+    return sum(block.height for block in blocks) + lines <= _FLOAT_LINES + 4
+
+
+def _checked_label(label: str | None, model: Model) -> str:
+    if label is None:
+        return "tab:" + ("-".join(re.findall("[A-Za-z0-9]+", model.name)) or "gate")
+    if not re.fullmatch(r"[A-Za-z0-9:._/+-]*", label):
+        raise InputError(
+            f'the label "{brief(label)}" may hold only ASCII letters, digits and : . _ / + -, as in tab:or.'
+        )
+    return label
