@@ -17,6 +17,7 @@ from symgates.algebra.terms import (
     Rational,
     Term,
     fold,
+    joined,
     operands,
     subterms,
 )
@@ -117,7 +118,10 @@ class Distributor:
         choices = [(arg,) if arg in self._keep else operands(MAX, arg) for arg in args]
         if math.prod(map(len, choices)) > self._budget:
             return None
-        return algebra.plus(*(algebra.times(*factors) for factors in itertools.product(*choices)))
+        products = [algebra.times(*factors) for factors in itertools.product(*choices)]
+        if len(products) > 1 and not algebra.order.are_unrelated(args):
+            return algebra.plus(*products)
+        return joined(MAX, products)  # where no choice dominates another, no product does
 
 
 def repeats_a_leaf(term: Term) -> bool:

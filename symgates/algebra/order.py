@@ -72,6 +72,15 @@ class Order:
             own, reach = own | bits, reach | upward
         return kept
 
+    def are_unrelated(self, terms: Sequence[Term]) -> bool:
+        """Whether no part of one of `terms` compares with a part of another."""
+        own = reach = 0
+        for bits, upward in map(self.traces, terms):
+            if bits & reach or upward & own:
+                return False
+            own, reach = own | bits, reach | upward
+        return True
+
     def is_degree(self, term: Term) -> bool:
         """Whether `term` surely lies in [0, 1]."""
         known = self._degrees.get(term)

@@ -113,7 +113,9 @@ class Printer(dict[Term, str]):
             if spelling.fraction is not None:
                 return spelling.fraction.format(self[args[0]], self[args[1]])
             top = self.grouped(args[0], (SUM, IF, TNORM))
-            return f"{top}/{self.grouped(args[1], (SUM, IF, TNORM, PRODUCT, QUOTIENT))}"
+            is_power = len(set(args[1].args)) == 1 and getattr(self._forms.get(args[1].op), "power", None)
+            loose = () if is_power else (SUM, IF, TNORM, PRODUCT, QUOTIENT)
+            return f"{top}/{self.grouped(args[1], loose)}"
         if op == IF:
             test = self.relation(Relation(args[0], term.value, args[1]))
             return spelling.conditional.format(

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from symgates.algebra.terms import MAX, MIN, PRODUCT, TNORM, Term, make, replaced, subterms
+from symgates.algebra.terms import MAX, MIN, PRODUCT, TNORM, Term, make, subterms
 
 _WRITTEN_OUT = 400  # the size up to which a term is never abbreviated
 _WORTH_A_NAME = 16
 _DEEPEST = 20
+_LONG_TAIL = 16  # the least number of operands in a shared tail that is set apart
 
 
 class Shared(NamedTuple):
@@ -42,14 +43,29 @@ def share(terms: Sequence[Term], taken: Iterable[str] = ()) -> Shared:
 
 
 def _chained(roots: list[Term]) -> dict[Term, Term]:
-    """Undo flattening where it repeats work: with b*c*d at hand, a*b*c*d becomes a*(b*c*d)."""
-    flat = {(it.op, it.args): it for it in subterms(roots) if it.op in (PRODUCT, TNORM, MAX, MIN)}
+    """Undo flattening where it repeats work: a*c*d*… and b*c*d*… become a*(c*d*…) and b*(c*d*…)."""
+    inner = list(subterms(roots))
+    tails: dict[tuple[object, Term], int] = {}  # a number for each distinct tail, by its rest and its head
+    paths: dict[Term, list[int]] = {}
+    for term in inner:
+        if term.op in (PRODUCT, TNORM, MAX, MIN):
+            tail: Any = term.op
+            paths[term] = [tail := tails.setdefault((tail, arg), len(tails)) for arg in reversed(term.args)]
+    whole = {path[-1] for path in paths.values()}
+    heads = Counter(tail for tail, _ in tails)
+    built: dict[int, Term] = {}
     memo: dict[Term, Term] = {}
-    for (op, args), term in sorted(flat.items(), key=lambda item: item[1].size):
-        tail = flat.get((op, args[1:])) if len(args) > 4 else None
-        parts = (args[0], tail) if tail else args
-        memo[term] = make(op, tuple([replaced(part, memo) for part in parts]))
-    return {root: replaced(root, memo) for root in roots}
+    for term in inner:
+        args = [memo[arg] for arg in term.args]
+        if path := paths.get(term):
+            run: list[Term] = []
+            for length, (tail, arg) in enumerate(zip(path, reversed(args), strict=True), 1):
+                run.append(arg)
+                if length >= _LONG_TAIL and heads[tail] + (tail in whole) > 1:
+                    run = [built.get(tail) or built.setdefault(tail, make(term.op, tuple(reversed(run))))]
+            args = run[::-1]
+        memo[term] = args[0] if path and len(args) == 1 else make(term.op, tuple(args), term.value)
+    return memo
 
 
 def _free_stem(taken: Iterable[str]) -> str:

@@ -145,6 +145,9 @@ def fold(term: Term, visit: Callable[[Term, list[T]], T], memo: dict[Term, T] | 
     """Call `visit(subterm, results for its arguments)` once for each subterm that `memo` lacks."""
     memo = {} if memo is None else memo
     if term not in memo:
+        if all(map(memo.__contains__, term.args)):  # the usual case, and much cheaper than a walk
+            memo[term] = result = visit(term, [memo[arg] for arg in term.args])
+            return result
         for subterm in subterms([term], memo):
             memo[subterm] = visit(subterm, [memo[arg] for arg in subterm.args])
     return memo[term]

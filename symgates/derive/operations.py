@@ -37,6 +37,7 @@ ASSOCIATIVE = (PLUS, TIMES, PRODUCT, TNORM, MAX, MIN)
 
 _FEW_PRODUCTS = 24
 _REWRITTEN = 1200  # the size up to which another form of a term is sought
+_SPELLED_OUT = 30  # the size up to which the weight of an event may be split into those of its states
 
 
 class Operations:
@@ -105,7 +106,9 @@ class Operations:
         ):
             return term
         flat = self._by_events(term)
-        return self._shortened(flat) if flat is not None and flat.size <= _REWRITTEN else term
+        if flat is None or flat.size > _REWRITTEN:
+            return term
+        return self._shortened(flat) if flat.size <= _SPELLED_OUT else flat
 
     def _shortened(self, term: Term) -> Term:
         """The normal form, where it is no longer: it shows every cancellation and every dominated term."""
@@ -140,7 +143,9 @@ def _difference(a: Term, b: Term) -> Term:
 
 
 def _shorter(*forms: Term) -> Term:
-    return min(forms, key=lambda form: form.size)
+    """A long form has to be much shorter to displace the first, which is the plainer."""
+    shortest = min(forms, key=lambda form: form.size)
+    return shortest if shortest.size <= _SPELLED_OUT or 4 * shortest.size < 3 * forms[0].size else forms[0]
 
 
 def _parity(even: bool, bias: Term) -> Term:
