@@ -12,11 +12,12 @@ _MOST_PARAMETERS = 12
 _MOST_CANDIDATES = 40
 
 
-def holds_under(claim: Relation, algebra: Algebra) -> list[str]:
+def holds_under(claim: Relation, algebra: Algebra, refuted_under: str | None = None) -> list[str]:
     """Those of min, product and Łukasiewicz for which a claim under `max-tnorm` is proved."""
     if not algebra.calculus.is_abstract:
         return []
-    return [name for name in USUAL_TNORMS if decide(*under(name, claim, algebra), _SECONDS).verdict == PROVED]
+    names = [name for name in USUAL_TNORMS if name != refuted_under]
+    return [name for name in names if decide(*under(name, claim, algebra), _SECONDS).verdict == PROVED]
 
 
 def holds_if(claim: Relation, algebra: Algebra, known: Counterexample) -> list[Relation]:

@@ -22,20 +22,24 @@ def involved(names: Iterable[str], assumptions: Assumptions) -> list[str]:
     return sorted({*own, *tied}, key=natural_key)
 
 
-def sample_points(names: list[str], assumptions: Assumptions, tries: int) -> Iterator[dict[str, Rational]]:
+def sample_points(
+    names: list[str], assumptions: Assumptions, tries: int, tnorm: str = "min"
+) -> Iterator[dict[str, Rational]]:
     """Points from a fixed seed, so that a counterexample is the same on every run. Some tries yield none."""
     generator = random.Random(0)
     clusters = assumptions.clusters_about(names)
     for attempt in range(tries):
         pool = _POOLS[attempt % len(_POOLS)]
         point: dict[str, Rational] = {name: generator.choice(pool) for name in names}
-        if all(_repaired(point, cluster, generator) for cluster in clusters):
+        if all(_repaired(point, cluster, generator, tnorm) for cluster in clusters):
             yield point
 
 
-def _repaired(point: dict[str, Rational], relations: list[Relation], generator: random.Random) -> bool:
+def _repaired(
+    point: dict[str, Rational], relations: list[Relation], generator: random.Random, tnorm: str
+) -> bool:
     for _ in range(12):
-        broken = [relation for relation in relations if not relation.holds_at(point, TNORMS["min"])]
+        broken = [relation for relation in relations if not relation.holds_at(point, TNORMS[tnorm])]
         if not broken:
             return True
         for low, op, high in map(Relation.ascending, broken):
@@ -48,10 +52,12 @@ def _repaired(point: dict[str, Rational], relations: list[Relation], generator: 
     return False
 
 
-def some_point(names: Iterable[str], assumptions: Assumptions) -> dict[str, Rational] | None:
+def some_point(
+    names: Iterable[str], assumptions: Assumptions, tnorm: str = "min"
+) -> dict[str, Rational] | None:
     """Any values for `names` that the assumptions allow."""
     everyone = involved(names, assumptions)
-    if (point := next(sample_points(everyone, assumptions, 10), None)) is not None:
+    if (point := next(sample_points(everyone, assumptions, 10, tnorm), None)) is not None:
         return point
     from symgates.algebra.solver import Problem
 
@@ -60,4 +66,4 @@ def some_point(names: Iterable[str], assumptions: Assumptions) -> dict[str, Rati
     if isinstance(found, str):
         return None
     point = dict.fromkeys(everyone, SIMPLE[0]) | found
-    return point if all(relation.holds_at(point, TNORMS["min"]) for relation in relations) else None
+    return point if all(relation.holds_at(point, TNORMS[tnorm]) for relation in relations) else None

@@ -1,7 +1,7 @@
 """Decide a claim: by normal form, by exact evaluation at a few points, then by a solver with a time limit."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from symgates.algebra.terms import (
     parameters_of,
     subterms,
 )
-from symgates.decide.points import SIMPLE, involved, sample_points
+from symgates.decide.points import SIMPLE, involved, sample_points, some_point
 from symgates.errors import InputError
 
 PROVED, WRONG, UNDECIDED = "proved", "wrong", "undecided"
@@ -53,7 +53,15 @@ def decide(claim: Relation, algebra: Algebra, seconds: float = limits.PROOF_SECO
     if claim.left is claim.right and claim.op in ("==", "<=", ">=") and not _uses(QUOTIENT, claim.left):
         return Decision(PROVED)
     with limits.headroom():
-        return _Attempt(claim, algebra, time.monotonic() + seconds).decide()
+        return _Attempt(claim.map(algebra.spell), algebra, time.monotonic() + seconds).decide()
+
+
+def completed(found: Counterexample, names: Collection[str], algebra: Algebra) -> Point:
+    """The values of a counterexample, with allowed ones for the rest of `names`, on which it does not depend."""
+    rest = [name for name in names if name not in found.values]
+    others = some_point(rest, algebra.assumptions, found.tnorm or "min") if rest else {}
+    values = (others or {}) | found.values
+    return {name: values[name] for name in (*names, *found.values) if name in values}
 
 
 def under(name: str, claim: Relation, algebra: Algebra) -> tuple[Relation, Algebra]:

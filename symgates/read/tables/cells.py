@@ -1,0 +1,149 @@
+"""What one cell says: a number with the digits that it shows, an expression, or an equation of these."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from symgates.algebra.names import canonical
+from symgates.algebra.terms import Term, number
+from symgates.errors import InputError, at, brief, unknown
+from symgates.notation.meaning import Reader
+from symgates.notation.spelling import plain
+from symgates.notation.syntax import exact
+from symgates.read.tables.claims import Definition
+
+DECIMAL_SIGNS = ("point", "comma")
+
+_NUMERAL = re.compile(
+    r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?"
+    r"(?:[eE]([-+]?[0-9]{1,9})|\s*[·*]\s*10\s*(?:\^|\*\*)\s*[{(]?\s*([-+]?[0-9]{1,9})\s*[})]?)?\s*(%?)"
+)
+_EQUALS = re.compile(r"(?<![<>=!])==?(?!=)|[≈≃]|\\(?:approx|simeq)(?![A-Za-z])")
+_TIGHT_COMMA = re.compile(r"(?<![\w.^])(?<![_^]\{)([0-9]+),(?=[0-9]+(?![0-9.]))")
+_COMMA_NUMERAL = re.compile(r"[0-9]+,[0-9]+\s*%?")
+_PERCENTAGE = re.compile(r"(?<![\w.])([0-9]+\.?[0-9]*|\.[0-9]+)\s*%")
+_CALL = re.compile(r"max|min|mul")
+
+
+class Numeral(NamedTuple):
+    """A decimal as it is printed. 94% shows two decimals and two significant digits."""
+
+    value: Fraction
+    decimals: int
+    significant: int
+
+
+class Side(NamedTuple):
+    """One side of the equation in a cell. `numeral` is set where it is a decimal, which may be rounded."""
+
+    text: str
+    term: Term
+    numeral: Numeral | None = None
+
+
+def has_decimal_commas(texts: Iterable[str]) -> bool:
+    return any(map(_COMMA_NUMERAL.fullmatch, texts))
+
+
+class CellReader:
+    """`decimal` is the decimal sign if the user named one, and `commas` whether the table shows any.
+
+    `spellings` gives the LaTeX of each parameter that the notation alone would not recognise.
+    """
+
+    def __init__(
+        self,
+        reader: Reader,
+        decimal: str | None = None,
+        commas: bool = False,
+        spellings: Mapping[str, str] | None = None,
+    ) -> None:
+        if decimal not in (None, *DECIMAL_SIGNS):
+            raise unknown("decimal sign", decimal, DECIMAL_SIGNS)
+        self._bound = dict(reader.bound)
+        self._reader = replace(reader, bound=self._bound)
+        self._decimal, self._commas = decimal, commas
+        self._names = {_squeezed(latex): name for name, latex in (spellings or {}).items()}
+        patterns = map(
+            _spelling_pattern, sorted(spellings.values(), key=len, reverse=True) if spellings else ()
+        )
+        self._spelled = re.compile("|".join([*patterns, r"\\[A-Za-z]+"]))
+        self._known: dict[str, tuple[Side, ...]] = {}
+
+    def define(self, definition: Definition) -> None:
+        with at(definition.place):
+            name = canonical("".join(plain(definition.name).split()))
+            if name in self._bound or name in (self._reader.known or ()):
+                raise InputError(
+                    f'"{brief(name)}" has a meaning already. Give the subexpression another name.'
+                )
+            self._bound[name] = self._reader.term(self._named(definition.text))
+
+    def sides(self, text: str) -> tuple[Side, ...]:
+        if text not in self._known:
+            parts = [text] if re.search(r"\bif\b", text) else _EQUALS.split(text)
+            # A cell may open with ≈, or with a spreadsheet's =.
+            self._known[text] = tuple(map(self._side, parts if parts[0].strip(" $") else parts[1:] or parts))
+        return self._known[text]
+
+    def _side(self, text: str) -> Side:
+        source = self._pointed(self._named(text))
+        if not re.search(r"[^\W\deE]", re.sub(r"\\[A-Za-z]+", "", source)):  # it has no parameter
+            match = _NUMERAL.fullmatch(plain(source).strip())
+            if match and (numeral := _numeral(match)):
+                return Side(text.strip(" $"), number(numeral.value), numeral)
+        if "%" in source:
+            source = _PERCENTAGE.sub(r"(\1/100)", plain(source))
+        return Side(text.strip(" $"), self._reader.term(source))
+
+    def _named(self, text: str) -> str:
+        if not self._names:
+            return text
+        return self._spelled.sub(lambda it: f" {self._names.get(_squeezed(it[0]), it[0])} ", text)
+
+    def _pointed(self, text: str) -> str:
+        """`text` with decimal points. Only between the arguments of a function can a comma be in doubt."""
+        if "," not in text and ";" not in text:
+            return text
+        pointed = _TIGHT_COMMA.sub(r"\1.", text)
+        if re.search(r"(?<!\\);", text):
+            return re.sub(r"(?<!\\);", ",", pointed)
+        if pointed == text or self._decimal == "point":
+            return text
+        if self._decimal == "comma" or not _CALL.search(text):
+            return pointed
+        if self._commas or ", " in text:
+            raise InputError(
+                f'a comma in "{brief(text)}" may be a decimal sign or may part two arguments. '
+                "Pass --decimal comma or --decimal point."
+            )
+        return text
+
+
+def _numeral(match: re.Match[str]) -> Numeral | None:
+    """None for an integer, which is never rounded."""
+    sign, whole, fraction, exponent, power, percent = (group or "" for group in match.groups())
+    shift = int(exponent or power or 0) - 2 * bool(percent)
+    if not fraction and shift >= 0:
+        return None
+    value = exact(f"{sign}{whole or 0}.{fraction}e{shift}")
+    return Numeral(value, len(fraction) - shift, len((whole + fraction).lstrip("0")))
+
+
+def _squeezed(latex: str) -> str:
+    return re.sub(r"[\s{}]", "", latex)
+
+
+def _spelling_pattern(latex: str) -> str:
+    """Matches `latex` however it is spaced, with or without braces around a script of one letter."""
+    pieces = []
+    for token in re.findall(r"[_^]\{\w\}|[_^]\w|\\[A-Za-z]+|\\.|\S", latex):
+        if token[0] in "_^" and (script := token[1:].strip("{}")):
+            pieces.append(rf"\{token[0]}\s*(?:\{{\s*{script}\s*\}}|{script}(?![0-9]))")
+        else:
+            pieces.append(re.escape(token) + ("(?![A-Za-z])" if token[1:].isalpha() else ""))
+    start = r"(?<![\w^])(?<![_^]\{)" if latex[0].isalnum() else ""
+    end = r"(?![A-Za-z0-9])" if re.search(r"(?<![_^])[A-Za-z0-9]$", latex) else ""
+    return start + r"\s*".join(pieces) + end + r"(?!\s*_)"

@@ -1,0 +1,245 @@
+"""Reports of verdicts: for the terminal, as JSON, and as a list of errata in Markdown or LaTeX."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from decimal import Context, Decimal
+from typing import Any, NamedTuple
+
+from symgates.algebra.calculi import Calculus
+from symgates.algebra.printer import Printer, Spelling, decimal_text, text_spelling
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import NUMBER, Rational, Term, number, parameter, parameters_of
+from symgates.check.sections import Cell, Section, counts
+from symgates.check.verdicts import ROUNDED, Judgement
+from symgates.decide.procedure import PROVED, WRONG
+from symgates.render.latex import latex_spelling, latex_text
+from symgates.render.plain import calculus_text, markdown_text, one_line
+from symgates.render.sheet import print_terms
+from symgates.render.templates import as_json, fill
+
+FORMATS = ("text", "json", "markdown", "latex")
+_SHOWN_ROUNDED = 10
+_SHOWN_OF_A_MIXUP = 3
+_LARGEST_SET = 400
+
+
+class Style(NamedTuple):
+    """How a format sets names, mathematics, and text as it was printed."""
+
+    spelling: Spelling
+    words: Callable[[str], str]
+    math: Callable[[str], str]
+    verbatim: Callable[[str], str]
+
+
+def style_of(format: str, calculus: Calculus, own: Any = None) -> Style:
+    if format == "latex":
+        return Style(latex_spelling(calculus, own), latex_text, "${}$".format, _latex_verbatim)
+    if format == "markdown":
+        return Style(text_spelling(calculus), markdown_text, _code, _code)
+    return Style(text_spelling(calculus), one_line, str, one_line)
+
+
+def _code(text: str) -> str:
+    return "`" + one_line(text).replace("`", "'") + "`"
+
+
+def _latex_verbatim(text: str) -> str:
+    return rf"\texttt{{{latex_text(text)}}}"
+
+
+def reasons(judgement: Judgement, style: Style) -> dict[str, Any]:
+    """What explains a verdict, ready for a template."""
+    printer, found = Printer(style.spelling), judgement.counterexample
+    values = [
+        style.math(f"{printer[parameter(name)]} = {printer[number(value)]}")
+        for name, value in (found.values.items() if found else ())
+    ]
+    return {
+        "verdict": judgement.verdict,
+        "part": judgement.part and style.verbatim(judgement.part),
+        "at": values,
+        "tnorm": found and found.tnorm,
+        "sides": found and [style.math(printer[number(it)]) for it in (found.left, found.right)],
+        "holds_under": judgement.holds_under,
+        "holds_if": [style.math(printer.relation(it)) for it in judgement.holds_if],
+    }
+
+
+def judgement_data(judgement: Judgement, calculus: Calculus) -> dict[str, Any]:
+    data: dict[str, Any] = {"verdict": judgement.verdict, "counterexample": None, "holds_if": []}
+    if found := judgement.counterexample:
+        values = {name: _fraction(value) for name, value in (judgement.point or found.values).items()}
+        tnorm = {"tnorm": found.tnorm} if found.tnorm else {}
+        data["counterexample"] = {
+            "values": values,
+            **tnorm,
+            "left": _fraction(found.left),
+            "right": _fraction(found.right),
+        }
+        data["holds_if"] = list(map(Printer(text_spelling(calculus)).relation, judgement.holds_if))
+        data |= {"holds_under": list(judgement.holds_under)} if found.tnorm else {}
+    return data | ({"part": judgement.part} if judgement.part else {})
+
+
+def _fraction(value: Rational) -> str:
+    top = str(Decimal(value.numerator))  # str(int) refuses very long numbers
+    return top if value.denominator == 1 else f"{top}/{Decimal(value.denominator)}"
+
+
+def render_check(section: Section, format: str, all: bool = False, standalone: bool = False) -> str:
+    if format == "json":
+        return fill("check/table.json.j2", table=_section_data(section))
+    view = _section_view(section, format, all, rounded=_SHOWN_ROUNDED)
+    return fill(_template("check", format), section=view, standalone=standalone)
+
+
+def render_verify(
+    sections: Sequence[Section], format: str, all: bool = False, standalone: bool = False
+) -> str:
+    cells = [cell for section in sections for cell in section.cells]
+    if format == "json":
+        return fill("check/verify.json.j2", tables=list(map(_section_data, sections)), counts=counts(cells))
+    views = [_section_view(section, format, all, rounded=0) for section in sections]
+    return fill(
+        _template("verify", format),
+        sections=views,
+        count=len(cells),
+        tally=_tally(cells),
+        errata=sum(cell.is_erratum for cell in cells),
+        surprises=sum(cell.outcome not in (PROVED, ROUNDED) for cell in cells),
+        standalone=standalone,
+    )
+
+
+def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str) -> str:
+    calculus = algebra.calculus
+    if format == "json":
+        return as_json(judgement_data(judgement, calculus)) + "\n"
+    style = style_of(format, calculus)
+    chosen = f", t-norm {calculus.tnorm_name}" if calculus.name == "max-tnorm" and calculus.tnorm_name else ""
+    return fill(
+        _template("proof", format),
+        claim=style.verbatim(claim),
+        calculus=style.words(calculus.name + chosen),
+        assumptions=[style.math(Printer(style.spelling).relation(it)) for it in algebra.assumptions],
+        it=reasons(judgement, style),
+    )
+
+
+def _template(name: str, format: str) -> str:
+    return f"check/{name}.{format}.j2"
+
+
+def _tally(cells: Sequence[Cell]) -> str:
+    return ", ".join(f"{count:,} {verdict}" for verdict, count in counts(cells).items() if count)
+
+
+def _derived(section: Section, cells: Sequence[Cell], spelling: Spelling) -> tuple[list[str], Any]:
+    """The text of each cell's derived value, and the subexpressions that these use."""
+    terms = list(dict.fromkeys(cell.derived for cell in cells if isinstance(cell.derived, Term)))
+    taken = section.model.parameters if section.model else parameters_of(*terms)
+    texts, where = print_terms(terms, spelling, taken)
+    printed = dict(zip(terms, texts, strict=True))
+    return [it.derived if isinstance(it.derived, str) else printed[it.derived] for it in cells], where
+
+
+def _section_data(section: Section) -> dict[str, Any]:
+    derived, where = _derived(section, section.cells, text_spelling(section.calculus))
+    cells = [
+        ({"subject": cell.subject} if cell.y is None else {"given": cell.given, "y": cell.y})
+        | {"claimed": cell.claimed, "derived": text, **judgement_data(cell.judgement, section.calculus)}
+        | ({"place": cell.place} if cell.place else {})
+        | ({"erratum": True} if cell.is_erratum else {})
+        for cell, text in zip(section.cells, derived, strict=True)
+    ]
+    head = {"id": section.id, "title": section.title, "credit": section.credit, "url": section.url}
+    head = {key: value for key, value in head.items() if value} | {"calculus": section.calculus.name}
+    rest = {"counts": counts(section.cells), "missing": _missing(section), "mixup": section.mixup}
+    return {"head": head | rest | {"notes": list(section.notes), "where": where}, "cells": cells}
+
+
+def _missing(section: Section) -> int:
+    """How many of the gate's entries the table does not print."""
+    if section.model is None or any(cell.y is None for cell in section.cells):
+        return 0
+    entries = section.model.row_count * len(section.model.output.states)
+    return entries - len({(cell.given, cell.y) for cell in section.cells})
+
+
+def _shown(section: Section, rounded: int) -> list[Cell]:
+    faults = [it for it in section.cells if it.is_erratum or it.verdict not in (PROVED, ROUNDED)]
+    roundings = [it for it in section.cells if it.verdict == ROUNDED and not it.is_erratum]
+    return faults[:_SHOWN_OF_A_MIXUP] if section.mixup else faults + roundings[:rounded]
+
+
+def _section_view(section: Section, format: str, all: bool, rounded: int) -> dict[str, Any]:
+    model = section.model
+    style = style_of(format, section.calculus, model and model.latex)
+    shown = section.cells if all else _shown(section, rounded)
+    derived, where = _derived(section, shown, style.spelling)
+    missing, count = _missing(section), len(section.cells)
+    assumptions = map(Printer(style.spelling).relation, model.algebra.assumptions) if model else ()
+    return {
+        **{key: style.words(getattr(section, key)) for key in ("id", "title", "credit", "url")},
+        "calculus": style.words(calculus_text(model) if model else section.calculus.name),
+        "assumptions": list(map(style.math, assumptions)),
+        "count": f"{count:,} {section.unit}{'s' * (count != 1)}",
+        "missing": f"{missing:,}" if missing < 10**15 else f"about 1e{round(math.log10(missing))}",
+        "tally": _tally(section.cells),
+        "mixup": section.mixup and style.words(section.mixup),
+        "notes": list(map(style.words, section.notes)),
+        "cells": [
+            _cell_view(section, cell, text, style, format) for cell, text in zip(shown, derived, strict=True)
+        ],
+        "unlisted": sum(cell.verdict != PROVED for cell in section.cells)
+        - sum(it.verdict != PROVED for it in shown),
+        "where": [style.math(f"{name} = {text}") for name, text in where],
+    }
+
+
+def _cell_view(section: Section, cell: Cell, derived: str, style: Style, format: str) -> dict[str, Any]:
+    exact = cell.derived.value if isinstance(cell.derived, Term) and cell.derived.op == NUMBER else None
+    return reasons(cell.judgement, style) | {
+        "subject": style.words(cell.subject) if cell.y is None else _entry_name(section, cell, style, format),
+        "place": cell.place,
+        "claimed": _claimed(cell, style, format),
+        "derived": style.verbatim(derived) if isinstance(cell.derived, str) else style.math(derived),
+        "about": None if exact is None or decimal_text(exact) else _approximate(exact),
+        "erratum": cell.is_erratum
+        and ("a recorded erratum" if cell.verdict == WRONG else "yet recorded as an erratum"),
+    }
+
+
+def _approximate(value: Rational) -> str:
+    return str(Context(prec=10).divide(Decimal(value.numerator), Decimal(value.denominator)))
+
+
+def _claimed(cell: Cell, style: Style, format: str) -> str:
+    """LaTeX sets a cell from the terms that were read, never from its source, which could hold any command."""
+    terms = [
+        side.term for side in cell.sides if side.numeral or side.term.op != NUMBER or side.text.isdigit()
+    ]
+    if (
+        format != "latex"
+        or not terms
+        or len(terms) < len(cell.sides)
+        or any(it.size > _LARGEST_SET for it in terms)
+    ):
+        return style.verbatim(cell.claimed)
+    printer = Printer(style.spelling)
+    texts = [side.text if re.fullmatch(r"[0-9.]+", side.text) else printer[side.term] for side in cell.sides]
+    return style.math(" = ".join(texts))
+
+
+def _entry_name(section: Section, cell: Cell, style: Style, format: str) -> str:
+    """`P(Fever=yes | Cold=no, Flu=yes)`."""
+    model = section.model
+    assert model is not None and cell.y is not None
+    pairs = zip([model.output, *model.parents], [cell.y, *cell.given], strict=True)
+    effect, *causes = [style.words(f"{variable.name}={state}") for variable, state in pairs]
+    if format == "latex":
+        symbol = r"$\pi$" if model.calculus.is_max else "$P$"
+        return rf"{symbol}({effect} $\mid$ {', '.join(causes)})"
+    return f"{model.calculus.symbol}({effect} | {', '.join(causes)})"
