@@ -9,11 +9,13 @@ from symgates.algebra.printer import text_spelling
 from symgates.algebra.terms import Term
 from symgates.derive.entries import Column
 from symgates.model.gate import Model
-from symgates.render import latex_tables
+from symgates.render import latex_tables, notebook
 from symgates.render.output import Result, latex_options
 from symgates.render.plain import render_table
 from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
+
+_SHOWN_ROWS = 1024
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,6 +32,15 @@ class Table(Result):
         if format == "latex":
             return latex_tables.render_table(self.model, self.columns, **options)
         return render_table(self.model, self.columns, format)
+
+    def _repr_latex_(self) -> str:
+        return notebook.table(self.model, self.columns)
+
+    def __repr__(self) -> str:
+        """A notebook stores this beside the mathematics, so a large table only says what it is."""
+        if len(self) <= _SHOWN_ROWS:
+            return str(self)
+        return f"<Table of {self.model.name}: {len(self):,} rows. Use print, render or save to get them all.>"
 
     def __len__(self) -> int:
         return self.model.row_count
@@ -74,3 +85,6 @@ class Entry(Result):
         if format == "json":
             return as_json({"entry": text, "where": where}) + "\n"
         return fill("entry/text.j2", entry=text, where=where)
+
+    def _repr_latex_(self) -> str:
+        return notebook.entry(self.model, self.given, self.y, self.term)

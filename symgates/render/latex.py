@@ -115,7 +115,8 @@ def latex_spelling(
 
 def packages_of(body: str) -> list[str]:
     r"""The packages that `body` uses, each as the argument of `\usepackage`."""
-    return [it for it, commands in _NEEDS.items() if re.search(rf"\\(?:{commands})(?![A-Za-z])", body)]
+    used = set(re.findall(rf"\\({'|'.join(_NEEDS.values())})(?![A-Za-z])", body))
+    return [package for package, commands in _NEEDS.items() if any(re.fullmatch(commands, it) for it in used)]
 
 
 def foreign_characters(body: str) -> list[str]:
@@ -127,7 +128,7 @@ def document(body: str, packages: Iterable[str] = ()) -> str:
     """A fragment as a whole document. It loads amsmath, amssymb, array, booktabs, longtable and `packages`."""
     usual = [it for it in _NEEDS if it[0] == "{"]
     loaded = dict.fromkeys([*packages_of(body), *usual, *(f"{{{name}}}" for name in packages)])
-    return fill("document.tex.j2", body=body.rstrip("\n"), packages=loaded, foreign=foreign_characters(body))
+    return fill("document.tex.j2", body=body, packages=loaded, foreign=foreign_characters(body))
 
 
 def finished(body: str, standalone: bool = False, packages: Iterable[str] = ()) -> str:
@@ -135,4 +136,4 @@ def finished(body: str, standalone: bool = False, packages: Iterable[str] = ()) 
     if standalone:
         return document(body, packages)
     needed = [*packages_of(body), *(f"{{{name}}}" for name in packages)]
-    return fill("fragment.tex.j2", body=body.rstrip("\n"), packages=needed, foreign=foreign_characters(body))
+    return fill("fragment.tex.j2", body=body, packages=needed, foreign=foreign_characters(body))

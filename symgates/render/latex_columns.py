@@ -15,7 +15,7 @@ from symgates.render.latex_widths import narrowest, width
 GAP, TIGHT_GAP = 1.2, 0.6  # in em, between two columns
 COMFORTABLE = 8.0  # a column is wrapped no narrower than this
 
-_SAMPLE = 8
+_ALL_MEASURED, _SAMPLE = 100, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,22 +27,26 @@ class Strip:
     places: Any
     align: str = "l"
     mode: str = "$"  # what stands on either side of each cell
+    atom: float = 0  # the width of the widest thing that any cell may hold and that cannot break
 
     @cached_property
     def _longest(self) -> list[str]:
         """Measuring every cell of a large table would take longer than deriving it."""
-        texts = self.texts if len(self.texts) <= 8 * _SAMPLE else nlargest(_SAMPLE, self.texts, key=len)
+        texts = self.texts if len(self.texts) <= _ALL_MEASURED else nlargest(_SAMPLE, self.texts, key=len)
         return [self.mode + text + self.mode for text in texts]
 
     @cached_property
     def natural(self) -> float:
-        return max(map(width, [self.header, *self._longest]))
+        widest = max(map(width, self._longest))
+        if len(self._longest) < len(self.texts):  # the longest cell need not be the widest
+            widest = max(1.05 * widest, self.atom)
+        return max(width(self.header), widest)
 
     @cached_property
     def least(self) -> float:
         """The width below which wrapping would overflow, or look cramped."""
         unbroken = 0.5 + max(map(narrowest, [self.header, *self._longest]))
-        return min(self.natural, max(COMFORTABLE, unbroken))
+        return min(self.natural, max(COMFORTABLE, unbroken, self.atom + 2.5))
 
     @property
     def has_fractions(self) -> bool:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import count
+from heapq import nlargest
+from itertools import chain, count
+from operator import attrgetter
 
 import numpy as np
 
-from symgates.algebra.printer import Printer, Spelling
+from symgates.algebra.printer import Printer
 from symgates.algebra.terms import Term
 from symgates.derive.entries import Column
 from symgates.errors import InputError, brief, unknown
@@ -15,7 +17,7 @@ from symgates.model.gate import Model
 from symgates.model.variables import Variable
 from symgates.render.latex import BREAK, finished, is_symbol, latex_name, latex_spelling
 from symgates.render.latex_columns import GAP, Block, Strip, blocks_of, fits
-from symgates.render.latex_widths import breakable_text, math_width
+from symgates.render.latex_widths import breakable_text, math_width, widest_fraction
 from symgates.render.plain import calculus_text
 from symgates.render.sheet import Sheet, print_columns, row_labels
 from symgates.render.templates import fill
@@ -44,14 +46,21 @@ def render_table(
         caption = f"The table of {model.name} ({calculus_text(model)})."
     if label and not caption:
         raise InputError("a label refers to the number in a caption. Give a caption too, or no label.")
-    label = _checked_label(label, model)
+    return finished(
+        _table(model, columns, layout, caption, _checked_label(label, model), standalone), standalone
+    )
+
+
+def _table(
+    model: Model, columns: Sequence[Column], layout: str, caption: str, label: str, standalone: bool
+) -> str:
     room = _OWN_LINE if standalone else _LINE
     sheet = _with_short_cells(print_latex(model, columns), model)
     blocks = (_grids if layout == "grid" else _rows)(model, sheet, room)
     notes = _notes(model, sheet)
     floats = _fits_a_page(blocks, [caption, *notes["where"], *notes["assumptions"]], room)
     abreast = sum(block.width + 2 * GAP for block in blocks) - 2 * GAP
-    body = fill(
+    return fill(
         f"table/{'float' if floats else 'long'}.tex.j2",
         blocks=blocks,
         caption=breakable_text(caption),
@@ -60,7 +69,6 @@ def render_table(
         wide=not standalone and (abreast if abreast <= room else max(it.width for it in blocks)) > _COLUMN,
         **notes,
     )
-    return finished(body, standalone)
 
 
 def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standalone: bool = False) -> str:
@@ -76,29 +84,18 @@ def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standal
 def print_latex(model: Model, columns: Sequence[Column]) -> Sheet:
     """Entries that can break across lines. A stacked fraction cannot, so long ones are written with a slash."""
     spelling = latex_spelling(model.calculus, model.latex, breakable=True)
-    sheet = print_columns(columns, spelling, model.parameters)
-    texts = [text for texts in (*sheet.texts, [it for _, it in sheet.where]) for text in texts]
-    if any(_has_long_fraction(text) for text in texts if r"\frac" in text):
-        return print_columns(columns, _slashed(spelling), model.parameters)
+    largest = [Column([max(column.values, key=attrgetter("size"))]) for column in columns]
+    for part in (largest, columns):  # the largest entries mostly settle it, before the whole is printed
+        sheet = print_columns(part, spelling, model.parameters)
+        if widest_fraction(chain(*sheet.texts, dict(sheet.where).values())) > _WIDEST_FRACTION:
+            return print_columns(columns, replace(spelling, fraction=None), model.parameters)
     return sheet
 
 
-def _slashed(spelling: Spelling) -> Spelling:
-    """After a slash, a product by juxtaposition might be read into the denominator."""
-    return replace(spelling, fraction=None, product=replace(spelling.product, sign=r" \cdot "))  # type: ignore[call-arg]
-
-
-def _has_long_fraction(text: str) -> bool:
-    return any(map(_is_long_fraction, _FRACTION.findall(text)))
-
-
-_GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
-_FRACTION = re.compile(rf"\\frac(?:{_GROUP}{_GROUP})?")
-
-
-def _is_long_fraction(fraction: str) -> bool:
-    """One that is nested too deeply to be matched counts as long."""
-    return fraction == r"\frac" or (len(fraction) > 30 and math_width(fraction) > _WIDEST_FRACTION)
+def _atom(model: Model, texts: Sequence[str]) -> float:
+    """The width of the widest parameter or fraction, inside which no line can break."""
+    symbols = [model.latex.get(name) or latex_name(name) for name in model.parameters]
+    return max([widest_fraction(texts), *map(math_width, nlargest(20, symbols, key=len))])
 
 
 def _text(name: str) -> str:
@@ -142,7 +139,7 @@ def _state_text(state: str) -> str:
 def _rows(model: Model, sheet: Sheet, room: float) -> list[Block]:
     """A column for each parent, or one column of tuples where those would leave the entries too little room."""
     entries = [
-        Strip(f"${weight_of(model, y)}$", texts, column.places)
+        Strip(f"${weight_of(model, y)}$", texts, column.places, atom=_atom(model, texts))
         for y, (texts, column) in enumerate(zip(sheet.texts, sheet.columns, strict=True))
     ]
     names = [variable_text(parent.name) for parent in model.parents]
@@ -170,8 +167,9 @@ def _grids(model: Model, sheet: Sheet, room: float) -> list[Block]:
     blocks = []
     for y, (texts, column) in enumerate(zip(sheet.texts, sheet.columns, strict=True)):
         labels = Strip(f"${weight_of(model, y)}$", side, np.arange(len(side)))
+        atom = _atom(model, texts)
         entries = [
-            Strip(f"${header}$", [texts[place] for place in places], np.arange(len(side)), "c")
+            Strip(f"${header}$", [texts[place] for place in places], labels.places, "c", atom=atom)
             for header, places in zip(top, np.reshape(column.places, (len(side), -1)).T, strict=True)
         ]
         blocks += blocks_of([labels], entries, room)

@@ -1,6 +1,9 @@
 """How wide LaTeX sets a piece of text, in em. The estimates err on the wide side for Computer Modern."""
 
+import math
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 from symgates.render.latex import BREAK, latex_text
 
@@ -24,6 +27,8 @@ _IN_MATH = (
     | {r"\max": 2.03, r"\min": 1.84, r"\pi": 0.61, r"\ldots": 1.34, "q": 0.49, "p": 0.51, "l": 0.32}
 )
 _SCRIPT = 0.82
+_GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_FRACTION = re.compile(rf"\\frac(?:{_GROUP}{_GROUP})?")
 _BREAKS = re.compile(r"\\allowbreak|(?<=[-+=]) |(?<=\\ast) |(?<=\\cdot) ")
 
 
@@ -33,15 +38,22 @@ def width(latex: str) -> float:
     return sum(map(_text_width, pieces[::2])) + sum(map(math_width, pieces[1::2]))
 
 
+@lru_cache(maxsize=1024)
 def math_width(latex: str) -> float:
     return _group(_TOKEN.findall(latex)[::-1], _IN_MATH)
+
+
+def widest_fraction(texts: Iterable[str]) -> float:
+    """The width of the widest stacked fraction. One that is nested too deeply to measure is infinite."""
+    fractions = {fraction for text in texts if r"\frac" in text for fraction in _FRACTION.findall(text)}
+    return math.inf if r"\frac" in fractions else max(map(math_width, fractions), default=0)
 
 
 def narrowest(latex: str) -> float:
     """The width of the widest piece of text-mode LaTeX that cannot break."""
     pieces = re.split(r"(?<!\\)\$", latex)
     words = {word for text in pieces[::2] for word in re.split(r" |\\allowbreak", text)}
-    atoms = {atom for math in pieces[1::2] for atom in _BREAKS.split(math)}
+    atoms = {atom for formula in pieces[1::2] for atom in _BREAKS.split(formula)}
     return max([*map(_text_width, words), *map(math_width, atoms)])
 
 

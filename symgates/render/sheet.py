@@ -47,6 +47,7 @@ def print_columns(columns: Sequence[Column], spelling: Spelling, taken: Iterable
             characters += sum(map(len, flat[start:]))
             require_writable(characters)
         where = [(printer[term], printer.definition(term)) for term in names]
+    printer.clear()  # it refers to itself, so the texts of subterms would linger until a collection
     remaining = iter(flat)
     texts = [list(islice(remaining, len(column.values))) for column in columns]
     lengths = [

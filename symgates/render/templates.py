@@ -26,7 +26,9 @@ def lines(
         pieces[2 * place + 1 :: stride] = column
         if place:
             pieces[2 * place :: stride] = [signs[min(place, len(signs)) - 1]] * rows
-    return "".join([start, *pieces[1:], end])
+    pieces[0] = start
+    pieces.append(end)
+    return "".join(pieces)
 
 
 def as_json(value: object) -> str:
