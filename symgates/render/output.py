@@ -14,11 +14,17 @@ EXTENSIONS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".csv": "csv",
 
 
 class Result(ABC):
-    """Prints as text, and renders in each of its `formats`."""
+    """Prints in its default format, which is text if it has that, and renders in each of its `formats`."""
 
     formats: ClassVar[tuple[str, ...]] = ("text", "json")
+    extensions: ClassVar[Mapping[str, str]] = EXTENSIONS
 
-    def render(self, format: str = "text", **options: Any) -> str:
+    @classmethod
+    def default_format(cls) -> str:
+        return "text" if "text" in cls.formats else cls.formats[0]
+
+    def render(self, format: str | None = None, **options: Any) -> str:
+        format = self.default_format() if format is None else format
         if format not in self.formats:
             raise unknown("format", format, self.formats)
         return self._render(format, **options)
@@ -33,9 +39,9 @@ class Result(ABC):
     @classmethod
     def format_of(cls, path: str | os.PathLike[str]) -> str:
         suffix = Path(path).suffix.lower()
-        format = EXTENSIONS.get(suffix) if suffix else "text"
+        format = cls.extensions.get(suffix) if suffix else cls.default_format()
         if format not in cls.formats:
-            known = listed(extension for extension, it in EXTENSIONS.items() if it in cls.formats)
+            known = listed(extension for extension, it in cls.extensions.items() if it in cls.formats)
             raise InputError(
                 f"{path}: its extension names no format of this result. Use {known}, or --format."
             )
