@@ -1,0 +1,124 @@
+"""A network as the engine sees it, and a question put to it."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from symgates.algebra.calculi import Calculus
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import NUMBER, PARAMETER, Term, parameters_of, subterms
+from symgates.errors import unknown
+from symgates.model.gate import Model
+from symgates.model.variables import Variable, label
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """An array of terms with an axis for each variable. A node's own variable comes last."""
+
+    variables: tuple[Hashable, ...]
+    weights: Any
+    converted: dict[str, Any] = field(default_factory=dict)  # the same array in each kind of number
+
+    @classmethod
+    def of(cls, variables: Iterable[Hashable], weights: Any) -> "Table":
+        return cls(tuple(variables), np.asarray(weights, dtype=object))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return all(weight.op == NUMBER for weight in self.weights.flat)
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A variable with its table or its gate, whose parents and output are the network's own variables."""
+
+    variable: Variable
+    parents: tuple[str, ...]
+    definition: Table | Model
+
+    @property
+    def name(self) -> str:
+        return self.variable.name
+
+    @cached_property
+    def weights(self) -> set[Term]:
+        """The distinct terms that define the node."""
+        it = self.definition
+        if isinstance(it, Table):
+            return set(it.weights.flat)
+        rows = [row for latent in it.latents for row in latent.rows]
+        return {weight for row in rows for weight in row} | set(() if it.function else it.formula or ())
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return not any(it.op == PARAMETER for it in subterms(self.weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Net:
+    """Either `nodes`, with parents before their children, or one `joint` table over all the variables."""
+
+    name: str
+    algebra: Algebra
+    variables: Mapping[str, Variable]
+    nodes: Mapping[str, Node]
+    joint: Table | None = None
+    latex: Mapping[str, str] = field(default_factory=dict)  # parameters' own LaTeX
+
+    @property
+    def calculus(self) -> Calculus:
+        return self.algebra.calculus
+
+    @cached_property
+    def parents(self) -> dict[str, tuple[str, ...]]:
+        return {name: node.parents for name, node in self.nodes.items()}
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        weights = [weight for node in self.nodes.values() for weight in node.weights]
+        return parameters_of(*weights, *(self.joint.weights.flat if self.joint else ()))
+
+    def variable(self, name: object) -> Variable:
+        found = self.find(name)
+        if found is None:
+            raise unknown("variable", name, self.variables)
+        return found
+
+    def find(self, name: object) -> Variable | None:
+        """The variable of that name, or else the only one that differs from it in case alone."""
+        text = label(name)
+        return self.variables.get(text) or self._folded.get(text.casefold())
+
+    @cached_property
+    def _folded(self) -> dict[str, Variable | None]:
+        found: dict[str, Variable | None] = {}
+        for name, variable in self.variables.items():
+            found[name.casefold()] = None if name.casefold() in found else variable
+        return found
+
+
+@dataclass(frozen=True)
+class Question:
+    """The weights of `targets` together with `evidence`. Each proposition is one more deterministic node."""
+
+    targets: tuple[Variable, ...]
+    evidence: Mapping[str, int] = field(default_factory=dict)
+    propositions: tuple[Node, ...] = ()
+    claim: str | None = None  # the proposition that is asked for; its node is then the one target
+    given: tuple[tuple[Variable, int] | str, ...] = ()  # the evidence as stated: observations, propositions
+
+
+def ancestry(parents: Mapping[str, tuple[str, ...]], names: Iterable[str]) -> list[str]:
+    """`names` with all their ancestors."""
+    found = dict.fromkeys(names)
+    pending = list(found)
+    for name in pending:
+        for parent in parents[name]:
+            if parent not in found:
+                found[parent] = None
+                pending.append(parent)
+    return pending

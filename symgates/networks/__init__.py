@@ -1,0 +1,1 @@
+"""Inference and structure in networks of tables and gates."""

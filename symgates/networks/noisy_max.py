@@ -1,0 +1,37 @@
+"""A gate in the shape that other tools know as noisy-MAX."""
+
+from typing import NamedTuple
+
+from symgates.algebra.arithmetic import add, product, subtract
+from symgates.algebra.terms import ONE, ZERO
+from symgates.model.gate import Model, Row
+from symgates.networks.gates import has_diagram
+from symgates.read.definition import is_maximum
+
+
+class NoisyMax(NamedTuple):
+    """Rows over the output's states, lowest first. Each parent's first row is that of its absence."""
+
+    parents: list[dict[int, Row]]  # by the place of the parent's state
+    leak: Row
+
+
+def as_noisy_max(gate: Model) -> NoisyMax | None:
+    """The gate's local tables, if f is the maximum and each parent has a state in which it does nothing."""
+    size = len(gate.output.states)
+    if not has_diagram(gate) or any(it.when or len(it.values) > size for it in gate.latents):
+        return None
+    if not is_maximum(gate):
+        return None
+    inert = (ONE, *[ZERO] * (size - 1))
+    parents, leaks = [], []
+    for latent in gate.latents:
+        rows = [row + inert[len(row) :] for row in latent.rows]
+        if latent.is_leak:
+            leaks += rows
+        elif inert in rows:
+            parents.append({rows.index(inert): inert} | dict(enumerate(rows)))
+        else:
+            return None
+    at_most = [product([add(*row[: y + 1]) for row in leaks]) for y in range(size)]
+    return NoisyMax(parents, tuple(map(subtract, at_most, [ZERO, *at_most])))

@@ -1,0 +1,165 @@
+"""What a network's graph, or a joint table's numbers, say about independence."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import NUMBER, ONE, TNORM, ZERO, Term, number
+from symgates.errors import InputError, listed
+from symgates.model.gate import Model
+from symgates.model.network import Net, Node, Question, Table, ancestry
+from symgates.networks.inference import Inference
+
+Parents = Mapping[str, tuple[str, ...]]
+
+_PROOF_SECONDS = 5.0
+
+
+def joint_numbers(net: Net) -> int:
+    """The free numbers of the full joint table."""
+    return math.prod(len(variable.states) for variable in net.variables.values()) - 1
+
+
+def table_numbers(net: Net, name: str, parents: Sequence[str]) -> int:
+    """The free numbers of a variable's full table. Normalisation fixes one in each row."""
+    rows = math.prod(len(net.variables[parent].states) for parent in parents)
+    return rows * (len(net.variables[name].states) - 1)
+
+
+def node_numbers(net: Net, node: Node) -> int:
+    """The free numbers of a node. The zeros of a gate's local tables are part of its shape."""
+    gate = node.definition
+    if not isinstance(gate, Model):
+        return table_numbers(net, node.name, node.parents)
+    rows = [row for latent in gate.latents for row in latent.rows]
+    return sum(len(row) - row.count(ZERO) - max(1, row.count(ONE)) for row in rows)
+
+
+def is_independent(net: Net, first: Collection[str], second: Collection[str], given: Collection[str]) -> bool:
+    """In a network, by d-separation, so for all values of its tables. In a joint table, by its numbers."""
+    names = [*first, *second, *given]
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise InputError(f"{twice} is named twice. Name each variable on one side only.")
+    if net.joint is None:
+        return not _boundary(net.parents, first, {*second, *given}) & set(second)
+    return _factorises(net, first, second, given)
+
+
+def parents_among(net: Net, name: str, others: Sequence[str]) -> tuple[str, ...]:
+    """A smallest set of `others` given which the variable is independent of the rest of them."""
+    if net.joint is None:
+        needed = _boundary(net.parents, [name], set(others))
+    else:
+        needed = set(others)
+        for other in reversed(others):
+            fewer = needed - {other}
+            if _factorises(net, [name], set(others) - fewer, fewer):
+                needed = fewer
+    return tuple(other for other in others if other in needed)
+
+
+def blanket(net: Net, name: str) -> tuple[str, ...]:
+    """The Markov blanket: parents, children and the children's other parents."""
+    return parents_among(net, name, [other for other in net.variables if other != name])
+
+
+def non_descendants(net: Net, name: str) -> list[str]:
+    return [other for other in net.variables if name not in ancestry(net.parents, [other])]
+
+
+def as_joint(net: Net) -> Net:
+    """The network multiplied out into one table."""
+    names = list(net.variables)
+    return Net(net.name, net.algebra, net.variables, {}, Table.of(names, _marginal(Inference(net), names)))
+
+
+def parents_in_order(net: Net, order: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The graph that results from adding the variables in `order`, each with the parents that it needs."""
+    missing = net.variables.keys() - set(order)
+    if missing or len(order) != len(net.variables):
+        fault = (
+            f"lacks {listed(it for it in net.variables if it in missing)}"
+            if missing
+            else "repeats a variable"
+        )
+        raise InputError(f"it {fault}. Name every variable once.")
+    return {name: parents_among(net, name, order[:place]) for place, name in enumerate(order)}
+
+
+def rebuilt(net: Net, order: Sequence[str]) -> Net:
+    """The same joint as a network of tables in another order. A row that cannot occur is left uninformative."""
+    inference, nodes = Inference(net), {}
+    for name, parents in parents_in_order(net, order).items():
+        variable = net.variables[name]
+        size = len(variable.states)
+        shape = [len(net.variables[parent].states) for parent in parents]
+        blank = ONE if net.calculus.is_max else number(Fraction(1, size))
+        weights = np.full([*shape, size], blank, dtype=object)
+        possible = _marginal(inference, parents)
+        for states in np.ndindex(*shape):
+            if possible[states] is not ZERO:
+                question = Question((variable,), dict(zip(parents, states, strict=True)), given=parents)
+                weights[states] = inference.answer(question, exact=True)
+        nodes[name] = Node(variable, parents, Table.of([*parents, name], weights))
+    variables = {name: node.variable for name, node in nodes.items()}
+    return Net(net.name, net.algebra, variables, nodes, latex=net.latex)
+
+
+def _boundary(parents: Parents, starts: Collection[str], others: set[str]) -> set[str]:
+    """Those of `others` that the moral graph of all their ancestors joins to `starts` by way of no other."""
+    families: dict[str, list[str]] = defaultdict(list)
+    for name in ancestry(parents, [*starts, *others]):
+        for member in (name, *parents[name]):
+            families[member].append(name)
+    reached, pending, opened = set(starts), list(starts), set()
+    while pending:
+        for child in families[pending.pop()]:
+            if child not in opened:
+                opened.add(child)
+                fresh = {child, *parents[child]} - reached
+                reached |= fresh
+                pending += fresh - others
+    return reached & others
+
+
+def _marginal(inference: Inference, names: Sequence[str]) -> Any:
+    targets = tuple(inference.net.variables[name] for name in names)
+    weights = inference.answer(Question(targets), exact=True)
+    return np.array(weights, dtype=object).reshape([len(it.states) for it in targets])
+
+
+def _factorises(net: Net, first: Collection[str], second: Collection[str], given: Collection[str]) -> bool:
+    """Whether w(a, b, c) ⊗ w(c) = w(a, c) ⊗ w(b, c) everywhere."""
+    algebra = net.algebra
+    if net.calculus.times == TNORM:
+        raise InputError(
+            "independence in a joint table rests on conditioning, which among the max calculi is defined "
+            "for max-min and max-product. Choose one with --calculus."
+        )
+    sizes = [math.prod(len(net.variables[it].states) for it in side) for side in (given, first, second)]
+    for table in _marginal(Inference(net), [*given, *first, *second]).reshape(sizes):
+        rows, columns = ([algebra.plus(*line) for line in lines] for lines in (table, table.T))
+        total = algebra.plus(*rows)
+        for (a, b), weight in np.ndenumerate(table):
+            if not _equal(net, algebra.times(weight, total), algebra.times(rows[a], columns[b])):
+                return False
+    return True
+
+
+def _equal(net: Net, left: Term, right: Term) -> bool:
+    if left is right or left.op == right.op == NUMBER:
+        return left is right
+    from symgates.decide.procedure import PROVED, UNDECIDED, decide
+
+    verdict = decide(Relation(left, "==", right), net.algebra, _PROOF_SECONDS).verdict
+    if verdict == UNDECIDED:
+        raise InputError(
+            "an independence could not be decided in symbols. Give the parameters values with --set."
+        )
+    return verdict == PROVED

@@ -1,0 +1,139 @@
+"""The numbers and structural facts that Topp 2013 prints about networks, each beside a fresh derivation."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from symgates.algebra.terms import ONE, Term, number
+from symgates.model.network import Net, Question
+from symgates.networks import structure
+from symgates.networks.inference import Inference
+from symgates.read.network import read_network
+from symgates.read.network_questions import read_question
+from symgates.read.network_sources import network_keys
+
+
+class Fact(NamedTuple):
+    """A derived term is an exact number, which `printed` may round. A derived text has to match."""
+
+    description: str
+    printed: str
+    derived: Term | str
+
+
+class Example(NamedTuple):
+    id: str
+    credit: str
+    facts: list[Fact]
+
+
+def examples() -> list[Example]:
+    found = []
+    for name, facts in _FACTS.items():
+        keys, folder = network_keys(name)
+        found.append(Example(f"topp-{name}", keys["source"], list(facts(read_network(keys, folder)))))
+    return found
+
+
+def _probability(net: Net, printed: str, asked: str, given: str = "") -> Fact:
+    (weight,) = Inference(net).answer(read_question(net, asked, given), exact=True)
+    assert isinstance(weight, Term)
+    return Fact(f"P({asked}{' | ' * bool(given)}{given})", printed, weight)
+
+
+def _count(description: str, printed: str, count: int) -> Fact:
+    return Fact(description, printed, number(count))
+
+
+def _truth(description: str, holds: bool) -> Fact:
+    return Fact(description, "true", str(holds).lower())
+
+
+def _numbers_in_order(net: Net, order: list[str]) -> int:
+    return sum(structure.table_numbers(net, *it) for it in structure.parents_in_order(net, order).items())
+
+
+def _dentist(net: Net) -> Iterator[Fact]:
+    yield _probability(net, "0.2", "Toothache=yes")
+    yield _probability(net, "0.28", "cavity or toothache")
+    yield _probability(net, "0.6", "Cavity=yes", "Toothache=yes")
+    yield _probability(net, "0.4", "Cavity=no", "Toothache=yes")
+    holds = structure.is_independent(net, ["Catch"], ["Toothache"], ["Cavity"])
+    yield _truth("Catch is independent of Toothache given Cavity", holds)
+    yield _count("numbers in the full joint", "7", structure.joint_numbers(net))
+    yield _count(
+        "numbers with that independence", "5", _numbers_in_order(net, ["Cavity", "Toothache", "Catch"])
+    )
+
+
+def _meningitis(net: Net) -> Iterator[Fact]:
+    yield _probability(net, "0.1", "StiffNeck=yes")
+    yield _probability(net, "0.0008", "Meningitis=yes", "StiffNeck=yes")
+
+
+def _burglary(net: Net) -> Iterator[Fact]:
+    yield _probability(net, "0.000628", "JohnCalls, MaryCalls, Alarm, not Burglary, not Earthquake")
+    yield _count(
+        "numbers in the network", "10", sum(structure.node_numbers(net, it) for it in net.nodes.values())
+    )
+    yield _count("numbers in the full joint", "31", structure.joint_numbers(net))
+    order = ["MaryCalls", "JohnCalls", "Alarm", "Burglary", "Earthquake"]
+    yield _count("numbers in the order M, J, A, B, E", "13", _numbers_in_order(net, order))
+    parents = structure.parents_in_order(net, order)
+    for name, printed in zip(order[1:], ["M", "J, M", "A", "A, B"], strict=True):
+        derived = ", ".join(sorted(parent[0] for parent in parents[name]))
+        yield Fact(f"parents of {name[0]} in that order", printed, derived)
+
+    # The graph implies these two by definition, so they are tested on the numbers of the joint.
+    table, names = structure.as_joint(net), list(net.variables)
+
+    def shields(name: str, given: tuple[str, ...], others: list[str]) -> bool:
+        return structure.is_independent(
+            table, [name], [it for it in others if it not in (name, *given)], given
+        )
+
+    yield _truth(
+        "each node is independent of its non-descendants given its parents",
+        all(shields(name, net.parents[name], structure.non_descendants(net, name)) for name in names),
+    )
+    yield _truth(
+        "each node is independent of all others given its Markov blanket",
+        all(shields(name, structure.blanket(net, name), names) for name in names),
+    )
+
+
+def _wumpus(net: Net) -> Iterator[Fact]:
+    known = "not P11, not P12, not P21, not B11, B12, B21"
+    yield _probability(net, "0.31", "P13=yes", known)
+    yield _probability(net, "0.86", "P22=yes", known)
+
+
+def _is_function(net: Net, name: str, state_at: Callable[..., int]) -> bool:
+    """Whether the node surely takes the place `state_at(*x)` at all places x of its parents' states."""
+    inference, parents = Inference(net), net.parents[name]
+    return all(
+        inference.answer(Question((net.variables[name],), evidence, given=parents), exact=True)[state_at(*x)]
+        is ONE
+        for x in itertools.product(*(range(len(net.variables[it].states)) for it in parents))
+        for evidence in [dict(zip(parents, x, strict=True))]
+    )
+
+
+def _north_american(net: Net) -> Iterator[Fact]:
+    yield _truth("NorthAmerican = Canadian or US or Mexican", _is_function(net, "NorthAmerican", max))
+
+
+def _level(net: Net) -> Iterator[Fact]:
+    steady = net.variables["Change"].index("steady")
+    holds = _is_function(net, "Change", lambda i, p, o, e: steady + i + p - o - e)
+    yield _truth("the change of level = inflow + precipitation - outflow - evaporation", holds)
+
+
+_FACTS = {
+    "dentist": _dentist,
+    "meningitis": _meningitis,
+    "burglary": _burglary,
+    "wumpus": _wumpus,
+    "north-american": _north_american,
+    "level": _level,
+}

@@ -1,0 +1,245 @@
+"""From the keys of a network file to a checked network."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import numpy as np
+
+from symgates import limits
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import Term, number, parameters_of
+from symgates.errors import InputError, at, listed, unknown
+from symgates.model.gate import Model
+from symgates.model.network import Net, Node, Table
+from symgates.model.variables import Variable, label
+from symgates.notation.meaning import Reader
+from symgates.notation.syntax import exact
+from symgates.read import network_gates as gates
+from symgates.read.gate import _latex as read_latex
+from symgates.read.gate import read_calculus
+from symgates.read.keys import as_expression, as_list, as_table, require_format
+from symgates.read.rows import RowChecker
+from symgates.read.settings import read_assumptions, read_settings
+
+NETWORK_KEYS = (
+    *("format", "name", "description", "source", "calculus", "tnorm"),
+    *("assume", "set", "latex", "node", "joint"),
+)
+_TABLE_KEYS = ("states", "parents", "table", "description")
+
+
+def read_network(document: Mapping[str, Any], folder: str = "") -> Net:
+    """`folder` is where the gate files that nodes name are looked for."""
+    keys = as_table(document)
+    if ("node" in keys) == ("joint" in keys):
+        hint = " This looks like a gate: name it in a node, with gate = …." if "combine" in keys else ""
+        raise InputError(f"a network has either [node.Name] tables or one [joint] table.{hint}")
+    for key in sorted(keys.keys() - set(NETWORK_KEYS)):
+        raise unknown("key", key, NETWORK_KEYS)
+    require_format(keys)
+    with limits.headroom():
+        return _NetworkReader(keys, folder).read()
+
+
+class _NetworkReader:
+    """Reads every table as typed first, since `set` and `assume` need to know all the parameters."""
+
+    def __init__(self, keys: dict[str, Any], folder: str) -> None:
+        self._keys = keys
+        self._folder = folder
+        self._reader = Reader(Algebra(read_calculus(keys)))
+        with at("set"):
+            self._settings = as_table(keys.get("set", {}))
+        self._variables: dict[str, Variable] = {}
+        self._typed: dict[str, list[str]] = {}  # each variable's states in the order that tables follow
+        self._weights: dict[str, Term | None] = {"rest": None}
+
+    def read(self) -> Net:
+        keys = self._keys
+        specs = {} if "joint" in keys else self._specs()
+        drafts = [self._node(name, spec) for name, spec in specs.items()]
+        joint = self._joint() if "joint" in keys else None
+        models = {node.name: node.definition for node in drafts if isinstance(node.definition, Model)}
+        names = {name for model in models.values() for name in model.parameters}
+        names |= set(parameters_of(*filter(None, self._weights.values())))
+
+        constants = {name for spec in specs.values() for name in gates.constants_of(spec)}
+        settings = {name: value for name, value in self._settings.items() if name not in constants}
+        values = read_settings(settings, names, self._reader)
+        gates.refuse_accidental_sharing(specs, models, values, self._reader)
+        names |= set(parameters_of(*values.values()))
+
+        def substituted(term: Term) -> Term:
+            return self._reader.algebra.rebuild(term, values) if values else term
+
+        stated = list(read_assumptions(keys.get("assume", []), names, self._reader))
+        stated += [(f"node {name}", it) for name, model in models.items() for it in model.algebra.assumptions]
+        checker = RowChecker(
+            self._reader.algebra.calculus, [(place, it.map(substituted)) for place, it in stated]
+        )
+        for name, value in values.items():
+            with at(f"set {name.value}"):
+                checker.require_degree(value, "value")
+        rows: dict[tuple[Term | None, ...], tuple[Term, ...]] = {}
+
+        def checked(row: Sequence[Term | None]) -> tuple[Term, ...]:
+            if (key := tuple(row)) not in rows:
+                rows[key] = checker.row([weight and substituted(weight) for weight in row])
+            return rows[key]
+
+        nodes = {}
+        for node in drafts:
+            with at(f"node {node.name}"):
+                it = node.definition
+                done = (
+                    gates.with_values(it, values, checked)
+                    if isinstance(it, Model)
+                    else self._checked(it, checked)
+                )
+            nodes[node.name] = replace(node, definition=done)
+        if joint is not None:
+            with at("joint"):
+                flat = np.array(checked(list(joint.weights.flat)), dtype=object)
+            joint = self._in_order(Table(joint.variables, flat.reshape(joint.weights.shape)))
+        algebra = checker.algebra()
+        nodes = {name: gates.under(algebra, node) for name, node in nodes.items()}
+        latex = {name: text for model in models.values() for name, text in model.latex.items()}
+        latex |= read_latex(keys, sorted(names), self._reader)
+        variables = {name: self._variables[name] for name in map(label, keys.get("node", self._variables))}
+        return Net(label(keys.get("name", "network")), algebra, variables, nodes, joint, latex)
+
+    def _specs(self) -> dict[str, dict[str, Any]]:
+        """Each node's keys, with `parents` filled in. Parents come before their children."""
+        with at("node"):
+            entries = as_table(self._keys["node"])
+            if not entries:
+                raise InputError("the network has no nodes. Add a [node.Name] table.")
+        shared: dict[str, Any] = {key: self._keys[key] for key in ("calculus", "tnorm") if key in self._keys}
+        specs = {}
+        for name, entry in entries.items():
+            with at(f"node {name}"):
+                spec = as_table(entry)
+                if "table" in spec:
+                    spec = as_table(spec, _TABLE_KEYS)
+                else:
+                    spec = gates.completed(spec, shared, self._settings, self._folder)
+                with at("parents"):
+                    parents = spec["parents"] = list(map(label, as_list(spec.get("parents", []))))
+                    for parent in (it for it in parents if it not in entries):
+                        raise unknown("variable", parent, entries)
+                    if len(set(parents)) < len(parents):
+                        raise InputError(f"{listed(parents)} repeat one. Name each parent once.")
+            specs[name] = spec
+        try:
+            order = list(
+                TopologicalSorter({name: it["parents"] for name, it in specs.items()}).static_order()
+            )
+        except CycleError as error:
+            cycle = (
+                error.args[1] if len(error.args[1]) < 40 else [*error.args[1][:20], "…", *error.args[1][-2:]]
+            )
+            raise InputError(
+                f"the nodes form a cycle: {' → '.join(cycle)}. Remove one of these arcs."
+            ) from None
+        return {name: specs[name] for name in order}
+
+    def _node(self, name: str, spec: dict[str, Any]) -> Node:
+        parents = tuple(spec["parents"])
+        with at(f"node {name}"):
+            if "table" not in spec:
+                model = gates.read_node(name, spec, [self._variables[it] for it in parents])
+                typed = spec.get("states", model.output.states)
+                return Node(self._declare(name, typed), parents, model)
+            if "states" not in spec:
+                raise InputError('it needs states, as in states = ["no", "yes"].')
+            variable = self._declare(name, spec["states"])
+            return Node(variable, parents, self._table([*parents, name], spec["table"]))
+
+    def _joint(self) -> Table:
+        with at("joint"):
+            spec = as_table(self._keys["joint"], ("variables", "table"))
+            if len(spec) < 2 or not as_table(spec["variables"]):
+                raise InputError('it needs variables, as in { A = ["no", "yes"] }, and a table.')
+            for name, states in as_table(spec["variables"]).items():
+                with at(f"variable {name}"):
+                    self._declare(name, states)
+            return self._table(list(self._variables), spec["table"], is_joint=True)
+
+    def _declare(self, name: str, states: object) -> Variable:
+        with at("states"):
+            self._variables[name] = Variable.of(name, as_list(states))
+        self._typed[name] = list(map(label, as_list(states)))
+        return self._variables[name]
+
+    def _table(self, names: list[str], table: object, is_joint: bool = False) -> Table:
+        """A list of rows, or lists nested as deep as there are variables. A joint table may be flat."""
+        shape = tuple(len(self._typed[name]) for name in names)
+        count, size = math.prod(shape[:-1]), shape[-1]
+        with at("table"):
+            found, cells = _shape_of(as_list(table))
+            if found not in (shape, (count, size), (count * size,) if is_joint else shape):
+                due = (
+                    f"{count:,} rows, one for each combination of {listed(names[:-1])}, of"
+                    if names[1:]
+                    else "a row of"
+                )
+                has = (
+                    f"{len(cells)} weights in one row"
+                    if len(found) == 1
+                    else " × ".join(map(str, found)) + " weights"
+                )
+                raise InputError(
+                    f"it has {has}, and needs {due} {size} weights, one for each state of {names[-1]}."
+                )
+            if len(names) > 60:
+                raise InputError("it spans more than 60 variables. Leave out those with one state.")
+            weights = np.array([self._weight(cell) for cell in cells], dtype=object)
+        return Table(tuple(names), weights.reshape(shape))
+
+    def _weight(self, cell: object) -> Term | None:
+        text = as_expression(cell).strip()
+        text = "rest" if text.casefold() == "rest" else text
+        if text not in self._weights:
+            is_decimal = not isinstance(cell, str) and "/" not in text  # these need no parser
+            self._weights[text] = term = number(exact(text)) if is_decimal else self._reader.term(text)
+            if not is_decimal and "rest" in parameters_of(term):
+                raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
+        return self._weights[text]
+
+    def _checked(self, table: Table, checked: Callable[[Sequence[Term | None]], tuple[Term, ...]]) -> Table:
+        *parents, _ = map(str, table.variables)
+        weights = np.empty_like(table.weights)
+        for states in np.ndindex(*weights.shape[:-1]):
+            try:
+                weights[states] = checked(table.weights[states])
+            except InputError:
+                given = listed(f"{it}={self._typed[it][k]}" for it, k in zip(parents, states, strict=True))
+                with at(f"row {given}" if parents else "table"):
+                    raise
+        return self._in_order(Table(table.variables, weights))
+
+    def _in_order(self, table: Table) -> Table:
+        """Integer states mean their value, so a table that was typed in another order is turned to match."""
+        weights = table.weights
+        for axis, name in enumerate(map(str, table.variables)):
+            states, typed = self._variables[name].states, self._typed[name]
+            if list(states) != typed:
+                weights = weights.take([typed.index(state) for state in states], axis)
+        return Table(table.variables, weights)
+
+
+def _shape_of(table: list[Any]) -> tuple[tuple[int, ...], list[Any]]:
+    shape, cells = [len(table)], table
+    while any(isinstance(cell, list | tuple) for cell in cells):
+        rows = list(map(as_list, cells))
+        for place, row in enumerate(rows, 1):
+            if len(row) != len(rows[0]):
+                raise InputError(
+                    f"row {place} has {len(row)} weights and row 1 has {len(rows[0])}. Make them alike."
+                )
+        shape.append(len(rows[0]))
+        cells = [cell for row in rows for cell in row]
+    return tuple(shape), cells

@@ -1,0 +1,193 @@
+"""The nodes of a network that are gates: written in place, deterministic, or taken from elsewhere."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from symgates.algebra.names import is_family
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import Term, parameter, parameters_of, replaced
+from symgates.catalogue import CATALOGUE
+from symgates.errors import InputError, at, listed
+from symgates.model.gate import Model, Row
+from symgates.model.network import Node
+from symgates.model.variables import Variable, label
+from symgates.notation.meaning import Reader
+from symgates.read.gate import read_gate
+from symgates.read.keys import GATE_KEYS, as_expression, as_list, as_table, as_text
+from symgates.read.settings import numbers_of
+from symgates.read.sources import keys_of, with_options
+
+_OF_THE_NETWORK = ("format", "name", "calculus", "tnorm", "output")
+_INLINE_KEYS = (
+    "states",
+    "parents",
+    "table",
+    "gate",
+    *(key for key in GATE_KEYS if key not in _OF_THE_NETWORK),
+)
+_BORROWING_KEYS = ("states", "parents", "gate", "n", "levels", "set", "assume", "description")
+
+
+def completed(
+    spec: dict[str, Any], calculus: Mapping[str, Any], settings: Mapping[str, Any], folder: str
+) -> dict[str, Any]:
+    """The node with its `parents`, and with the `keys` of its gate under the network's calculus."""
+    for key in spec.keys() & set(_OF_THE_NETWORK):
+        raise InputError(
+            f'"{key}" is not a key of a node. A node has its name and states, and the calculus stands at the top.'
+        )
+    spec = dict(spec)
+    if "gate" in spec:
+        keys = _borrowed(as_table(spec, _BORROWING_KEYS), folder)
+    else:
+        keys = {key: it for key, it in as_table(spec, _INLINE_KEYS).items() if key in GATE_KEYS}
+        if not keys.keys() & {"combine", "formula", "rule"}:
+            raise InputError("it needs a table, a gate, or a combine of its own.")
+    with at("parent"):
+        own = [
+            label(as_table(it).get("name", f"X{k}"))
+            for k, it in enumerate(as_list(keys.get("parent", [])), 1)
+        ]
+    with at("parents"):
+        parents = list(map(label, as_list(spec.get("parents", own))))
+    if not parents:
+        raise InputError(
+            'a gate needs parents, as in parents = ["A", "B"]. A node without any takes a table.'
+        )
+    spec["parents"] = own if sorted(own) == sorted(parents) else parents
+    if not own and "group" not in keys:
+        if "gate" in spec:
+            keys["n"] = spec.get("n", len(parents))
+        else:
+            keys["parent"] = [{"name": name} for name in parents]
+    spec["keys"] = keys
+    constants = {name: settings[name] for name in constants_of(spec) if name in settings}
+    spec["keys"] = with_options(keys, None, calculus["calculus"], calculus.get("tnorm"), None, constants)
+    return spec
+
+
+def constants_of(spec: Mapping[str, Any]) -> list[str]:
+    with at("constants"):
+        return list(as_table(spec.get("keys", {}).get("constants", {})))
+
+
+def _borrowed(spec: dict[str, Any], folder: str) -> dict[str, Any]:
+    with at("gate"):
+        source = as_text(spec["gate"])
+        listing = CATALOGUE.get(source)
+        levels = spec.get("levels")
+        if listing and listing.graded and levels is None and "states" in spec:
+            levels = len(as_list(spec["states"]))
+        is_file = "." in source or os.path.exists(os.path.join(folder, source))
+        keys = keys_of(os.path.join(folder, source) if is_file and not listing else source, levels)
+    n = spec.get("n")
+    if n is None and "parent" not in keys and len(as_table(keys.get("group", {}))) == 1 and "parents" in spec:
+        n = len(as_list(spec["parents"]))
+    return with_options(
+        keys, n, assume=spec.get("assume"), settings=spec.get("set") and as_table(spec["set"])
+    )
+
+
+def read_node(name: str, spec: Mapping[str, Any], parents: Sequence[Variable]) -> Model:
+    """The gate, over the network's own variables."""
+    keys = dict(spec["keys"])
+    if "parent" in keys and "local" not in keys:  # a parent with no table of its own has the network's states
+        variables = {parent.name: parent for parent in parents}
+        entries = list(map(as_table, keys["parent"]))
+        keys["parent"] = [
+            entry | {"states": _ascending(variables[label(entry["name"])])}
+            if list(entry) == ["name"] and label(entry["name"]) in variables
+            else entry
+            for entry in entries
+        ]
+    if "states" in spec:
+        own = keys.get("output", {})
+        own = own if isinstance(own, Mapping) else {"name": own}
+        states, before = (list(map(label, as_list(it))) for it in (spec["states"], own.get("states", [])))
+        if sorted(states) == sorted(before) and Variable.of(name, states) != Variable.of(name, before):
+            raise InputError(
+                f"states: its gate lists them as {listed(before)}, lowest first. Use that order."
+            )
+        keys["output"] = {"states": states}
+    # The output gets its name afterwards, as the node may be called X1 and a parent Y.
+    output = keys.get("output", {})
+    keys["output"] = {**(output if isinstance(output, Mapping) else {}), "name": "the node"}
+    model = read_gate(keys)
+    if len(model.parents) != len(parents):
+        raise InputError(f"parents: it lists {len(parents)}, and its gate has {len(model.parents)}.")
+    turns = [_matched(own, parent) for own, parent in zip(model.parents, parents, strict=True)]
+    latents = [
+        replace(it, when=tuple((parent, turns[parent].index(state)) for parent, state in it.when))
+        if it.parent is None
+        else replace(it, rows=tuple(it.rows[row] for row in turns[it.parent]))
+        for it in model.latents
+    ]
+    output = Variable(name, model.output.states)
+    return replace(model, name=name, parents=tuple(parents), output=output, latents=tuple(latents))
+
+
+def _ascending(variable: Variable) -> list[str]:
+    places = variable.boolean_places() or range(len(variable.states))
+    return [variable.states[place] for place in places]
+
+
+def _matched(own: Variable, parent: Variable) -> list[int]:
+    """For each state of the parent, the place of the gate's state: by name, as yes or no, or by number."""
+    with at(f"parent {parent.name}"):
+        if len(own.states) == len(parent.states):
+            for spell in (str, str.casefold):
+                ours, theirs = (list(map(spell, it.states)) for it in (own, parent))
+                if set(ours) == set(theirs) and len(set(ours)) == len(ours):
+                    return list(map(ours.index, theirs))
+            if (here := own.boolean_places()) and (there := parent.boolean_places()):
+                return [here[there.index(place)] for place in range(2)]
+            if own.states == tuple(map(str, range(len(own.states)))):
+                parent.require_ascending()
+                return list(range(len(own.states)))
+        raise InputError(
+            f"its states are {listed(parent.states)}, and the gate has rows for {listed(own.states)}. Make them agree."
+        )
+
+
+def refuse_accidental_sharing(
+    specs: Mapping[str, Mapping[str, Any]],
+    models: Mapping[str, Model],
+    values: Mapping[Term, Term],
+    reader: Reader,
+) -> None:
+    """Two gates from the catalogue both call their first parameter q1, and one name is one parameter."""
+    owners: dict[str, str] = {}
+    for node, model in models.items():
+        if "gate" not in specs[node]:
+            continue
+        written = as_table(specs[node].get("set") or {}).values()
+        texts = [as_expression(it) for it in written if not isinstance(it, list | tuple)]
+        chosen = set(parameters_of(*map(reader.term, texts)))
+        for name in model.parameters:
+            families = (it for it in chosen if is_family(it))
+            if name in chosen or any(numbers_of(it, [name]) for it in families):
+                continue
+            is_left = parameters_of(values.get(parameter(name), parameter(name)))
+            if is_left and owners.setdefault(name, node) != node:
+                raise InputError(
+                    f"node {node}: its gate and that of {owners[name]} both have a parameter {name}, which would tie "
+                    f'them. Rename it in one, as in set = {{ "{name}" = "r1" }} or {{ q_i = "r_i" }}, or tie them on '
+                    f'purpose with set = {{ "{name}" = "{name}" }}.'
+                )
+
+
+def with_values(model: Model, values: Mapping[Term, Term], checked: Callable[[Row], Row]) -> Model:
+    """The gate after the network's `set`. `checked` puts the values into a row."""
+    if not values or not any(parameter(name) in values for name in model.parameters):
+        return model
+    latents = tuple(replace(it, rows=tuple(map(checked, it.rows))) for it in model.latents)
+    formula = model.formula and tuple(replaced(it, dict(values)) for it in model.formula)
+    return replace(model, latents=latents, formula=formula)
+
+
+def under(algebra: Algebra, node: Node) -> Node:
+    """The node with the assumptions of the whole network."""
+    gate = node.definition
+    return replace(node, definition=replace(gate, algebra=algebra)) if isinstance(gate, Model) else node
