@@ -1,0 +1,87 @@
+"""Several gates under one set of options. Each gate takes the settings and assumptions that concern it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from symgates.algebra.calculi import MAX_TNORM, calculus_named
+from symgates.algebra.names import is_family, member
+from symgates.algebra.semiring import arithmetic
+from symgates.algebra.terms import parameters_of
+from symgates.api.gate import Gate, gate
+from symgates.errors import InputError, at, brief, unknown
+from symgates.notation.meaning import Reader
+from symgates.read.files import FilePath
+from symgates.read.keys import as_expression
+from symgates.read.settings import numbers_of, parameter_name
+from symgates.read.sources import plain_values
+
+Source = FilePath | Gate
+
+
+class Variants(NamedTuple):
+    """`joint` has the assumptions that concern no one gate."""
+
+    gates: list[Gate]
+    joint: list[str]
+
+
+def as_sequence(value: Any) -> list[Any]:
+    """An option that repeats may also be left out, or given once."""
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def named_by(text: str, names: Collection[str]) -> list[str]:
+    """Those of `names` that a parameter, or a family such as `q_i`, stands for."""
+    name = parameter_name(text, Reader(arithmetic()))
+    if is_family(name):
+        return [member(name, number) for number in sorted(numbers_of(name, names))]
+    return [name] if name in names else []
+
+
+def variants(
+    pairs: Sequence[tuple[Source, str | None]],
+    n: int | Mapping[str, int] | None = None,
+    levels: int | None = None,
+    tnorm: str | None = None,
+    assume: Any = None,
+    set: Mapping[Any, Any] | None = None,
+) -> Variants:
+    """A gate for each pair of a source and a calculus."""
+    bases = [gate(source, n, levels=levels, calculus=calculus) for source, calculus in pairs]
+    is_open = [calculus_named(base.calculus) is MAX_TNORM for base in bases]
+    if tnorm is not None and not any(is_open):
+        raise InputError("tnorm: it belongs to the calculus max-tnorm, which none of these gates has.")
+    settings, assumptions = plain_values(set or {}), plain_values(as_sequence(assume))
+    gates, used = [], []
+    for base, takes_tnorm in zip(bases, is_open, strict=True):
+        own, names = _settings_of(base, settings)
+        assumed = [text for text in assumptions if _concerns(text, names)]
+        gates.append(gate(base, tnorm=tnorm if takes_tnorm else None, assume=assumed, set=own))
+        used += [*own, *assumed]
+    for key in settings:
+        if key not in used:
+            with at("set"):
+                raise unknown("parameter or constant", key, [name for it in bases for name in it.parameters])
+    return Variants(gates, [text for text in assumptions if text not in used])
+
+
+def _settings_of(base: Gate, settings: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The settings that apply to a gate, and the names of its parameters before and after them."""
+    names, own = base.parameters, {}
+    for _ in settings:  # one value may bring in the parameter that another sets
+        for key, value in settings.items():
+            with at(f"set {brief(key)}"):
+                if key in base.model.keys.get("constants", {}):
+                    own[key] = value
+                elif key not in own and named_by(key, names):
+                    own[key] = value
+                    numbers = numbers_of(parameter_name(key, Reader(arithmetic())), names)
+                    for name in parameters_of(Reader(arithmetic()).term(as_expression(value))):
+                        names += [member(name, k) for k in numbers] if is_family(name) else [name]
+    return own, names
+
+
+def _concerns(assumption: str, names: Collection[str]) -> bool:
+    with at(f'assume "{brief(assumption)}"'):
+        relations = Reader(arithmetic()).relations(str(assumption))
+    return all(named_by(name, names) for relation in relations for name in relation.parameters())

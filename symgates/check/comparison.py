@@ -1,0 +1,163 @@
+"""Two gates, cell by cell: equal, at most, at least, or incomparable."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from symgates import limits
+from symgates.algebra.calculi import MAX_TNORM
+from symgates.algebra.relations import Relation
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import PARAMETER, Term, parameters_of
+from symgates.check.causes import weights_of
+from symgates.check.prover import Prover, has_tnorm, require_small
+from symgates.decide.procedure import PROVED, UNDECIDED, USUAL_TNORMS, WRONG, Counterexample, under
+from symgates.derive.entries import derive_table
+from symgates.errors import InputError, listed
+from symgates.model.gate import Latent, Model
+from symgates.progress import tracked
+from symgates.read.rows import require_consistent
+
+EQUAL, AT_MOST, AT_LEAST, INCOMPARABLE = "=", "<=", ">=", "incomparable"
+RELATIONS = (EQUAL, AT_MOST, AT_LEAST, INCOMPARABLE, UNDECIDED)
+
+
+class Standing(NamedTuple):
+    """`less` and `greater` are values at which the first entry lies below, and above, the second."""
+
+    relation: str
+    less: Counterexample | None = None
+    greater: Counterexample | None = None
+
+
+class ComparedCell(NamedTuple):
+    """`by_tnorm` has the relation under each usual t-norm, where none holds for them all."""
+
+    given: tuple[str, ...]
+    y: str
+    first: Term
+    second: Term
+    standing: Standing
+    by_tnorm: Mapping[str, str]
+
+    @property
+    def relation(self) -> str:
+        return self.standing.relation
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Compared:
+    """`matched` has the parameters of one gate that are read as weights of the other."""
+
+    first: Model
+    second: Model
+    algebra: Algebra
+    matched: Mapping[Term, Term]
+    cells: Sequence[ComparedCell]
+
+
+def compare_models(
+    first: Model,
+    second: Model,
+    assumptions: Sequence[Relation] = (),
+    match: bool = True,
+    seconds: float = limits.PROOF_SECONDS,
+) -> Compared:
+    """`assumptions` may tie the parameters of one gate to those of the other."""
+    _require_same_shape(first, second)
+    require_small(first)
+    tied = {name for relation in assumptions for name in relation.parameters()}
+    matched = max(_matches(first, second, tied), _matches(second, first, tied), key=len) if match else {}
+    # Entries spell out a definite t-norm, so under max-tnorm each operator of either gate keeps its meaning.
+    calculus = first.calculus if first.calculus == second.calculus else MAX_TNORM
+    stated = Algebra(calculus, [*first.algebra.assumptions, *second.algebra.assumptions, *assumptions])
+
+    def common(term: Term) -> Term:
+        return stated.rebuild(term, matched) if matched else term
+
+    algebra = Algebra(calculus, [relation.map(common) for relation in stated.assumptions])
+    require_consistent(algebra)
+    judge = _Judge(algebra, seconds, first.calculus.is_abstract or second.calculus.is_abstract)
+    tables = [
+        list(zip(*(it.terms() for it in derive_table(model)), strict=True)) for model in (first, second)
+    ]
+    cells = []
+    for x, ours, theirs in tracked(list(zip(first.rows(), *tables, strict=True)), "comparing"):
+        given = tuple(parent.states[state] for parent, state in zip(first.parents, x, strict=True))
+        for y, a, b in zip(first.output.states, ours, theirs, strict=True):
+            cells.append(ComparedCell(given, y, a, b, *judge.judge(common(a), common(b))))
+    return Compared(first, second, algebra, matched, cells)
+
+
+def _require_same_shape(first: Model, second: Model) -> None:
+    """Cells are paired by position, which would be wrong if the same names stood in another order."""
+    ours, theirs = ([*model.parents, model.output] for model in (first, second))
+    if [len(it.states) for it in ours] != [len(it.states) for it in theirs]:
+        shapes = [
+            f"{model.name} has parents of {listed(len(it.states) for it in model.parents)} states "
+            f"and an output of {len(model.output.states)}"
+            for model in (first, second)
+        ]
+        raise InputError(f"the tables differ in shape: {shapes[0]}, but {shapes[1]}. Use -n or --levels.")
+    lists = [(a.states, b.states) for a, b in zip(ours, theirs, strict=True)]
+    for a, b in [([it.name for it in first.parents], [it.name for it in second.parents]), *lists]:
+        if any(name in b and b[place] != name for place, name in enumerate(a)):
+            raise InputError(
+                f"{first.name} lists {listed(a)}, and {second.name} lists {listed(b)}. Put them in one order."
+            )
+
+
+def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
+    """Each parameter that only `renamed` has, as the weight that `kept` has in its place in the local tables."""
+    own, others = set(renamed.parameters) - set(kept.parameters) - tied, set(renamed.parameters) | tied
+    found: dict[Term, set[Term]] = {}
+    places = {_place(it): it for it in kept.latents}
+    for latent in renamed.latents:
+        twin = places.get(_place(latent))
+        for ours, theirs in zip(weights_of(latent), weights_of(twin), strict=True) if twin else ():
+            if ours.op == PARAMETER and ours.value in own:
+                found.setdefault(ours, set()).add(theirs)
+    single = {name: weight for name, (weight, *rest) in found.items() if not rest}
+    # A constant 0 or 1 is the structure of a gate, and a t-norm means nothing outside its own calculus.
+    return {
+        name: weight
+        for name, weight in single.items()
+        if (names := parameters_of(weight)) and others.isdisjoint(names) and not has_tnorm(weight)
+    }
+
+
+def _place(latent: Latent) -> Hashable:
+    return latent.name, latent.parent, latent.when, len(latent.rows), len(latent.values)
+
+
+class _Judge:
+    def __init__(self, algebra: Algebra, seconds: float, is_abstract: bool) -> None:
+        self._prover = Prover(algebra, seconds)
+        self._is_abstract = is_abstract
+        self._definite: dict[str, Prover] = {}
+
+    def judge(self, first: Term, second: Term) -> tuple[Standing, dict[str, str]]:
+        claim = Relation(first, "<=", second)
+        standing = self._standing(claim, self._prover)
+        if standing.relation not in (INCOMPARABLE, UNDECIDED) or not has_tnorm(first, second):
+            return standing, {}
+        by_tnorm = {}
+        for name in USUAL_TNORMS:
+            restated, algebra = under(name, claim, self._prover.algebra)
+            prover = self._definite.setdefault(name, Prover(algebra, self._prover.seconds))
+            by_tnorm[name] = self._standing(restated, prover).relation
+        return standing, by_tnorm
+
+    def _standing(self, at_most: Relation, prover: Prover) -> Standing:
+        down, up = prover.decide(at_most), prover.decide(at_most._replace(op=">="))
+        less, greater = (
+            it if it is None or self._is_abstract else it._replace(tnorm=None)
+            for it in (up.counterexample, down.counterexample)
+        )
+        if PROVED in (down.verdict, up.verdict):
+            relation = (
+                EQUAL if down.verdict == up.verdict else AT_MOST if down.verdict == PROVED else AT_LEAST
+            )
+        else:
+            relation = INCOMPARABLE if down.verdict == up.verdict == WRONG else UNDECIDED
+        return Standing(relation, less, greater)

@@ -1,0 +1,222 @@
+"""How a gate behaves, for the n at hand. Each property is a list of claims about its table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from symgates import limits
+from symgates.algebra.arithmetic import add
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import MAX, MIN, ONE, Term
+from symgates.check.causes import absent_states, with_own_parameters_swapped, with_weak_causes
+from symgates.check.prover import Prover, has_tnorm, require_small
+from symgates.decide.procedure import PROVED, UNDECIDED, Counterexample, under
+from symgates.derive.entries import derive_table
+from symgates.errors import InputError
+from symgates.model.gate import Model
+
+REFUTED = "refuted"
+
+Given = tuple[int, ...]
+
+
+class Weight(NamedTuple):
+    """The weight of some states of Y in one row, or the greatest or least of those in several."""
+
+    states: range
+    rows: Sequence[Given]
+    extreme: str | None = None
+
+
+class Claim(NamedTuple):
+    """`left` and `right` say what the sides of `relation` are. A `right` of None is the number 1."""
+
+    relation: Relation
+    left: Weight
+    right: Weight | None
+    note: str = ""
+
+
+class Finding(NamedTuple):
+    """`witness` has values at which `claim` fails: they refute the property, or show a gain that it asks for."""
+
+    name: str
+    verdict: str
+    claim: Claim | None = None
+    witness: Counterexample | None = None
+    note: str = ""
+
+
+def examine(model: Model, seconds: float = limits.PROOF_SECONDS) -> list[Finding]:
+    require_small(model)
+    table, prover = _Table(model), Prover(model.algebra, seconds)
+    monotone = [
+        _finding(f"monotone in {parent.name}", table.monotone(place), prover)
+        for place, parent in enumerate(model.parents)
+    ]
+    certainty = _finding("no gain in certainty", table.no_gain_in_certainty(), prover)
+    return [
+        _finding("normalised", table.normalised(), prover),
+        _symmetry(table, prover),
+        *monotone,
+        _reinforcement(table, prover),
+        certainty,
+        _weak_causes(table, prover),
+    ]
+
+
+def _finding(name: str, claims: Iterable[Claim], prover: Prover) -> Finding:
+    """Proved if every claim is, and refuted by the first that is wrong."""
+    prover.renew()
+    undecided = None
+    for claim in claims:
+        verdict, found = prover.decide(claim.relation)
+        if found is not None:
+            return Finding(name, REFUTED, claim, found, claim.note)
+        if verdict == UNDECIDED:
+            undecided = undecided or Finding(name, UNDECIDED, claim, note=claim.note)
+            if prover.is_spent:
+                break
+    return undecided or Finding(name, PROVED)
+
+
+def _symmetry(table: "_Table", prover: Prover) -> Finding:
+    first, *others = table.model.parents
+    for other in others:
+        if len(other.states) != len(first.states):
+            note = f"{first.name} has {len(first.states)} states, and {other.name} has {len(other.states)}"
+            return Finding("symmetric", REFUTED, note=note)
+    return _finding("symmetric", table.symmetric(), prover)
+
+
+def _reinforcement(table: "_Table", prover: Prover) -> Finding:
+    """Causes together never count for less than one alone, and sometimes for more than the strongest."""
+    name = "reinforcing"
+    no_loss = _finding(name, table.no_loss(), prover)
+    if no_loss.verdict == REFUTED:
+        return no_loss
+    claims = [*table.no_gain_in_certainty(), *table.no_gain_in_plausibility()]
+    no_gain = _finding(name, claims, prover)
+    if no_gain.verdict == PROVED:
+        return Finding(name, REFUTED, note="causes together never count for more than the strongest alone")
+    if no_gain.claim and _has_tnorm(no_gain.claim.relation, *prover.algebra.assumptions):
+        no_gain = _gain_for_every_tnorm(name, claims, prover)
+        if no_gain.verdict == PROVED:
+            return Finding(
+                name, REFUTED, note="under min, causes together count for no more than the strongest"
+            )
+    if UNDECIDED in (no_loss.verdict, no_gain.verdict):
+        return no_loss if no_loss.verdict == UNDECIDED else no_gain
+    return no_gain._replace(verdict=PROVED)
+
+
+def _gain_for_every_tnorm(name: str, claims: Sequence[Claim], prover: Prover) -> Finding:
+    """A gain in which no t-norm occurs holds for all of them, and the lack of any under min shows that none does."""
+    free = _finding(name, (claim for claim in claims if not _has_tnorm(claim.relation)), prover)
+    if free.verdict == REFUTED and not _has_tnorm(*prover.algebra.assumptions):
+        return free
+    under_min = Prover(under("min", claims[0].relation, prover.algebra)[1], prover.seconds)
+    restated = (it._replace(relation=under("min", it.relation, prover.algebra)[0]) for it in claims)
+    if _finding(name, restated, under_min).verdict == PROVED:
+        return Finding(name, PROVED)
+    return Finding(name, UNDECIDED, note="there is a gain under some t-norms, but no proof of one under all")
+
+
+def _has_tnorm(*relations: Relation) -> bool:
+    return any(has_tnorm(it.left, it.right) for it in relations)
+
+
+def _weak_causes(table: "_Table", prover: Prover) -> Finding:
+    name, weak = "no gain in plausibility", with_weak_causes(table.model)
+    if weak is table.model:
+        return _finding(name, table.no_gain_in_plausibility(), prover)
+    try:
+        table = _Table(weak)
+    except InputError:  # a threshold whose count hangs on the order of the new weights
+        return Finding(name, UNDECIDED, note="write the rows of weak causes into the gate, with their order")
+    finding = _finding(name, table.no_gain_in_plausibility(), Prover(weak.algebra, prover.seconds))
+    return finding._replace(note="for weak causes, with rows (1, λ)")
+
+
+class _Table:
+    """The claims that make up each property. Under sum, Y < y says all that Y ≥ y does."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        columns = [column.terms() for column in derive_table(model)]
+        self.rows = dict(zip(model.rows(), zip(*columns, strict=True), strict=True))
+        size = len(columns)
+        self._lower = [range(y) for y in range(1, size)]
+        self._upper = [range(y, size) for y in range(1, size)]
+        self._terms: dict[tuple[range, Given], Term] = {}
+
+    def normalised(self) -> Iterator[Claim]:
+        for x in self.rows:
+            total = Weight(range(len(self.model.output.states)), [x])
+            yield Claim(Relation(self._term(total), "==", ONE), total, None)
+
+    def symmetric(self) -> Iterator[Claim]:
+        model = self.model
+        for i, j in combinations(range(len(model.parents)), 2):
+            swapped = with_own_parameters_swapped(model, i, j)
+            other = self if swapped is model else _Table(swapped)
+            note = f"{model.parents[i].name} and {model.parents[j].name} swapped"
+            note += "" if other is self else ", on the right with their parameters"
+            for x, entries in self.rows.items():
+                mirror = (*x[:i], x[j], *x[i + 1 : j], x[i], *x[j + 1 :])
+                for y, (left, right) in enumerate(zip(entries, other.rows[mirror], strict=True)):
+                    if left is not right:
+                        sides = [Weight(range(y, y + 1), [it]) for it in (x, mirror)]
+                        yield Claim(Relation(left, "==", right), sides[0], sides[1], note)
+
+    def monotone(self, parent: int) -> Iterator[Claim]:
+        for x in self.rows:
+            if x[parent]:
+                yield from self._at_least(x, (*x[:parent], x[parent] - 1, *x[parent + 1 :]))
+
+    def no_loss(self) -> Iterator[Claim]:
+        for x, singles in self._together:
+            for single in singles:
+                yield from self._at_least(x, single)
+
+    def no_gain_in_certainty(self) -> Iterator[Claim]:
+        for x, singles in self._together:
+            for lower in self._lower:
+                yield self._claim(Weight(lower, [x]), ">=", Weight(lower, singles, MIN))
+
+    def no_gain_in_plausibility(self) -> Iterator[Claim]:
+        for x, singles in self._together:
+            for upper in self._upper:
+                yield self._claim(Weight(upper, [x]), "<=", Weight(upper, singles, MAX))
+
+    @cached_property
+    def _together(self) -> list[tuple[Given, list[Given]]]:
+        """Each row with several causes present, and the rows in which one of them is alone. Small ones first."""
+        absent = absent_states(self.model)
+        rows = [
+            (x, [(*absent[:i], state, *absent[i + 1 :]) for i, state in enumerate(x) if state != absent[i]])
+            for x in self.rows
+        ]
+        return sorted((row for row in rows if len(row[1]) > 1), key=lambda row: len(row[1]))
+
+    def _at_least(self, high: Given, low: Given) -> Iterator[Claim]:
+        """High states of Y are at least as certain, and as plausible, in one row as in another."""
+        for lower, upper in zip(self._lower, self._upper, strict=True):
+            yield self._claim(Weight(lower, [high]), "<=", Weight(lower, [low]))
+            if self.model.calculus.is_max:
+                yield self._claim(Weight(upper, [high]), ">=", Weight(upper, [low]))
+
+    def _claim(self, left: Weight, op: str, right: Weight) -> Claim:
+        return Claim(Relation(self._term(left), op, self._term(right)), left, right)
+
+    def _term(self, weight: Weight) -> Term:
+        algebra, states = self.model.algebra, weight.states
+        for x in weight.rows:
+            if (states, x) not in self._terms:  # `apply` does not presume that the entries are degrees
+                entries = self.rows[x][states.start : states.stop]
+                self._terms[states, x] = (
+                    algebra.apply(MAX, entries) if algebra.calculus.is_max else add(*entries)
+                )
+        terms = [self._terms[states, x] for x in weight.rows]
+        return algebra.apply(weight.extreme, terms) if weight.extreme else terms[0]
