@@ -1,0 +1,94 @@
+"""Generated code"""
+
+import random
+import tempfile
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import symgates as sg
+from benchmarks.harness import Measurement, best, command
+from tests.compiled import CGate, load
+
+C_FLAGS = ("-O3", "-march=native")
+LINK = {0: ["rest", 0], 1: ["a_i", "rest"]}
+VETO = {"n": 20, "local": LINK, "combine": "sum(ζ[:17]) >= 2 and not any(ζ[17:])"}
+
+
+def values_for(gate: sg.Gate) -> list[float]:
+    rng = random.Random(0)
+    return [rng.uniform(0.05, 0.45) for _ in gate.parameters]
+
+
+def tables(folder: Path) -> Iterator[Measurement]:
+    for name, gate, goal in [
+        ("noisy-OR, n = 20", sg.gate("noisy-or", 20), 4),
+        ("noisy-MAX, n = 12", sg.gate("noisy-max", 12), 4),
+        ("uncertain MAX, n = 12", sg.gate("uncertain-max", 12), 6),
+        ("noisy 2-of-17 with 3 vetoes", sg.Gate(calculus="sum-product", **VETO), 4),
+        ("uncertain 2-of-17 with 3 vetoes", sg.Gate(calculus="max-tnorm", **VETO), 6),
+        ("MAX under max-product, n = 12", sg.gate("uncertain-max", 12, calculus="max-product"), 6),
+        ("MAX under max-lukasiewicz, n = 12", sg.gate("uncertain-max", 12, calculus="max-lukasiewicz"), 6),
+    ]:
+        values = values_for(gate)
+        table = partial(load(gate, "numpy").table, *values)
+        size, seconds = table().size, best(table, 30)
+        yield Measurement(
+            f"NumPy table: {name}", seconds, "np.full", best(partial(np.full, size, 0.5), 30), goal
+        )
+        tracemalloc.start()
+        table()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield Measurement("its peak memory", peak / 1e6, "the table", size * 8 / 1e6, 1.5, unit="MB")
+        in_c = best(partial(CGate(gate, folder, *C_FLAGS).table, *values, keep=False), 30)
+        yield Measurement(f"in C, gcc {' '.join(C_FLAGS)}", in_c, "NumPy", seconds, 1)
+
+
+def against_pyagrum() -> Measurement:
+    import pyagrum
+
+    gate = sg.gate("noisy-or", 20)
+    values, network = values_for(gate), pyagrum.BayesNet()
+    effect = network.addNoisyORNet(pyagrum.LabelizedVariable("Y", "", 2), 0)
+    for parent, inhibitor in zip(gate.parents, values, strict=True):
+        network.addWeightedArc(network.add(parent.name, 2), effect, 1 - inhibitor)
+    cpt = network.cpt(effect)
+    theirs = best(lambda: cpt.reorganize(list(cpt.names)).toarray(), 3)
+    ours = best(partial(load(gate, "numpy").table, *values), 30)
+    return Measurement("NumPy table: noisy-OR, n = 20", ours, "pyAgrum", theirs, faster=200)
+
+
+def data_set(n: int) -> Measurement:
+    gate = sg.gate("noisy-or", n)
+    q, x = np.array(values_for(gate)), np.random.default_rng(0).integers(0, 2, (10**6, n))
+    ours = best(partial(load(gate, "numpy").distribution, x, *q))
+    by_hand = best(lambda: 1 - np.prod(np.where(x, q, 1), axis=1))
+    return Measurement(
+        f"NumPy distribution: a million rows, n = {n}", ours, "np.prod(np.where(…))", by_hand, 1
+    )
+
+
+def generating() -> Iterator[Measurement]:
+    for target in ("python", "numpy", "c", "r"):
+        yield Measurement(
+            f"`code noisy-max --target {target}`", command("code", "noisy-max", "--target", target, repeats=3)
+        )
+    small, large = (best(lambda n=n: sg.gate("noisy-max", n).code("numpy"), 3) for n in (40, 400))
+    yield Measurement("NumPy code for noisy-MAX, n = 400", large, "n = 40", small, 12)
+    gate = sg.gate("noisy-max", 40)
+    values = dict(zip(gate.parameters, values_for(gate), strict=True))
+    yield Measurement(
+        "`evaluate` one row of noisy-MAX, n = 40", best(lambda: gate.evaluate(values, [2] * 40))
+    )
+
+
+def measurements() -> Iterator[Measurement]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from tables(Path(folder))
+    yield against_pyagrum()
+    yield from map(data_set, (3, 20, 40))
+    yield from generating()

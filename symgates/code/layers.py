@@ -1,0 +1,89 @@
+"""A gate's diagram as an automaton, which takes in one latent variable after another."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from symgates import limits
+from symgates.errors import LimitError
+from symgates.model.combination import Function
+from symgates.model.diagram import Diagrams, Node
+from symgates.model.gate import Latent, Model
+
+MOVES = 2_000_000  # in all the layers of a fold
+_SPLIT_ROWS = range(1024, 2**36)  # a smaller table gains nothing from a cut, and a larger fits no memory
+_REORDERING_NODES = 50_000
+
+Moves = tuple[tuple[int, ...], ...]  # moves[node][state of ζ] is a node of the next layer
+
+
+class Cut(NamedTuple):
+    """The layers before `layer` read only the parents before `parent`, and the other layers only the rest."""
+
+    layer: int
+    parent: int
+    width: int  # the nodes at which the two halves meet
+    front: int  # the rows of the first parents
+    back: int  # the rows of the others
+
+
+def parents_of(latent: Latent) -> list[int]:
+    return [parent for parent, _ in latent.when] if latent.parent is None else [latent.parent]
+
+
+def in_table_order(model: Model, function: Function) -> Function:
+    """The function with its layers in the order of the parents, which allows cuts, unless that blows it up."""
+    order = sorted(function.diagrams.order, key=lambda it: sorted(parents_of(model.latents[it])))
+    if tuple(order) == function.diagrams.order or model.row_count not in _SPLIT_ROWS:
+        return function
+    diagrams, built = Diagrams(order, _REORDERING_NODES), dict[Node, Node]()
+    levels = {latent: level for level, latent in enumerate(order)}
+    try:
+        with limits.headroom():
+            for node in reversed(function.nodes):
+                built[node] = diagrams.leaf(node.value or 0)
+                for child, states in node.branches().items():
+                    flags = [diagrams.leaf(int(state in states)) for state in range(len(node.children))]
+                    test = diagrams.node(levels[function.diagrams.latent(node)], flags)
+                    built[node] = diagrams.apply(_sum, built[node], diagrams.apply(_when, test, built[child]))
+    except LimitError:
+        return function
+    reordered = Function(diagrams, built[function.root])
+    return reordered if len(reordered.nodes) <= 4 * len(function.nodes) else function
+
+
+def _sum(a: Any, b: Any) -> Any:
+    return a + b
+
+
+def _when(test: Any, value: Any) -> Any:
+    return value if test else 0
+
+
+def moves_of(model: Model, function: Function) -> list[Moves]:
+    """The moves of each layer. The fold starts at node 0, and its last nodes are the states of Y."""
+    order, layer, result, count = function.diagrams.order, [function.root], [], 0
+    for level, latent in enumerate(order):
+        states = len(model.latents[latent].values)
+        children = [node.children if node.level == level else (node,) * states for node in layer]
+        layer = list(dict.fromkeys(child for row in children for child in row))
+        places = {node: node.value if level == len(order) - 1 else k for k, node in enumerate(layer)}
+        result.append(tuple(tuple(places[child] for child in row) for row in children))
+        if (count := count + states * len(children)) > MOVES:
+            raise LimitError(f"the code would hold more than {MOVES:,} moves. Use fewer parents or states.")
+    return result
+
+
+def cuts_of(model: Model, latents: Sequence[Latent], moves: Sequence[Moves]) -> Iterator[Cut]:
+    """Where the table is a product of two small ones: rows × nodes, and nodes × rows."""
+    if model.row_count in _SPLIT_ROWS:
+        read = [parents_of(latent) for latent in latents]
+        ends = list(accumulate((max(it, default=-1) + 1 for it in read), max))
+        starts = list(accumulate((min(it, default=len(model.parents)) for it in reversed(read)), min))[::-1]
+        for layer in range(1, len(moves)):
+            for parent in range(ends[layer - 1], starts[layer] + 1):
+                front = math.prod(len(it.states) for it in model.parents[:parent])
+                cut = Cut(layer, parent, len(moves[layer]), front, model.row_count // front)
+                if 8 * cut.width <= cut.front and 8 * cut.width <= cut.back:
+                    yield cut

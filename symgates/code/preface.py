@@ -1,0 +1,63 @@
+"""What opens a generated file: the gate's definition, and values for a usage example."""
+
+import textwrap
+from collections.abc import Mapping
+from fractions import Fraction
+from itertools import groupby
+
+from symgates.algebra.calculi import TNORMS
+from symgates.algebra.names import ascii_name
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import ZERO, Rational, parameter
+from symgates.decide.procedure import counterexamples
+from symgates.model.gate import Model
+from symgates.model.variables import Variable
+from symgates.render.gate_file import render_gate_file
+from symgates.render.templates import fill
+
+_WIDTH = 84
+
+
+def preface(model: Model, names: Mapping[str, str]) -> list[str]:
+    """Lines of printable text, which a target escapes and puts in its opening comment."""
+    runs = [list(run) for _, run in groupby(model.parents, key=lambda parent: parent.states)]
+    text = fill(
+        "code/preface.j2",
+        name=_printable(model.name),
+        definition=render_gate_file(model.keys).strip().split("\n"),
+        variables=[(_printable(", ".join(it.name for it in run)), _numbered(run[0])) for run in runs],
+        output=(_printable(model.output.name), _numbered(model.output)),
+        renamed=[f"{name} is {code}" for name, code in names.items() if code != ascii_name(name)],
+    )
+    lines = []
+    for line in map(_printable, text.strip().split("\n")):
+        indent = " " * (len(line) - len(line.lstrip()))
+        width = (
+            _WIDTH if max(line, default=" ") < "\u1100" else _WIDTH * 2 // 3
+        )  # wide scripts take two columns
+        lines += textwrap.wrap(line, width, subsequent_indent=indent and indent + "    ") or [""]
+    return lines
+
+
+def _printable(text: str) -> str:
+    return "".join(it if it.isprintable() else it.encode("unicode_escape").decode() for it in text)
+
+
+def _numbered(variable: Variable) -> str:
+    states = [it if it == str(place) else f'{place} = "{it}"' for place, it in enumerate(variable.states)]
+    return _printable(", ".join(states))
+
+
+def example_values(model: Model) -> dict[str, Rational]:
+    """Round values that satisfy the assumptions."""
+    values: dict[str, Rational] = {name: Fraction(1 + k % 4, 10) for k, name in enumerate(model.parameters)}
+    tnorm = model.calculus.tnorm or TNORMS["min"]
+    for cluster in model.algebra.assumptions.clusters:
+        names = list(dict.fromkeys(name for relation in cluster for name in relation.parameters()))
+        points = [values, *(dict.fromkeys(names, Fraction(1, it)) for it in (10, 2, 100))]
+        point = next((it for it in points if all(relation.holds_at(it, tnorm) for relation in cluster)), None)
+        if point is None:  # a counterexample to a false claim satisfies all that bears on its parameter
+            found = counterexamples(Relation(parameter(names[0]), "<", ZERO), model.algebra, 200)
+            point = next((dict(it.values) for it in found), values)
+        values |= {name: point[name] for name in names}
+    return values

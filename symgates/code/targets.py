@@ -1,0 +1,159 @@
+"""The languages of generated code, as data. Each has its layout in templates/code/."""
+
+import keyword
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from symgates.algebra.names import ascii_name
+from symgates.algebra.printer import Call, Infix, Spelling, decimal_text
+from symgates.algebra.terms import Rational
+from symgates.code.layers import Cut
+from symgates.errors import LimitError
+
+NAME_CHARACTERS = 40
+
+
+@dataclass(frozen=True)
+class Target:
+    template: str
+    spelling: Spelling
+    reserved: Callable[[str], bool]
+    escape: Callable[[str], str]  # keeps a line of text inside the opening comment
+    weight: Callable[[int, int], str]  # by layer and column
+    tnorm: str  # the function that holds a definite t-norm
+    parameter: str = "{}"
+    exact: bool = False
+    cost: Callable[[Cut, bool], float] = lambda cut, is_max: 0  # of the work that a cut leaves, in any unit
+
+
+def _fraction(value: Rational) -> str:
+    if value.denominator == 1:
+        return str(value)
+    decimal = decimal_text(value)
+    return f'Fraction("{decimal}")' if decimal else f"Fraction({value.numerator}, {value.denominator})"
+
+
+def _double(value: Rational) -> str:
+    try:
+        return repr(float(value)) if value >= 0 else f"({float(value)!r})"
+    except OverflowError:
+        raise LimitError("a constant is too large for a float. Use the target python.") from None
+
+
+def _short(value: Rational) -> str:
+    return _double(value).removesuffix(".0")
+
+
+def _words(text: str, pattern: str = "") -> Callable[[str], bool]:
+    words = frozenset(text.split())
+    return lambda name: name in words or re.fullmatch(pattern, name) is not None
+
+
+def _in_docstring(line: str) -> str:
+    return line.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+
+
+def _in_c_comment(line: str) -> str:
+    """No comment mark, and no trigraph."""
+    return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line)
+
+
+def _numpy_cost(cut: Cut, is_max: bool) -> float:
+    """A matrix product takes all rows at once, but under max each row of the front costs a few calls."""
+    return cut.width * (cut.front * (400 if is_max else 2) + cut.back * 4 + cut.front * cut.back / 20)
+
+
+def _c_cost(cut: Cut, is_max: bool) -> float:
+    return cut.width * (cut.front + cut.back * cut.width + cut.front * cut.back / 100)
+
+
+_TIMES = Infix(" * ")
+_PYTHON_WORDS = f"{' '.join(keyword.kwlist)} x tnorm"
+_C_WORDS = (
+    "alignas alignof asm auto bool break case char const constexpr continue default do double else enum errno "
+    "extern false float for goto i386 if inline int linux long nullptr register restrict return short signed "
+    "sizeof static static_assert struct switch thread_local true typedef typeof typeof_unqual union unix "
+    "unsigned void volatile while"
+)
+_R_WORDS = (
+    "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ "
+    "NA_character_ NA_complex_ x tnorm"
+)
+
+TARGETS = {
+    "python": Target(
+        "code/python.j2",
+        Spelling(number=_fraction, product=Infix(" * ", "{}**{}"), fraction="_ratio({}, {})"),
+        _words(f"{_PYTHON_WORDS} max min Fraction"),
+        _in_docstring,
+        "_w[{}][{}]".format,
+        "_tnorm",
+        exact=True,
+    ),
+    "numpy": Target(
+        "code/numpy.j2",
+        Spelling(
+            number=_short,
+            product=_TIMES,
+            maximum=Call("np.maximum(", binary=True),
+            minimum=Call("np.minimum(", binary=True),
+            fraction="np.divide({}, {})",
+            conditional="np.where({test}, {then}, {otherwise})",
+        ),
+        _words(f"{_PYTHON_WORDS} np"),
+        _in_docstring,
+        "_w[{}][{}]".format,
+        "_tnorm",
+        cost=_numpy_cost,
+    ),
+    "c": Target(
+        "code/c.j2",
+        Spelling(
+            number=_double,
+            product=_TIMES,
+            maximum=Call("larger(", binary=True),
+            minimum=Call("smaller(", binary=True),
+            conditional="({test} ? {then} : {otherwise})",
+        ),
+        _words(_C_WORDS, r"E[A-Z0-9]{2,}|[A-Z]{2}[A-Z0-9_]+[A-Z0-9]"),  # what a header may define as a macro
+        _in_c_comment,
+        "w[{}][{}]".format,
+        "tnorm",
+        parameter="p->{}",
+        cost=_c_cost,
+    ),
+    "r": Target(
+        "code/r.j2",
+        Spelling(
+            number=_short,
+            product=_TIMES,
+            maximum=Call("pmax("),
+            minimum=Call("pmin("),
+            conditional=".where({test}, {then}, {otherwise})",
+        ),
+        _words(_R_WORDS),
+        str,
+        lambda layer, column: f".w[[{layer + 1}]][,{column + 1}]",
+        ".tnorm",
+    ),
+}
+
+
+def identifier(name: str, fallback: str) -> str:
+    """A short ASCII name that starts with a letter."""
+    text = ascii_name(name)[:NAME_CHARACTERS]
+    return text if text[:1].isalpha() else fallback + text
+
+
+def code_names(names: Iterable[str], target: Target) -> dict[str, str]:
+    """A distinct valid name for each parameter. One that is valid as it stands keeps its spelling."""
+    found = {name: identifier(name, "p") for name in names}
+    taken: set[str] = set()
+    for name in sorted(found, key=lambda it: found[it] != it or target.reserved(it)):
+        stem, count = found[name], 0
+        while found[name] in taken or (not count and target.reserved(stem)):
+            count += 1
+            found[name] = f"{stem}_{count}_" if count > 1 else f"{stem}_"
+        taken.add(found[name])
+    return found

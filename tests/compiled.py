@@ -1,0 +1,78 @@
+"""Generated code, loaded or compiled, and called as its users call it."""
+
+import ctypes
+import itertools
+import math
+import re
+import subprocess
+import types
+
+import numpy as np
+
+C_FLAGS = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+_TNORM = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double, ctypes.c_double)
+
+
+def load(gate, target):
+    module = types.ModuleType("generated")
+    exec(gate.code(target), module.__dict__)
+    return module
+
+
+def rows_of(gate):
+    return list(itertools.product(*(range(len(parent.states)) for parent in gate.parents)))
+
+
+class CGate:
+    """A failure raises OSError with the C code's errno."""
+
+    def __init__(self, gate, folder, *flags):
+        text = gate.code("c")
+        source = folder / f"gate{len(list(folder.iterdir()))}.c"
+        source.write_text(text, "utf-8")
+        library = source.with_suffix(".so")
+        subprocess.run(["gcc", *C_FLAGS, *flags, "-shared", "-fPIC", source, "-o", library], check=True)
+        prefix = re.search(r"^int (\w+)_distribution", text, re.MULTILINE)[1]
+        self._library = ctypes.CDLL(str(library), use_errno=True)
+        self._distribution = getattr(self._library, f"{prefix}_distribution")
+        self._table = getattr(self._library, f"{prefix}_table")
+        self._table.restype = ctypes.POINTER(ctypes.c_double)
+        self._abstract = gate.model.calculus.is_abstract
+        self._shape = [len(it.states) for it in (*gate.parents, gate.output)]
+
+    def _arguments(self, values, tnorm):
+        struct = [(ctypes.c_double * len(values))(*values)] if values else []
+        return struct + ([tnorm and _TNORM(tnorm)] if self._abstract else [])
+
+    def distribution(self, x, *values, tnorm=None):
+        row = (ctypes.c_double * self._shape[-1])()
+        if status := self._distribution((ctypes.c_int * len(x))(*x), *self._arguments(values, tnorm), row):
+            raise OSError(status, "distribution")
+        return list(row)
+
+    def table(self, *values, tnorm=None, keep=True):
+        pointer = self._table(*self._arguments(values, tnorm))
+        if not pointer:
+            raise OSError(ctypes.get_errno(), "table")
+        entries = np.ctypeslib.as_array(pointer, [math.prod(self._shape)]).copy() if keep else None
+        self._library.free(pointer)
+        return entries.reshape(self._shape) if keep else None
+
+
+def run_r(folder, jobs):
+    """For each (gate, expression), its numbers or its error. `distribution` and `table` are the gate's."""
+    script = []
+    for place, (gate, expression) in enumerate(jobs):
+        text = gate.code("r")
+        (folder / f"{place}.R").write_text(text, "utf-8")
+        prefix = re.search(r"^(\w+)_distribution", text, re.MULTILINE)[1]
+        script.append(
+            f'source("{place}.R"); distribution <- {prefix}_distribution; table <- {prefix}_table\n'
+            f'cat(tryCatch(sprintf("%.17g", {expression}),'
+            ' error = function(e) paste("error:", conditionMessage(e))), "\\n")'
+        )
+    (folder / "main.R").write_text("options(warn = 2)\n" + "\n".join(script), "utf-8")
+    done = subprocess.run(["Rscript", "main.R"], cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    lines = done.stdout.splitlines()
+    return [line if line.startswith("error") else [float(it) for it in line.split()] for line in lines]
