@@ -26,10 +26,11 @@ _COMMANDS = (
     | dict.fromkeys(["le", "leq", "leqslant"], "<=")
     | dict.fromkeys(["ge", "geq", "geqslant"], ">=")
     | {"ne": "!=", "neq": "!=", "max": " max", "min": " min", "ell": " ℓ", "{": "(", "}": ")", "_": "_"}
+    | {"%": "%", "div": "/", "lbrace": "(", "rbrace": ")", "lt": "<", "gt": ">", "\n": " "}
     | {"neg": " not ", "lnot": " not ", "land": " and ", "wedge": " and ", "lor": " or ", "vee": " or "}
 )
 _FONT = re.compile(
-    r"\\(?:math(?:rm|it|sf|tt|bf|normal)|text(?:rm|it|sf|tt|bf)?|operatorname|mbox)\s*\{([^{}]*)\}"
+    r"\\(?:math(?:rm|it|sf|tt|bf|normal)|text(?:rm|it|sf|tt|bf)?|operatorname|mbox|mathrel)\s*\{([^{}]*)\}"
 )
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED_DIGITS = "₀₁₂₃₄₅₆₇₈₉"
@@ -47,12 +48,14 @@ def plain(text: str) -> str:
     text = text.translate(_SIGNS)
     if not re.search(r"[\\^{]", text):
         return text
+    text = re.sub(r"(?<=[0-9./])\\allowbreak\s*(?=[0-9./])|\\(?:left|right)\.", "", text)
+    text = re.sub(r"(?<=[0-9])\{,\}(?=[0-9])", ".", text)
     text = _FONT.sub(r" \1 ", _FONT.sub(r" \1 ", text))
-    text = re.sub(r"\\([A-Za-z]+|.)", _command, text)
+    text = re.sub(r"\\([A-Za-z]+|.)", _command, text, flags=re.DOTALL)
     text = re.sub(r"\\frac\s*(\d)\s*(\d)", r"\\frac{\1}{\2}", text)
-    text = re.sub(r"(max|min)\s*\{([^{}]*,[^{}]*)\}", r"\1(\2)", text)
-    text = re.sub(r"\s*_\s*(?:\{([\w\s]*)\})?", _subscript, text)
-    return re.sub(r"\s*(\^\s*(?:\{\s*\d+\s*\}|\d+))(_\d+|_\w+)", r"\2\1", text)
+    text = re.sub(r"(?<!\s)\s*_\s*(?:\{([\w\s]*)\})?", _subscript, text)
+    text = re.sub(r"(max|min)\s*\{([^{},]*,[^{}]*)\}", r"\1(\2)", text)
+    return re.sub(r"(?<!\s)\s*(\^\s*(?:\{\s*\d+\s*\}|\d+))(_\d+|_\w+)", r"\2\1", text)
 
 
 def _command(match: re.Match[str]) -> str:

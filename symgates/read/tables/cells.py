@@ -24,6 +24,7 @@ _EQUALS = re.compile(r"(?<![<>=!])==?(?!=)|[≈≃]|\\(?:approx|simeq)(?![A-Za-z
 _TIGHT_COMMA = re.compile(r"(?<![\w.^])(?<![_^]\{)([0-9]+),(?=[0-9]+(?![0-9.]))")
 _COMMA_NUMERAL = re.compile(r"[0-9]+,[0-9]+\s*%?")
 _PERCENTAGE = re.compile(r"(?<![\w.])([0-9]+\.?[0-9]*|\.[0-9]+)\s*%")
+_OTHER_NAME = r"\\math(?:rm|it)\{[^{}]*\}|\\[A-Za-z]+"
 _CALL = re.compile(r"max|min|mul")
 
 
@@ -65,11 +66,9 @@ class CellReader:
         self._bound = dict(reader.bound)
         self._reader = replace(reader, bound=self._bound)
         self._decimal, self._commas = decimal, commas
-        self._names = {_squeezed(latex): name for name, latex in (spellings or {}).items()}
-        patterns = map(
-            _spelling_pattern, sorted(spellings.values(), key=len, reverse=True) if spellings else ()
-        )
-        self._spelled = re.compile("|".join([*patterns, r"\\[A-Za-z]+"]))
+        self._spellings = sorted((spellings or {}).items(), key=lambda it: -len(it[1]))
+        patterns = [f"({_spelling_pattern(latex)})" for _, latex in self._spellings]
+        self._spelled = re.compile("|".join([*patterns, _OTHER_NAME]))
         self._known: dict[str, tuple[Side, ...]] = {}
 
     def define(self, definition: Definition) -> None:
@@ -99,9 +98,10 @@ class CellReader:
         return Side(text.strip(" $"), self._reader.term(source))
 
     def _named(self, text: str) -> str:
-        if not self._names:
-            return text
-        return self._spelled.sub(lambda it: f" {self._names.get(_squeezed(it[0]), it[0])} ", text)
+        def name(match: re.Match[str]) -> str:
+            return f" {self._spellings[match.lastindex - 1][0]} " if match.lastindex else match[0]
+
+        return self._spelled.sub(name, text) if self._spellings else text
 
     def _pointed(self, text: str) -> str:
         """`text` with decimal points. Only between the arguments of a function can a comma be in doubt."""
@@ -130,10 +130,6 @@ def _numeral(match: re.Match[str]) -> Numeral | None:
         return None
     value = exact(f"{sign}{whole or 0}.{fraction}e{shift}")
     return Numeral(value, len(fraction) - shift, len((whole + fraction).lstrip("0")))
-
-
-def _squeezed(latex: str) -> str:
-    return re.sub(r"[\s{}]", "", latex)
 
 
 def _spelling_pattern(latex: str) -> str:

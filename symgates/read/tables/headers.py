@@ -1,0 +1,150 @@
+"""What the header of a table makes of each column: one that holds states, or one that holds entries."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symgates.read.tables.claims import Row
+from symgates.read.tables.labels import Facts, Vocabulary
+
+
+@dataclass
+class Column:
+    """`owners` are the variables whose states its cells give. `facts` hold of each entry in it."""
+
+    number: int
+    text: str = ""  # the lowest cell of its header
+    place: str = ""
+    owners: tuple[int, ...] = ()
+    facts: Facts = field(default_factory=dict)
+    implied: Facts = field(default_factory=dict)  # holds unless something else says otherwise
+    is_headed: bool = False  # by P(…) or the like
+    is_foreign: bool = False  # by the weight of something that the gate lacks
+    is_unknown: bool = False
+
+
+class Panel(NamedTuple):
+    """Entries, with the labels that go with them. A table may set several panels side by side."""
+
+    labels: list[Column]
+    entries: list[Column]
+
+
+class Header:
+    """`across` is the variable whose bare states head the columns, where the table itself does not say."""
+
+    def __init__(self, rows: Sequence[Row], words: Vocabulary, across: int | None) -> None:
+        self.rows, self._words, self._across = rows, words, across
+        self.order: tuple[int, ...] = ()  # of the parents, if a heading lists them
+        self.columns = [Column(number) for number in range(max(len(row.cells) for row in rows))]
+        for row in rows:
+            self._add(row, is_last=row is rows[-1])
+        headed = {variable for column in self.columns for variable in column.facts if variable != words.y}
+        self.is_grid = bool(headed)  # some parents run along the top
+        for column in self.columns:
+            if headed.intersection(column.owners):
+                column.owners = ()
+        self.panels = self._panels()
+        self.entries = [column for panel in self.panels for column in panel.entries]
+
+    def _add(self, row: Row, is_last: bool) -> None:
+        texts = [self._words.cleaned(text) for text in row.cells]
+        texts += [""] * (len(self.columns) - len(texts))
+        owner = self._row_owner(texts)
+        across = self._across if owner is None else owner
+        first, carried = next((k for k, text in enumerate(texts) if text), 0), ""
+        for column, own in zip(self.columns, texts, strict=True):
+            # A spreadsheet keeps the text of merged cells in the first of them.
+            text = carried = own or (carried if owner is not None or not is_last else "")
+            if not text or (text == column.text and column.owners):
+                continue
+            column.text, column.place = text, row.place(column.number)
+            state = None if owner is None or column.number == first else self._words.state(owner, text)
+            if owner is not None and state is not None:
+                column.facts[owner], column.owners, column.is_unknown = state, (), False
+            elif owner is not None:
+                column.owners = (owner,)
+            elif corner := self._corner(text):
+                column.owners, across = corner[:1], corner[1]
+            else:
+                self._read(column, text, texts, across)
+
+    def _row_owner(self, texts: Sequence[str]) -> int | None:
+        """The variable of a row such as `Flu | yes | no | yes | no`."""
+        words, filled = self._words, [(k, text) for k, text in enumerate(texts) if text]
+        if len(filled) < 2 or (variable := words.name(filled[0][1])) is None or self._across == words.y:
+            return None
+        rest = [(k, text) for k, text in filled[1:] if text != filled[0][1] or k > filled[0][0] + 1]
+        states = {words.state(variable, text) for _, text in rest}
+        if not rest or None in states:
+            return None
+        if any(words.is_negation(text, variable) for _, text in rest) and (len(states) < 2 or filled[0][0]):
+            return None  # x and ¬x, with no name in front
+        named = {words.name(text) for _, text in filled}
+        above = self.columns[rest[0][0]]
+        if above.owners not in ((), (variable,)) or (words.y == 1 and above.is_headed):
+            return None
+        return None if words.y > 1 and named >= set(range(words.y)) else variable
+
+    def _corner(self, text: str) -> tuple[int, ...]:
+        """The variables down the side and along the top, from `X1 \\ X2`."""
+        names = [self._words.name(part) for part in re.split(r"\s*[\\/∖]\s*", text, maxsplit=2)]
+        is_corner = len(names) == 2 and None not in names and self._words.name(text) is None
+        return tuple(it for it in names if it is not None) if is_corner else ()
+
+    def _read(self, column: Column, text: str, row: Sequence[str], across: int | None) -> None:
+        words, above = self._words, column.owners
+        column.owners, column.is_unknown = (), False
+        variable = words.name(text)
+        if (
+            len(above) == 1
+            and variable in (None, *above)
+            and (state := words.state(above[0], text)) is not None
+        ):
+            column.facts[above[0]] = state
+        elif variable is not None and not any(words.is_negation(it, variable) for it in row):
+            column.owners, column.facts, column.implied, column.is_headed = (variable,), {}, {}, False
+        elif heading := words.heading(text):
+            column.facts = {k: it for k, it in column.facts.items() if k != words.y} | heading.facts
+            column.implied, column.is_headed, column.is_foreign = heading.implied, True, heading.is_foreign
+            self.order = heading.order or self.order
+        elif (names := words.names(text)) and not (words.has_literals and self._has_negations(row)):
+            column.owners = names
+        elif facts := words.facts(text, literals=True):
+            column.facts |= facts
+        elif found := self._bare(text, across):
+            column.facts |= found
+        else:
+            column.is_unknown = not words.is_generic(text)
+            column.facts, column.implied, column.is_headed = {}, {}, False
+
+    def _has_negations(self, row: Sequence[str]) -> bool:
+        return any(
+            self._words.facts(it, literals=True) and not self._words.names(it)
+            for it in row
+            if "," in it or " " in it
+        )
+
+    def _bare(self, text: str, across: int | None) -> Facts | None:
+        words = self._words
+        alone = words.states([words.y if across is None else across], text)
+        return alone or (words.states(self.order or range(words.y), text) if words.y > 1 else None)
+
+    def _holds_entries(self, column: Column) -> bool:
+        if self.is_grid:
+            return any(variable != self._words.y for variable in column.facts)
+        return column.is_headed or bool(column.facts)
+
+    def _panels(self) -> list[Panel]:
+        panels = [Panel([], [])]
+        for column in self.columns:
+            labels, entries = panels[-1]
+            if self._holds_entries(column):
+                entries.append(column)
+                continue
+            repeats = any(it.text == column.text for it in labels) and (column.owners or column.text == "x")
+            if entries and (repeats or (self.is_grid and not column.is_unknown)):
+                panels.append(Panel([], []))
+            panels[-1].labels.append(column)
+        return [panel for panel in panels if panel.entries]

@@ -1,0 +1,234 @@
+"""What the labels of a table say: the names of variables, their states, and headings such as P(¬Fever)."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from symgates.errors import InputError, at, unknown
+from symgates.model.gate import Model
+from symgates.read.tables.markup import text_of
+
+Facts = dict[int, int]  # the place of a state, for the place of a variable; the output comes last
+
+_LONGEST = 2_000  # characters of a label that is taken apart, plus the names that the gate itself has
+_NEGATED = re.compile(r"(?:[¬~!−–-]|(?:not|non|no)[ _-])\s*(.+)", re.IGNORECASE)
+_BARRED = re.compile("[\u0304\u0305]")
+_WEIGHT = r"(?:p|pr|prob|π|pi|poss|ℙ)"
+_HEADING = re.compile(rf"{_WEIGHT}\s*[(\[](.*)[)\]]", re.IGNORECASE | re.DOTALL)
+_HEADING_INSIDE = re.compile(rf"(?<!\w){_WEIGHT}\s*\((?:[^()]|\([^()]*\))*\)", re.IGNORECASE)
+_VALUES = re.compile(rf"{_WEIGHT}|probability|possibility|value|weight|degree", re.IGNORECASE)
+_CAUSES = re.compile(r"\(?(?:x|given|parents?|causes?|states?|configuration|entry)?\)?", re.IGNORECASE)
+_STATED = re.compile(r"(.+?)\s*(?:\((.+)\)|:\s*(.+))")
+
+
+class Heading(NamedTuple):
+    """P(Fever) only implies that Fever is true, since the same words may stand over both of its states."""
+
+    facts: Facts
+    implied: Facts
+    order: tuple[int, ...] = ()  # the parents, as its condition lists them
+    is_foreign: bool = False  # it is about something else than the output
+
+
+def _tidy(text: str) -> str:
+    printable = text if text.isprintable() else "".join(it if it.isprintable() else " " for it in text)
+    return " ".join(unicodedata.normalize("NFC", printable).split())
+
+
+def _loose(text: str) -> str:
+    return re.sub(r"[\s_{}$]", "", unicodedata.normalize("NFKC", text).casefold().replace("−", "-"))
+
+
+def _finder(names: Iterable[str]) -> Callable[[str], int | None]:
+    """Looks a name up as it is, or else whatever its case and spacing, if that leaves only one."""
+    exact: dict[str, int] = {}
+    loose: dict[str, int | None] = {"": None}
+    for place, name in enumerate(map(_tidy, names)):
+        exact[name] = place
+        loose[_loose(name)] = None if _loose(name) in loose else place
+    return lambda text: exact[text] if text in exact else loose.get(_loose(text))
+
+
+class Vocabulary:
+    """Reads labels for one gate. Every method takes text that `cleaned` returned, and gives None if in doubt."""
+
+    def __init__(self, model: Model, rename: Mapping[str, str], is_latex: bool) -> None:
+        self.variables = [*model.parents, model.output]
+        self.y = len(model.parents)
+        self.parameters = set(model.parameters)
+        self.has_literals = False  # whether x1 may mean a state, as it does in a table that also has ¬x1
+        self.has_literal_conditions = False
+        self._is_latex = is_latex
+        self._find = _finder(it.name for it in self.variables)
+        self._find_usual = _finder([*(f"x{k + 1}" for k in range(self.y)), "y"])
+        self._find_state = [_finder(it.states) for it in self.variables]
+        self._words = [name for it in self.variables for name in (it.name, *it.states)]
+        self._longest = _LONGEST + sum(map(len, self._words))
+        self._renamed: dict[str, str] = {}
+        for its, ours in rename.items():
+            with at(f"rename {its}"):
+                name = _tidy(str(ours))
+                if self.name(name) is None and all(self.bare(k, name) is None for k in range(self.y + 1)):
+                    raise unknown("variable or state", ours, dict.fromkeys(self._words))
+            self._renamed[_loose(self.cleaned(str(its)))] = name
+        self.cleaned = cache(self.cleaned)  # type: ignore[method-assign]
+        self.state = cache(self.state)  # type: ignore[method-assign]
+
+    def cleaned(self, text: str) -> str:
+        """A label without its markup. Outside LaTeX, a $ or a backslash may be part of a name."""
+        if len(text) > 8 * self._longest:
+            return "…"
+        is_marked = self._is_latex or re.search(r"\$.+\$|\\[A-Za-z]{2}", text)
+        if is_marked and (
+            self._is_latex or not any(it in text for it in self._words if re.search(r"[$\\]", it))
+        ):
+            text = text_of(text)
+        return _tidy(text)
+
+    def look_over(self, texts: Iterable[str]) -> None:
+        """Learn from all cells of a table whether it writes states as x and ¬x."""
+        marked = re.compile(
+            r"[¬~!\u0304\u0305ȳ]|\\(?:neg|lnot|bar|overline|sim)|(?:^|[(,|])\s*(?:[-−]|no[nt]?\b)", re.I
+        )
+        self.has_literals = self.has_literal_conditions = False
+        for text in map(self.cleaned, filter(marked.search, set(texts))):
+            match = _HEADING.fullmatch(text)
+            for piece in _pieces(re.split("[|∣]", match[1])[-1] if match else text):
+                if (found := self._literal(piece)) and found[0] != self.y and found[1] is False:
+                    self.has_literals = True
+                    self.has_literal_conditions |= bool(match)
+
+    def name(self, text: str) -> int | None:
+        """The variable that `text` names. X1, X2, … and Y name the parents and the output of any gate."""
+        text = self._renamed.get(_loose(text), text) if self._renamed else text
+        found = self._find(text)
+        return self._find_usual(text) if found is None else found
+
+    def names(self, text: str) -> tuple[int, ...] | None:
+        """Several variables, as in `(x1, x2)` or `X1 X2`."""
+        if len(text) > self._longest:
+            return None
+        for pieces in (self._joined(text), _pieces(text), re.findall(r"\D+\d*", text)):
+            found = [self.name(piece.strip()) for piece in pieces]
+            if len(found) == len(set(found)) > 1 and None not in found:
+                return tuple(it for it in found if it is not None)
+        return None
+
+    def bare(self, variable: int, text: str) -> int | None:
+        """A state by its name, its number, or a word for yes or no."""
+        text = self._renamed.get(_loose(text), text) if self._renamed else text
+        if (found := self._find_state[variable](text)) is not None:
+            return found
+        with suppress(InputError):
+            if len(text) <= 20:
+                return self.variables[variable].index(re.sub(r"(?<=[0-9])\.0+$", "", text).replace("–", "-"))
+        return None
+
+    def state(self, variable: int, text: str) -> int | None:
+        """A state of `variable`, bare or with the variable's name."""
+        found = self.bare(variable, text)
+        return (self.fact(text, literals=True) or {}).get(variable) if found is None else found
+
+    def states(self, variables: Sequence[int], text: str) -> Facts | None:
+        """A state for each of `variables`, as in `(2, 1)`, `T F` or `TF`."""
+        for pieces in ([text], _pieces(text), self._joined(text), list(text)):
+            if len(pieces) == len(variables):
+                found = [self.state(*pair) for pair in zip(variables, pieces, strict=True)]
+                if None not in found:
+                    return {
+                        it: state for it, state in zip(variables, found, strict=True) if state is not None
+                    }
+        return None
+
+    def fact(self, text: str, literals: bool) -> Facts | None:
+        """`Flu=yes`, `Flu(yes)` or `¬flu`, and with `literals` also a plain `flu`."""
+        if len(text) > self._longest:
+            return None
+        pairs = [(text[: it.start()], text[it.end() :]) for it in re.finditer("=", text)]
+        pairs += [text.partition("==")[::2]] if "==" in text else []
+        if stated := _STATED.fullmatch(text):
+            pairs.append((stated[1], stated[2] or stated[3]))
+        for name, state in pairs:
+            variable = self.name(name.strip())
+            if variable is not None and (place := self.bare(variable, state.strip())) is not None:
+                return {variable: place}
+            if variable is not None and (found := self._literal(state.strip())) and found[0] == variable:
+                return self._truth(*found) if literals or found[1] is not None else None
+        found = self._literal(text)
+        return self._truth(*found) if found and (literals or found[1] is not None) else None
+
+    def facts(self, text: str, literals: bool) -> Facts | None:
+        """One fact, or a list of them."""
+        if found := self.fact(text, literals):
+            return found
+        pieces = _pieces(text) if len(text) <= self._longest else []
+        each = [self.fact(piece, literals) for piece in pieces]
+        merged = {variable: state for it in each for variable, state in (it or {}).items()}
+        return merged if pieces and len(merged) == len(pieces) else None
+
+    def heading(self, text: str) -> Heading | None:
+        if _VALUES.fullmatch(text):
+            return Heading({}, {})
+        if len(text) > self._longest or not (match := _HEADING.fullmatch(text)):
+            return None
+        inside = match[1]
+        cuts = [(inside[: it.start()], inside[it.end() :]) for it in re.finditer("[|∣]", inside)]
+        for event, condition in [(inside, ""), *cuts]:
+            event, condition = event.strip(), condition.strip()
+            given = self.facts(condition, self.has_literal_conditions) or {}
+            order = self.names(condition) or ()
+            is_named = self.name(event) == self.y and event not in self.variables[self.y].states
+            if is_named or [self.name(it.strip()) for it in event.split("=")] == [self.y, self.y]:
+                return Heading(given, self._truth(self.y, True) or {}, order)
+            if (state := self.state(self.y, event)) is not None:
+                return Heading(given | {self.y: state}, {}, order)
+        return Heading({}, {}, is_foreign=True)
+
+    def context(self, title: str) -> Facts:
+        """What a title or a caption says of the cells under it."""
+        headings = [self.heading(it) for it in _HEADING_INSIDE.findall(title)]
+        found = [it.implied | it.facts for it in headings if it]
+        if found:
+            return found[0] if all(it == found[0] for it in found) else {}
+        return self.facts(title, literals=False) or {}
+
+    def is_generic(self, text: str) -> bool:
+        """Whether a header stands for the parents without naming any, as `x` does."""
+        return _CAUSES.fullmatch(text) is not None
+
+    def is_negation(self, text: str, variable: int) -> bool:
+        return self._literal(text) == (variable, False)
+
+    def _literal(self, text: str) -> tuple[int, bool | None] | None:
+        """The variable in `x`, `+x` or `¬x`, and its sign if it has one."""
+        if (variable := self.name(text)) is not None:
+            return variable, None
+        negated, barred = _NEGATED.fullmatch(text), unicodedata.normalize("NFD", text)
+        if negated or _BARRED.search(barred):
+            name, sign = negated[1] if negated else _tidy(_BARRED.sub("", barred)), False
+        else:
+            name, sign = text.removeprefix("+"), True
+        return None if (variable := self.name(name)) is None else (variable, sign)
+
+    def _truth(self, variable: int, sign: bool | None) -> Facts | None:
+        it = self.variables[variable]
+        return {variable: (it.boolean_places() or (0, 1))[sign is not False]} if len(it.states) == 2 else None
+
+    def _joined(self, text: str) -> list[str]:
+        """The items of a list in which some of the gate's own names hold commas."""
+        own = sorted((_tidy(it) for it in self._words if re.search("[,;∧&]", it)), key=len, reverse=True)
+        inside = text[1:-1] if text[:1] + text[-1:] == "()" else text
+        return (
+            re.findall(rf"\s*({'|'.join([*map(re.escape, own), '[^,]+?'])})\s*(?:,|$)", inside) if own else []
+        )
+
+
+def _pieces(text: str) -> list[str]:
+    inside = text[1:-1] if text[:1] + text[-1:] in ("()", "[]", "⟨⟩") else text
+    pieces = re.split("[,;∧&]", inside)
+    if len(pieces) == 1:
+        pieces = re.sub(r"(?<=[¬=]) | (?==)", "", inside).split()
+    return [piece.strip() for piece in pieces]

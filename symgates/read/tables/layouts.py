@@ -1,0 +1,144 @@
+"""From grids of text to claims, whatever the layout: each row is a title, a header or a row of entries."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from symgates.errors import InputError, LimitError, at, brief, listed, unknown
+from symgates.model.gate import Model
+from symgates.read.tables.claims import Claim, Claims, Document, Grid, Row
+from symgates.read.tables.headers import Header
+from symgates.read.tables.labels import Facts, Vocabulary
+from symgates.read.tables.rows import RowReader
+
+ROWS_ABOVE = 50  # of titles and headers in a row, beside one for each parent
+
+
+class Hints(NamedTuple):
+    """The options that settle what a table leaves open."""
+
+    y: object = None
+    across: str | None = None
+    rename: Mapping[str, str] = {}
+
+
+def read_claims(document: Document, model: Model, hints: Hints) -> Claims:
+    words = Vocabulary(model, hints.rename, document.is_latex)
+    with at("y"):
+        context = {} if hints.y is None else {words.y: model.output.index(hints.y)}
+    across = None if hints.across is None else words.name(words.cleaned(hints.across))
+    if hints.across is not None and across is None:
+        raise InputError(f"across: {unknown('variable', hints.across, [it.name for it in words.variables])}")
+    cells: list[Claim] = []
+    notes: list[str] = []
+    for grid in document.grids:
+        words.look_over(text for row in grid.rows for text in row.cells)
+        scan = _scanned(grid, words, across, context)
+        cells += scan.claims
+        notes += scan.notes
+    return Claims(cells, document.where, list(dict.fromkeys(notes)), document.is_latex)
+
+
+def _scanned(grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> "_Scan":
+    """With one parent, `X1 | 0 | 1` may head the states of the parent or those of the output."""
+    scans, errors = [], []
+    for variable in (words.y, None) if words.y == 1 and across is None else (across,):
+        try:
+            scans.append(_Scan(grid, words, variable, context))
+        except InputError as error:
+            errors.append(error)
+    if not scans:
+        raise errors[0]
+    for first, second in zip(scans[0].claims, scans[-1].claims, strict=False):
+        if first != second:
+            parent, output = (it.name for it in words.variables)
+            raise InputError(
+                f"{first.place}: the states over the columns may be those of {output} or of {parent}. "
+                f"Pass --across {output} or --across {parent}."
+            )
+    return scans[0]
+
+
+class _Scan:
+    """One pass over a grid. A row is dropped only as a title, and under the first header only with a note."""
+
+    def __init__(self, grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> None:
+        self.claims: list[Claim] = []
+        self.notes: list[str] = []
+        self._words, self._across = words, across
+        self._outer = words.context(words.cleaned(grid.caption)) | context
+        self._context = self._outer
+        self._titles: Facts = {}  # what the titles since the last entry say
+        self._above: list[Row] = []  # the header rows since the last entry
+        self._reader: RowReader | None = None
+        self._failure: InputError | None = None  # why the first of those rows was no row of entries
+        self._skipped = 0
+        for row in grid.rows:
+            if any(row.cells):
+                self._take(row)
+        self._close()
+        if self._failure or not self.claims:
+            raise self._failure or self._headless(grid)
+
+    def _take(self, row: Row) -> None:
+        reader, failure = self._reader, None
+        if reader is not None:
+            if any(row.cells == it.cells for it in reader.header.rows) and not self._titles:
+                return  # the header again, as on a new page
+            try:
+                if claims := reader.read(
+                    row, self._context | self._titles if self._titles else self._context
+                ):
+                    return self._accept(claims)
+            except LimitError:
+                raise
+            except InputError as error:
+                failure = error
+        texts = {self._words.cleaned(text) for text in row.cells} - {""}
+        if len(texts) == 1 and row.cells[0] and any(map(str.isalpha, title := next(iter(texts)))):
+            if failure is None or self._words.states(range(self._words.y), title) is None:
+                return self._title(row, title)
+        if failure is not None and reader is not None and not reader.is_header(row):
+            raise failure
+        if failure is not None or not self.claims or self._above:
+            self._head(row, failure)
+
+    def _accept(self, claims: list[Claim]) -> None:
+        self.claims += claims
+        self._context = self._context | self._titles
+        self._titles, self._above, self._failure, self._skipped = {}, [], None, 0
+
+    def _title(self, row: Row, text: str) -> None:
+        facts = self._words.context(text)
+        self._titles |= facts
+        if self.claims and not facts:
+            self.notes.append(f'Line {row.line} is not read: "{brief(text, 40)}".')
+
+    def _head(self, row: Row, failure: InputError | None) -> None:
+        self._skipped += 1
+        if self._skipped > ROWS_ABOVE + self._words.y:
+            raise self._failure or self._headless(Grid(self._above))
+        if not self._above:
+            self._close()
+            self._context = self._outer
+        self._above = [*self._above, row]
+        self._failure = self._failure or (failure if self.claims else None)
+        self._reader = RowReader(Header(self._above, self._words, self._across), self._words)
+
+    def _close(self) -> None:
+        for column in self._reader.unread.values() if self._reader else ():
+            self.notes.append(f'The column "{brief(column.text, 40)}" is not checked.')
+
+    def _headless(self, grid: Grid) -> InputError:
+        *parents, output = self._words.variables
+        rows = [row for row in grid.rows if any(row.cells)]
+        place = f"line {rows[0].line}: " if rows else ""
+        header = self._reader and self._reader.header
+        if not rows or (
+            header and header.entries and (header.is_grid or any(it.owners for it in header.columns))
+        ):
+            return InputError(f"{place}the table has no cell to check.")
+        return InputError(
+            f"{place}no cell can be checked, as no header says which entries the table holds. "
+            f"Head its columns {listed([*(it.name for it in parents[:6]), f'P({output.name}={output.states[-1]})'])}. "
+            "Where the table has its own names, pass --rename ITS=OURS for each."
+        )

@@ -1,0 +1,77 @@
+"""Pipe tables in a Markdown document."""
+
+import re
+
+from symgates.read.tables.claims import Definition, Document, Grid, Row
+from symgates.read.tables.selection import choose
+
+_DEFINITION = re.compile(r"- `([^\W\d]\w*) = (.+)`\s*")
+# A bar inside code, mathematics or P(…) is no border, although strict Markdown wants it escaped there too.
+_CELL = re.compile(r"(?:\\.|`[^`]*`|\$[^$]*\$|(?<=[Pπrib])\([^()|]*\|[^()|]*\)|[^|])*")
+
+
+def has_table(text: str) -> bool:
+    return any("|" in line or "+" in line for line in text.split("\n") if _is_rule(line))
+
+
+def _is_rule(line: str) -> bool:
+    return (
+        len(line) < 100_000
+        and not line.strip("|+-=: \t")
+        and ("--" in line or "==" in line or "|:-" in line or "|-|" in line)
+    )
+
+
+def read_markdown(text: str, label: str | None) -> Document:
+    """The tables under one heading are one table, as are the two grids of a gate."""
+    text = re.sub(r"<!--(?:(?!<!--).)*?-->", lambda it: "\n" * it[0].count("\n"), text, flags=re.DOTALL)
+    tables: list[tuple[list[str], Document]] = [([], Document([]))]
+    rows: list[Row] = []
+    caption, is_ruled = "", has_table(text)
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        document = tables[-1][1]
+        is_heading = re.match(r"#+ ", line)
+        if not is_heading and (_is_rule(line) and ("|" in line or "+" in line)):
+            rows.append(Row(number, []))
+            continue
+        if not is_heading and len(cells := _cells(line)) > 1:
+            rows.append(Row(number, cells))
+            continue
+        if len(rows) > 1 and (not all(row.cells for row in rows) or not is_ruled):
+            document.grids.append(Grid(rows, caption))
+            caption = ""
+        rows, caption = [], _unmarked(line.lstrip("# ")) or caption
+        if is_heading:
+            tables.append(([caption], Document([])))
+        elif match := _DEFINITION.fullmatch(line):
+            document.where.append(Definition(match[1], match[2], f"line {number}"))
+    return choose([it for it in tables if it[1].grids], label)
+
+
+def _cells(line: str) -> list[str]:
+    line = line.strip()
+    if "|" not in line:
+        return []
+    cells, start = [], int(line[0] == "|")
+    while start < len(line):
+        match = _CELL.match(line, start)
+        assert match is not None
+        cells.append(_unmarked(match[0]))
+        start = match.end() + 1
+    return cells
+
+
+def _unmarked(cell: str) -> str:
+    cell = cell.strip()
+    while emphasised := re.fullmatch(r"(\*\*|__|\*|_)(?=\S)(.*[^\s\\])\1", cell):
+        cell = emphasised[2]
+    pieces = re.findall(r"\\.|`[^`]*`|\$[^$]*\$|[^\\`$]+|.", cell)
+    return "".join(map(_piece, pieces)).strip()
+
+
+def _piece(piece: str) -> str:
+    if piece[0] in "`$" and len(piece) > 1:
+        return (piece.strip("`") if piece[0] == "`" else piece).replace("\\|", "|")
+    if piece[0] == "\\":
+        return piece if piece[1:].isalnum() else piece[1:]
+    return re.sub("<sub>(\\w+)</sub>", r"_\1", piece.replace("&nbsp;", " ").replace("&not;", "¬"))

@@ -1,0 +1,55 @@
+"""The words of a label that is written in LaTeX."""
+
+import re
+from functools import cache
+from typing import Any
+
+from symgates.errors import LimitError
+
+_DEEPEST = 40
+_WORDS = {
+    "neg": "¬", "lnot": "¬", "sim": "~", "mid": "|", "vert": "|", "textbar": "|", "land": "∧", "wedge": "∧",
+    "Pr": "Pr", "top": "⊤", "bot": "⊥", "allowbreak": "", "textquotedbl": '"', "textasciigrave": "`",
+    "textasciicircum": "^", "textasciitilde": "~", "textless": "<", "textgreater": ">", "checkmark": "yes",
+    "ell": "ℓ",
+}  # fmt: skip
+_SIMPLE = re.compile(r"\$?([A-Za-z0-9 ,.=()+]|_\{[0-9]+\})*\$?")
+
+
+@cache
+def _converter() -> tuple[Any, Any]:
+    from pylatexenc import latex2text, latexwalker, macrospec
+
+    fonts = ("textsf", "texttt", "textsc", "mathbf", "mathbb", "mathcal", "mathsf", "mathtt", "mathit", "bm")
+    kept = (*fonts, "boldsymbol", "mbox", "operatorname")
+    syntax = latexwalker.get_default_latex_context_db()
+    syntax.add_context_category(
+        "labels", [macrospec.MacroSpec(name, "{") for name in (*kept, "overline")], prepend=True
+    )
+    meanings = latex2text.get_default_latex_context_db()
+    words = _WORDS | dict.fromkeys(kept, "%s") | {"overline": "¬%s", "bar": "¬%s"}
+    meanings.add_context_category(
+        "labels", [latex2text.MacroTextSpec(name, text) for name, text in words.items()], prepend=True
+    )
+    return latex2text.LatexNodes2Text(meanings), syntax
+
+
+def text_of(latex: str) -> str:
+    r"""
+    >>> text_of(r"$\pi(\neg y \mid X_{1})$"), text_of(r"\textbf{D\'eval}")
+    ('π(¬y |X_1)', 'Déval')
+    """
+    if _SIMPLE.fullmatch(latex):
+        return re.sub(r"[${}]", "", latex)
+    depth = 0
+    for brace in re.findall(r"\\.|[{}]", latex):
+        depth += (brace == "{") - (brace == "}")
+        if depth > _DEEPEST:
+            raise LimitError(f"a label is nested more than {_DEEPEST} deep.")
+    converter, syntax = _converter()
+    try:
+        return str(converter.latex_to_text(re.sub(r"(?<!\\)%", r"\\%", latex), latex_context=syntax))
+    except (
+        Exception
+    ):  # the library fails in many ways on broken LaTeX, which is then a label that names nothing
+        return latex

@@ -1,0 +1,221 @@
+"""One row under its header: which entry each of its cells claims to be."""
+
+import re
+from collections.abc import Sequence
+
+from symgates.algebra.names import canonical
+from symgates.errors import InputError, brief, listed, unknown
+from symgates.read.tables.claims import Claim, Row
+from symgates.read.tables.headers import Column, Header, Panel
+from symgates.read.tables.labels import Facts, Vocabulary
+
+RENAME = "Where the table has its own name for one, pass --rename ITS=OURS."
+_OPENS_A_HEADING = re.compile(r"[$\s]*(?:\\\w+\{)?(?:P|Pr|π|\\pi|\\Pr)\}?\s*(?:\\left)?\(")
+_BLANKS = {"", "-", "--", "---", "–", "—", "?", "…", "...", "⋮", "⋯", "n/a", "N/A", "NA"}
+_BLANKS |= {r"\dots", r"\ldots", r"\cdots", r"\vdots", r"\ddots"}
+
+
+def _cell(row: Row, column: Column) -> str:
+    return row.cells[column.number] if column.number < len(row.cells) else ""
+
+
+def _filled(row: Row, columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if _cell(row, column).strip("$ ") not in _BLANKS]
+
+
+class RowReader:
+    """Reads the rows under one header, and remembers their labels, since a blank one repeats the last."""
+
+    def __init__(self, header: Header, words: Vocabulary) -> None:
+        self.header, self._words = header, words
+        self._last: dict[int, str] = {}
+        self._is_first = True
+        self.unread: dict[int, Column] = {}  # columns with text in them that nothing used
+
+    def read(self, row: Row, context: Facts) -> list[Claim]:
+        claims: list[Claim] = []
+        y, used = self._words.y, set()
+        for panel in self.header.panels:
+            if not (columns := _filled(row, panel.entries)):
+                continue
+            stated, implied, doubt = self._labels(row, panel, used)
+            for column in columns:
+                text, place = _cell(row, column), row.place(column.number)
+                facts = context | column.implied | implied | column.facts | stated
+                if column.is_foreign:
+                    raise self._foreign(column)
+                if len(facts) <= y:
+                    raise doubt or self._incomplete(facts, place)
+                if self._is_heading(text):
+                    raise InputError(f'{place}: "{brief(text)}" is a heading, where an entry is due.')
+                claims.append(Claim(tuple([facts[k] for k in range(y)]), facts[y], text, place))
+                used.add(column.number)
+        if claims:
+            self._is_first = False
+            self._refuse_doubles(claims)
+            self._account_for(row, used)
+        return claims
+
+    def is_header(self, row: Row) -> bool:
+        """Whether a row that does not read as entries reads as a header, and so is no row with a typo."""
+        words = self._words
+        labels = [words.cleaned(_cell(row, it)) for it in self._label_columns()]
+        is_labelled = not all(
+            words.is_generic(it)
+            or words.name(it) is not None
+            or words.names(it)
+            or words.heading(it)
+            or "/" in it
+            for it in labels
+        )
+        for column in _filled(row, self.header.entries):
+            text = words.cleaned(_cell(row, column))
+            if words.heading(text) or words.facts(text, literals=True) or words.name(text) is not None:
+                continue
+            is_state = any(words.bare(k, text) is not None for k in range(words.y + 1))
+            is_settled = words.y in column.facts and not any(labels)
+            if is_labelled or is_settled or not (is_state or words.states(range(words.y), text)):
+                return False
+        return True
+
+    def _label_columns(self) -> list[Column]:
+        panels = self.header.panels
+        return [
+            it for labels, entries in panels for it in labels if it.owners or it.number < entries[0].number
+        ]
+
+    def _is_heading(self, text: str) -> bool:
+        """Whether the text of an entry is in truth a heading, or in the first row a variable's name."""
+        words = self._words
+        if self._is_first and len(text) < 200:
+            name = words.cleaned(text)
+            if (
+                words.name(name) is not None
+                and not name[:1].isdigit()
+                and canonical(name) not in words.parameters
+            ):
+                return True
+        if not _OPENS_A_HEADING.match(text):
+            return False
+        heading = words.heading(words.cleaned(text))
+        return heading is not None and not heading.is_foreign
+
+    def _labels(self, row: Row, panel: Panel, used: set[int]) -> tuple[Facts, Facts, InputError | None]:
+        """What the labels state, what they and the corner imply, and why a label may have been of no use."""
+        words, stated, implied, doubt = self._words, {}, {}, None
+        texts = {column.number: words.cleaned(_cell(row, column)) for column in panel.labels}
+        for column in panel.labels:
+            implied |= column.implied | column.facts
+            if not texts[column.number] and any(it for k, it in texts.items() if k > column.number):
+                texts[column.number] = self._last.get(column.number, "")
+            if column.owners:
+                stated |= self._owned(column, texts[column.number], row)
+                used.add(column.number)
+        for column in panel.labels:
+            text = texts[column.number]
+            if column.owners or not text:
+                continue
+            missing = [k for k in range(words.y + 1) if k not in stated and k not in panel.entries[0].facts]
+            is_spare = not missing or (
+                missing == [words.y] and (column.is_unknown or panel.entries[0].implied)
+            )
+            if is_spare and not self.header.is_grid:  # as are remarks and the numbers of the rows
+                continue
+            if (found := self._unowned(column, text, missing)) is None:
+                doubt = doubt or self._unreadable(column, text, missing, row)
+                if self.header.is_grid:
+                    raise doubt
+            else:
+                stated, implied = stated | found[0], implied | found[1]
+                used.add(column.number)
+        if any(k != words.y and k in column.facts for k in stated for column in panel.entries[:1]):
+            raise InputError(f"line {row.line}: the row and its columns both give the state of one parent.")
+        self._last |= texts
+        return stated, implied, doubt
+
+    def _owned(self, column: Column, text: str, row: Row) -> Facts:
+        words, (first, *more) = self._words, column.owners
+        if not more and (state := words.state(first, text)) is not None:
+            return {first: state}
+        if more and (found := words.states(column.owners, text) or words.facts(text, literals=True)):
+            return found
+        raise self._unreadable(column, text, column.owners, row)
+
+    def _unowned(self, column: Column, text: str, missing: list[int]) -> tuple[Facts, Facts] | None:
+        """A label in a column whose header names no variable says all by itself, or gives what is missing."""
+        words = self._words
+        parents = [k for k in missing if k != words.y]
+        if set(parents) == set(self.header.order):
+            parents = list(self.header.order)
+        for variables in (parents, missing):
+            # Under a header that the gate lacks, a lone state may be that of any variable at all.
+            is_clear = len(variables) > column.is_unknown and words.name(text) not in variables
+            if is_clear and (found := words.states(variables, text)):
+                return found, {}
+        if heading := words.heading(text):
+            return None if heading.is_foreign else (heading.facts, heading.implied)
+        if missing == [words.y] and words.name(text) == words.y:
+            return {}, words.fact(text, literals=True) or {}
+        if found := words.facts(text, words.has_literals):
+            return found, {}
+        return ({}, {}) if words.name(text) is not None else None
+
+    def _unreadable(self, column: Column, text: str, wanted: Sequence[int], row: Row) -> InputError:
+        words, place = self._words, row.place(column.number)
+        variables = [words.variables[k] for k in wanted if k != words.y or len(wanted) == 1]
+        if column.is_unknown:
+            names = [it.name for it in variables or words.variables]
+            return InputError(f"{column.place}: {unknown('variable', column.text, names)} {RENAME}")
+        if not text:
+            return InputError(f"{place}: the state of {listed(it.name for it in variables)} is missing.")
+        if len(variables) == 1:
+            return InputError(
+                f"{place}: {unknown(f'state of {variables[0].name}', text, variables[0].states)} {RENAME}"
+            )
+        wish = f"a state for each of {listed(it.name for it in variables)}" if variables else "nothing more"
+        return InputError(f'{place}: cannot read the label "{brief(text)}". The row needs {wish}.')
+
+    def _foreign(self, column: Column) -> InputError:
+        output = self._words.variables[self._words.y]
+        return InputError(
+            f'{column.place}: "{brief(column.text)}" names no state of {output.name} ({listed(output.states)}). '
+            f"Where the table has its own name for {output.name} or a state, pass --rename ITS=OURS."
+        )
+
+    def _incomplete(self, facts: Facts, place: str) -> InputError:
+        words = self._words
+        if names := [words.variables[k].name for k in range(words.y) if k not in facts]:
+            return InputError(
+                f"{place}: nothing gives the state of {listed(names)} for this cell. Add it to the table, "
+                f"or if the states over the columns are a parent's, name it, as in --across {names[-1]}."
+            )
+        output = words.variables[words.y]
+        return InputError(
+            f"{place}: nothing says for which state of {output.name} this cell is. "
+            f"Pass it, as in --y {output.states[-1]}."
+        )
+
+    def _refuse_doubles(self, claims: Sequence[Claim]) -> None:
+        seen: dict[tuple[object, ...], Claim] = {}
+        for claim in claims:
+            if (other := seen.setdefault(claim[:2], claim)) is not claim:
+                raise InputError(
+                    f"{claim.place}: the cell stands for the same entry as that at {other.place}. "
+                    "Head each column with its own state."
+                )
+
+    def _account_for(self, row: Row, used: set[int]) -> None:
+        columns = self.header.columns
+        if len(used) == len(row.cells):
+            return
+        entries = {column.number for column in self.header.entries}
+        for number, text in enumerate(row.cells):
+            if number in used or number in entries or text.strip("$ ") in _BLANKS:
+                continue
+            if number >= len(columns) or (not columns[number].text and number > max(entries)):
+                raise InputError(
+                    f"{row.place(number)}: the row has more cells than its header. "
+                    "In CSV, put quotes around a cell that holds a comma."
+                )
+            if columns[number].is_unknown:
+                self.unread[number] = columns[number]

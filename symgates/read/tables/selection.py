@@ -1,0 +1,31 @@
+"""Which of a document's tables is meant."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from symgates.errors import InputError, listed, unknown
+
+
+T = TypeVar("T")
+
+
+def choose(tables: Sequence[tuple[Sequence[str], T]], label: str | None) -> T:
+    """Of tables with their labels, the one with `label` or with that number, or else the only one."""
+    if not tables:
+        raise InputError("the file holds no table.")
+    numbers = [str(k + 1) for k in range(len(tables))]
+    names = [labels[0] if labels else number for (labels, _), number in zip(tables, numbers, strict=True)]
+    if label is None:
+        if len(tables) > 1:
+            raise InputError(
+                f"the file holds {len(tables)} tables: {listed(names)}. Choose one with --label."
+            )
+        return tables[0][1]
+    found = [table for labels, table in tables if label in labels]
+    if len(found) > 1:
+        raise InputError(
+            f'{len(found)} tables have the label "{label}". Pass --label with the number of one.'
+        )
+    if not found and label not in numbers:
+        raise unknown("label", label, names)
+    return found[0] if found else tables[numbers.index(label)][1]

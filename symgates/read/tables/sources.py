@@ -1,0 +1,67 @@
+"""A table from a file or from text, in whichever format it is."""
+
+import re
+from os import PathLike
+from pathlib import Path
+
+from symgates import limits
+from symgates.errors import InputError, LimitError
+from symgates.model.gate import Model
+from symgates.read.files import FilePath, read_text
+from symgates.read.tables import delimited, latex, markdown
+from symgates.read.tables.claims import Claims, Document
+from symgates.read.tables.labels import Vocabulary
+from symgates.read.tables.layouts import Hints, read_claims
+from symgates.read.tables.records import read_json
+
+_FORMATS = {".csv": "csv", ".tsv": "csv", ".tab": "csv", ".tex": "latex", ".json": "json"}
+_FORMATS |= dict.fromkeys([".md", ".markdown", ".qmd", ".rmd"], "markdown")
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".pdf")
+
+
+def _is_text(table: object) -> bool:
+    return isinstance(table, str) and "\n" in table
+
+
+def source_name(table: object) -> str:
+    if not isinstance(table, str | PathLike):
+        raise InputError("the table is the path of a file, or its text.")
+    return "the table" if _is_text(table) else str(table)
+
+
+def read_table(table: FilePath, model: Model, label: object, hints: Hints) -> Claims:
+    """A file's extension names its format. Where it names none, the text shows it."""
+    suffix = "" if _is_text(table) else Path(table).suffix.lower()
+    if suffix in _WORKBOOKS:
+        raise InputError(f"symgates does not read {suffix} files. Save the table as CSV in UTF-8.")
+    text = re.sub("\r\n?", "\n", str(table)).removeprefix("\ufeff") if _is_text(table) else read_text(table)
+    format = _FORMATS.get(suffix) or _format_of(text)
+    if label is not None and format not in ("latex", "markdown"):
+        raise InputError("label: only a LaTeX or Markdown document has several tables to choose from.")
+    if format == "json":
+        return read_json(text, Vocabulary(model, hints.rename, is_latex=False))
+    document = _document(text, format, model, None if label is None else str(label))
+    if sum(len(row.cells) for grid in document.grids for row in grid.rows) > 16 * limits.TABLE_ENTRIES:
+        raise LimitError(f"the table has more than {16 * limits.TABLE_ENTRIES:,} cells.")
+    return read_claims(document, model, hints)
+
+
+def _format_of(text: str) -> str:
+    if re.match(r'\s*\{\s*"', text):
+        return "json"
+    if latex.has_tabular(text):
+        return "latex"
+    if markdown.has_table(text):
+        return "markdown"
+    return "text" if delimited.is_aligned(text) else "csv"
+
+
+def _document(text: str, format: str, model: Model, label: str | None) -> Document:
+    if format == "latex":
+        return latex.read_latex(text, label)
+    if format == "markdown":
+        return markdown.read_markdown(text, label)
+    if format == "csv":
+        return delimited.read_delimited(text)
+    variables = [*model.parents, model.output]
+    return delimited.read_aligned(text, [name for it in variables for name in (it.name, *it.states)])

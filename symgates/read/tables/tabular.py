@@ -1,0 +1,103 @@
+"""The rows and cells of one LaTeX tabular, without the commands that only set their look."""
+
+import re
+
+from symgates.errors import InputError, LimitError, at
+from symgates.read.tables.claims import Row
+from symgates.read.tables.macros import argument, option, rewritten
+
+COLUMNS = 20_000
+_DRESS_DEPTH = 20
+
+# How many arguments each command takes before the one that it keeps.
+_KEEPS = {
+    "multirow": 2,
+    "textcolor": 1,
+    "colorbox": 1,
+    "rotatebox": 1,
+    "scalebox": 1,
+    "raisebox": 1,
+    "parbox": 1,
+}
+_KEEPS |= dict.fromkeys(
+    "makecell thead shortstack textbf emph underline uline hl boxed fbox bm boldsymbol mathbf num tablenum".split(),
+    0,
+)
+_DROPS = dict.fromkeys(
+    "toprule midrule bottomrule hline hdashline addlinespace endhead endfirsthead endfoot endlastfoot centering "
+    "raggedright raggedleft arraybackslash bfseries itshape bf it rm boldmath small footnotesize scriptsize tiny "
+    "strut hfill xspace footnotemark pagebreak nopagebreak newpage morecmidrules".split(),
+    0,
+)
+_DROPS |= dict.fromkeys(
+    "cline cmidrule hhline noalign rowcolor cellcolor color label caption hspace vspace phantom hphantom vphantom "
+    "footnote tnote arrayrulecolor".split(),
+    1,
+) | {"rule": 2, "specialrule": 3}
+_BORDER = re.compile(r"(\\\\\*?(?:\[[^\]\n]{0,40}\])?|\\tabularnewline|\\cr\b)|\\.|([&{}])", re.DOTALL)
+_TRIM = re.compile(r"\*|\s*\([lr{}0-9.a-z]{1,20}\)")
+
+
+def read_rows(body: str, line: int) -> list[Row]:
+    with at(f"line {line}"):
+        body = _undressed(body)
+    rows: list[Row] = []
+    cells: list[str] = []
+    depth = start = top = 0
+    for match in _BORDER.finditer(body + r" \\"):
+        depth += (match[2] == "{") - (match[2] == "}")
+        if depth or not (match[1] or match[2] == "&"):
+            continue
+        cells.append(body[start : match.start()])
+        start = match.end()
+        if match[1]:
+            source = body[top:start]
+            first = line + source.count("\n", 0, len(source) - len(source.lstrip()))
+            with at(f"line {first}"):
+                rows.append(Row(first, _spread(cells)))
+            line, top, cells = line + source.count("\n"), start, []
+    if depth:
+        raise InputError(f"line {line}: the braces of the table do not match from here on.")
+    return rows
+
+
+def _undressed(text: str) -> str:
+    for _ in range(_DRESS_DEPTH):
+        if (changed := rewritten(text, _undress)) == text:
+            return text
+        text = changed
+    raise LimitError(f"commands are nested more than {_DRESS_DEPTH} deep.")
+
+
+def _undress(name: str, text: str, end: int) -> tuple[str, int] | None:
+    if name in ("diagbox", "backslashbox"):
+        side, end = argument(text, option(text, end)[1])
+        top, end = argument(text, end)
+        return f"{side} / {top}", end
+    if name not in _KEEPS and name not in _DROPS:
+        return None
+    if name in ("cmidrule", "hspace", "vspace", "caption") and (
+        trim := _TRIM.match(text, option(text, end)[1])
+    ):
+        end = trim.end()
+    for _ in range(_KEEPS.get(name) or _DROPS.get(name, 0)):
+        end = argument(text, option(text, end)[1])[1]
+    if name in _DROPS:
+        return "", option(text, end)[1] if name.endswith(("rule", "space", "break", "mark")) else end
+    kept, end = argument(text, option(text, end)[1])
+    return kept.replace("\\\\", " ") + " ", end
+
+
+def _spread(cells: list[str]) -> list[str]:
+    spread: list[str] = []
+    for cell in map(str.strip, cells):
+        count = 1
+        if cell.startswith(r"\multicolumn"):
+            width, end = argument(cell, len(r"\multicolumn"))
+            if not re.fullmatch(r"\s*[0-9]{1,9}\s*", width):
+                raise InputError(r"\multicolumn needs a number of columns.")
+            count, cell = int(width), argument(cell, argument(cell, end)[1])[0].strip()
+        if len(spread) + count > COLUMNS:
+            raise LimitError(f"the row has more than {COLUMNS:,} columns.")
+        spread += ["" if cell in ("{}", "~", "$ $") else cell.replace("\n", " ")] * count
+    return spread
