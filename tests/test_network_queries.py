@@ -309,7 +309,7 @@ def test_a_query_past_the_limit_says_so():
         parents = [f"G{a}_{b}" for a, b in [(i - 1, j), (i, j - 1)] if min(a, b) >= 0]
         nodes[f"G{i}_{j}"] = {"states": BINARY, "parents": parents, "table": [[0.5, 0.5]] * 2 ** len(parents)}
     grid = sg.Network(calculus="sum-product", node=nodes)
-    with pytest.raises(sg.LimitError, match="the query needs tables of .* the limit in floats is"):
+    with pytest.raises(sg.LimitError, match=r"the query needs tables of .* the limit in floats is"):
         grid.query("G39_39")
     with pytest.raises(sg.LimitError, match="the answer would pass the limit"):
         grid.query(list(nodes)[:20])

@@ -10,14 +10,14 @@ from symgates.read.definition import is_maximum
 
 
 class NoisyMax(NamedTuple):
-    """Rows over the output's states, lowest first. Each parent's first row is that of its absence."""
+    """Rows over the output's states, lowest first. Each parent's rows run from its absence to its strongest."""
 
     parents: list[dict[int, Row]]  # by the place of the parent's state
     leak: Row
 
 
 def as_noisy_max(gate: Model) -> NoisyMax | None:
-    """The gate's local tables, if f is the maximum and each parent has a state in which it does nothing."""
+    """A numeric gate's local tables, if f is the maximum and each parent has a state in which it does nothing."""
     size = len(gate.output.states)
     if not has_diagram(gate) or any(it.when or len(it.values) > size for it in gate.latents):
         return None
@@ -30,7 +30,7 @@ def as_noisy_max(gate: Model) -> NoisyMax | None:
         if latent.is_leak:
             leaks += rows
         elif inert in rows:
-            parents.append({rows.index(inert): inert} | dict(enumerate(rows)))
+            parents.append(dict(sorted(enumerate(rows), key=lambda it: [w.value for w in it[1][::-1]])))
         else:
             return None
     at_most = [product([add(*row[: y + 1]) for row in leaks]) for y in range(size)]

@@ -1,5 +1,6 @@
 """What a query asks and what it is given: variables, observations and propositions."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from symgates import limits
@@ -126,7 +127,9 @@ class _Reading:
         try:
             tree = (self._net.find(text) and Syntax("name", text=text)) or parse(text)
         except InputError:
-            if not any(mark in state for mark in "=(&|"):  # more likely a misspelt name than a proposition
+            if not re.search(
+                r"[(&|!]|=.*=|\b(and|or)\b", text
+            ):  # more likely a misspelt name than a proposition
                 self._net.variable(name).index(state if sign else "")
             raise
         with at(f'"{brief(text)}"' if tree.kind != "name" else ""):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
 from symgates.errors import InputError, at, brief, listed, unknown
@@ -30,6 +31,12 @@ def network_keys(path: FilePath) -> dict[str, Any]:
             else:
                 nodes[name] = {"states": file.states(name), "parents": _words(element, "parents", "")}
                 nodes[name]["table"] = file.table(name)
+    for node in nodes.values():  # a <noisymax> is turned to run lowest first, so its children's rows turn too
+        turned = [k for k, it in enumerate(node.get("parents", ())) if nodes[it]["states"] != file.states(it)]
+        if turned:
+            shape = [len(nodes[it]["states"]) for it in node["parents"]]
+            rows = np.flip(np.arange(math.prod(shape)).reshape(shape), turned).ravel()
+            node["table"] = [node["table"][row] for row in rows]
     return {"name": Path(path).stem, "calculus": "sum-product", "node": nodes}
 
 
@@ -49,6 +56,8 @@ def gate_keys(path: FilePath, node: str | None = None) -> dict[str, Any]:
     if name not in file.nodes:
         raise unknown("node", name, file.nodes)
     with at(f"node {name}"):
+        if not file.parents(name):
+            raise InputError("it has no parents, so it is not a gate. Name a node that has some.")
         keys = file.noisy_max(name) if file.kind(name) == "noisymax" else file.rules(name)
     return {"name": name, "calculus": "sum-product", **keys}
 
@@ -111,6 +120,10 @@ class _File:
         if element.tag == "cpt":
             return _rows(element, "probabilities", count, len(states))
         results = _words(element, "resultingstates")
+        if len(results) != count:
+            raise InputError(
+                f"<resultingstates> has {len(results):,} states, and needs one for each combination of the parents."
+            )
         for result in (it for it in results if it not in states):
             raise unknown("resulting state", result, states)
         return [[int(state == result) for state in states] for result in results]
@@ -138,10 +151,6 @@ class _File:
     def rules(self, name: str) -> dict[str, Any]:
         """A table as a gate: a rule for each row, of which exactly one applies."""
         states, parents, rows = self.states(name), self.parents(name), self.table(name)
-        if not parents:
-            raise InputError("it has no parents, so it is not a gate. Name a node that has some.")
-        if len(rows) != math.prod(len(it) for _, it in parents):
-            raise InputError("<resultingstates> needs one state for each combination of the parents.")
         order = Variable.of(name, states if _ascends(name, states) else states[::-1]).states
         names = [parent for parent, _ in parents]
         rules = [
