@@ -1,10 +1,12 @@
 """Where a wrong claim does hold: under which t-norms, and under which orderings of its parameters."""
 
+import time
 from itertools import combinations, islice, permutations
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import parameter
+from symgates.algebra.terms import IF, MAX, MIN, parameter, subterms
+from symgates.decide.points import some_point
 from symgates.decide.procedure import PROVED, USUAL_TNORMS, Counterexample, counterexamples, decide, under
 
 _SECONDS = 2.0
@@ -25,6 +27,9 @@ def holds_if(claim: Relation, algebra: Algebra, known: Counterexample) -> list[R
     names = claim.parameters()
     if not 2 <= len(names) <= _MOST_PARAMETERS:
         return []
+    if claim.op == "==" and not any(it.op in (MAX, MIN, IF) for it in subterms([claim.left, claim.right])):
+        return []  # polynomials that agree on a region agree everywhere
+    deadline = time.monotonic() + 2 * _SECONDS
     points = [known.values, *(it.values for it in islice(counterexamples(claim, algebra, 40), 30))]
     orderings = [Relation(parameter(low), "<=", parameter(high)) for low, high in permutations(names, 2)]
     # Bit k is set if the ordering rules out the k-th counterexample, and a remedy must rule out all.
@@ -34,13 +39,20 @@ def holds_if(claim: Relation, algebra: Algebra, known: Counterexample) -> list[R
     }
     useful = [it for it in orderings if excluded[it]]
     every = (1 << len(points)) - 1
-    candidates = [(it, it) for it in useful] + list(combinations(useful, 2))
+    # A chain such as a <= b <= c asks for more than it says, so it comes last.
+    pairs = sorted(
+        combinations(useful, 2), key=lambda it: it[0].left is it[1].right or it[0].right is it[1].left
+    )
+    candidates = [(it, it) for it in useful] + pairs
+    candidates = [(a, b) for a, b in candidates if a.left is not b.right or a.right is not b.left]
     remedies = (
         list(dict.fromkeys(pair)) for pair in candidates if excluded[pair[0]] | excluded[pair[1]] == every
     )
     for remedy in islice(remedies, _MOST_CANDIDATES):
         stronger = algebra.assuming(*remedy)
-        forces_equality = any(stronger.order.below(it.right, it.left) for it in remedy)
-        if not forces_equality and decide(claim, stronger, _SECONDS).verdict == PROVED:
+        strict = algebra.assuming(*(it._replace(op="<") for it in remedy))
+        if decide(claim, stronger, _SECONDS).verdict == PROVED and some_point(names, strict.assumptions):
             return remedy
+        if time.monotonic() > deadline:
+            break
     return []

@@ -13,6 +13,7 @@ from symgates.algebra.expansion import Distributor, TooLarge, is_zero
 from symgates.algebra.relations import COMPARISONS, Point, Relation, value_at
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import (
+    IF,
     MAX,
     MIN,
     PRODUCT,
@@ -25,6 +26,7 @@ from symgates.algebra.terms import (
     parameters_of,
     subterms,
 )
+from symgates.decide.cases import open_cases
 from symgates.decide.points import SIMPLE, involved, sample_points, some_point
 from symgates.errors import InputError
 
@@ -119,7 +121,10 @@ class _Attempt:
             return Decision(PROVED)
         if found := next(self.sampled(60, USUAL_TNORMS), None):
             return self._wrong(found)
-        if not (goals := [goal for goal in goals if not self._follows_from_laws(goal)]):
+        goals = [
+            goal for goal in goals if not self._follows_from_laws(goal, self._premises, self._left() / 4)
+        ]
+        if not goals or self._holds_in_each_case(time.monotonic() + self._left() / 3):
             return Decision(PROVED)
         if self._depends_on_tnorm:
             return self._search_tnorms(goals)
@@ -157,17 +162,40 @@ class _Attempt:
             ]
         return goals
 
-    def _follows_from_laws(self, goal: Relation) -> bool:
-        op = TNORM if self._depends_on_tnorm else PRODUCT
-        lattice = _uses(MAX, goal.left, goal.right) or _uses(MIN, goal.left, goal.right)
-        if self._left() <= 0 or not (op == TNORM or (lattice and _uses(PRODUCT, goal.left, goal.right))):
+    def _has_lattice_of_products(self, claim: Relation) -> bool:
+        """Whether the solver would do badly on the claim as it stands."""
+        ops = {term.op for term in subterms([claim.left, claim.right])}
+        return self._depends_on_tnorm or (PRODUCT in ops and not ops.isdisjoint((MAX, MIN)))
+
+    def _follows_from_laws(self, goal: Relation, premises: list[Relation], seconds: float) -> bool:
+        if seconds <= 0 or not self._has_lattice_of_products(goal):
             return False
+        from symgates.decide.logarithms import LogarithmProblem, has_logarithms
         from symgates.decide.monomials import ProductProblem
 
+        if has_logarithms(goal) and LogarithmProblem(premises, goal).solve(seconds) == "none":
+            return True
         with suppress(TooLarge):
-            problem = ProductProblem(op, self._algebra.order, self._premises, goal.negated())
-            return problem.solve(self._left() / 2) == "none"
+            op = TNORM if self._depends_on_tnorm else PRODUCT
+            return ProductProblem(op, self._algebra.order, premises, goal.negated()).solve(seconds) == "none"
         return False
+
+    def _holds_in_each_case(self, deadline: float) -> bool:
+        left, op, right = claim = self._claim
+        ops = {term.op for term in subterms([left, right])}
+        if ops & {QUOTIENT, IF} or ops.isdisjoint((MAX, MIN)) or not self._has_lattice_of_products(claim):
+            return False
+        for case in open_cases(claim, self._algebra):
+            if (seconds := deadline - time.monotonic()) <= 0:
+                return False
+            if case is None or (op in ("==", "<=", ">=") and is_zero(subtract(case[0].left, case[0].right))):
+                continue
+            goal, premises = case[0], [*self._premises, *case[1]]
+            if not self._follows_from_laws(goal, premises, seconds) and (
+                self._depends_on_tnorm or self._solve(goal, premises, seconds) != "none"
+            ):
+                return False
+        return True
 
     def _search_tnorms(self, goals: list[Relation]) -> Decision:
         """The laws give no proof, so all that can still come is a counterexample under some t-norm."""

@@ -22,6 +22,7 @@ class Column:
     is_headed: bool = False  # by P(…) or the like
     is_foreign: bool = False  # by the weight of something that the gate lacks
     is_unknown: bool = False
+    is_carried: bool = False  # its header is that of the column to its left
 
 
 class Panel(NamedTuple):
@@ -59,16 +60,20 @@ class Header:
             text = carried = own or (carried if owner is not None or not is_last else "")
             if not text or (text == column.text and column.owners):
                 continue
-            column.text, column.place = text, row.place(column.number)
+            corner = {} if column.is_carried else column.implied | column.facts
+            column.text, column.place, column.is_carried = text, row.place(column.number), not own
             state = None if owner is None or column.number == first else self._words.state(owner, text)
             if owner is not None and state is not None:
                 column.facts[owner], column.owners, column.is_unknown = state, (), False
             elif owner is not None:
                 column.owners = (owner,)
-            elif corner := self._corner(text):
-                column.owners, across = corner[:1], corner[1]
+            elif pair := self._divided(text):
+                column.owners, across = pair[:1], pair[1]
             else:
                 self._read(column, text, texts, across)
+            if column.owners:  # a heading over a column of states is the corner of a grid
+                column.facts, column.is_headed = {}, False
+                column.implied = {k: it for k, it in corner.items() if k == self._words.y}
 
     def _row_owner(self, texts: Sequence[str]) -> int | None:
         """The variable of a row such as `Flu | yes | no | yes | no`."""
@@ -87,7 +92,7 @@ class Header:
             return None
         return None if words.y > 1 and named >= set(range(words.y)) else variable
 
-    def _corner(self, text: str) -> tuple[int, ...]:
+    def _divided(self, text: str) -> tuple[int, ...]:
         """The variables down the side and along the top, from `X1 \\ X2`."""
         names = [self._words.name(part) for part in re.split(r"\s*[\\/∖]\s*", text, maxsplit=2)]
         is_corner = len(names) == 2 and None not in names and self._words.name(text) is None
@@ -104,7 +109,7 @@ class Header:
         ):
             column.facts[above[0]] = state
         elif variable is not None and not any(words.is_negation(it, variable) for it in row):
-            column.owners, column.facts, column.implied, column.is_headed = (variable,), {}, {}, False
+            column.owners = (variable,)
         elif heading := words.heading(text):
             column.facts = {k: it for k, it in column.facts.items() if k != words.y} | heading.facts
             column.implied, column.is_headed, column.is_foreign = heading.implied, True, heading.is_foreign
