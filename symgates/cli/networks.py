@@ -8,7 +8,6 @@ import click
 
 from symgates.cli import options as shared
 from symgates.cli.console import emit, write
-from symgates.cli.deriving import standalone_option
 from symgates.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ def takes_either(command: shared.Command) -> shared.Command:
 @click.option("--joint", is_flag=True, help="The weights together with the evidence, not conditioned on it.")
 @click.option("--exact", is_flag=True, help="Exact numbers in place of floats.")
 @shared.format_options("text", "latex", "json", "python")
-@standalone_option
+@shared.standalone_option
 def query(
     network: "Network",
     asked: Sequence[str],
@@ -138,7 +137,7 @@ def export(subject: "Gate | Network", order: str | None, format: str | None, out
     "--format", type=click.Choice(["tikz", "dot"], case_sensitive=False), help="The default is tikz."
 )
 @shared.output_option
-@standalone_option
+@shared.standalone_option
 def draw(
     subject: "Gate | Network", order: str | None, format: str | None, output: str | None, standalone: bool
 ) -> None:
@@ -146,7 +145,7 @@ def draw(
     from symgates.api.network import Network
 
     drawing = subject.draw(order) if isinstance(subject, Network) else subject.draw()
-    emit(drawing, format or (None if output else "tikz"), output, standalone=standalone)
+    emit(drawing, format, output, standalone=standalone)
 
 
 COMMANDS = (query, structure, export, draw)

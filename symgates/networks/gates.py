@@ -20,12 +20,13 @@ from symgates.derive.validity import require_normalised
 from symgates.errors import LimitError, at
 from symgates.model.diagram import Node as Branch
 from symgates.model.gate import Event, Latent, Model
-from symgates.model.network import Node, Table
+from symgates.model.network import Net, Node, Table
 from symgates.model.variables import Variable
 from symgates.networks.elimination import observed
 from symgates.networks.forms import Forms
 
 CHAIN_ENTRIES = 2**24
+_WIDE = 6  # parents
 _FEW_ROWS = 256  # up to this many, a gate's closed forms serve a symbolic query better than its chain
 
 Steps = list[list[int]]  # for each remainder of f before a layer and each state of ζ, the remainder after it
@@ -92,6 +93,23 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Table]:
         fixed = {links[0]: 0, None: 0}  # the first layer has one remainder, and a leak one row
         tables.append(Table(*observed((links[k], cause, links[k + 1]), weights, fixed)))
     return tables
+
+
+def ranks_of(net: Net) -> dict[str, int]:
+    """An order in which variables that depend on each other, wide gates aside, stand close together."""
+    near: dict[str, list[str]] = {name: [] for name in net.variables}
+    for name, parents in net.parents.items():
+        for parent in parents if len(parents) < _WIDE else ():
+            near[name].append(parent)
+            near[parent].append(name)
+    ranks: dict[str, int] = {}
+    pending = list(reversed(near))
+    while pending:
+        name = pending.pop()
+        if name not in ranks:
+            ranks[name] = len(ranks)
+            pending += sorted(near[name], key=lambda it: -len(near[it]))  # dead ends first
+    return ranks
 
 
 def _layers(gate: Model) -> tuple[list[int], list[Steps], list[int]]:

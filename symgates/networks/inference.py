@@ -1,11 +1,13 @@
 """Joints, marginals and posteriors, in closed form or in numbers."""
 
 import decimal
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,17 +21,26 @@ from symgates.model.network import Net, Node, Question, Table, ancestry
 from symgates.networks import domains
 from symgates.networks.elimination import eliminate, schedule
 from symgates.networks.forms import Forms
-from symgates.networks.gates import chained, closed_tables, has_diagram, tabulated
+from symgates.networks.gates import chained, closed_tables, has_diagram, ranks_of, tabulated
 
 ANSWER_ENTRIES = 2**16
 DIGITS = 12
 _SMALL_TABLE = 64  # up to this size, decimals are as quick as floats and need no second attempt
 _COMPARISON_SECONDS = 2.0
-_WIDE_GATE = 6
 _ROUNDING = decimal.Context(prec=DIGITS, Emin=decimal.MIN_EMIN)
 _JOINT = "Use --joint (joint=True) for the weights together with the evidence."
 
 Weight = Term | Decimal  # a decimal is rounded, and a term exact
+
+
+class _Task(NamedTuple):
+    """The nodes and further tables to multiply, the states to fix in them, and the sizes of the targets."""
+
+    question: Question
+    nodes: list[Node]
+    tables: list[Table]
+    evidence: dict[str, int]
+    keep: dict[str, int]
 
 
 class Inference:
@@ -38,58 +49,48 @@ class Inference:
     def __init__(self, net: Net) -> None:
         self.net = net
         self._chains: dict[str, list[Table]] = {}
+        self._places = {name: place for place, name in enumerate(net.nodes)}
+        self._certain = {name: 0 for name, it in net.variables.items() if len(it.states) == 1}
 
     def answer(self, question: Question, joint: bool = False, exact: bool = False) -> list[Weight]:
         """A weight for each state of the targets, the last varying fastest, or the one of a proposition."""
         calculus = self.net.calculus
-        conditioned = bool(question.given) and not joint
+        conditioned = bool(question.evidence) and not joint
         if conditioned and calculus.times == TNORM:
-            which = f"the t-norm {calculus.tnorm_name}" if calculus.tnorm_name else calculus.name
             raise InputError(
-                f"conditioning is defined for max-min and max-product, and not under {which}. {_JOINT}"
+                "possibilities are conditioned under max-min and max-product, and not under "
+                f"{calculus.name}. {_JOINT}"
             )
-        keep = {it.name: len(it.states) for it in question.targets}
-        if np.prod(list(keep.values()), dtype=float) > ANSWER_ENTRIES:
-            raise LimitError(f"the answer would pass the limit of {ANSWER_ENTRIES:,} entries. Ask for less.")
-        # A variable with one state is as good as observed. A target has to keep its axis.
-        evidence = self._fixed | dict(question.evidence)
-        sliced = {name: state for name, state in evidence.items() if name not in keep}
-        tables = [
-            Table.of([name], [ONE if it == evidence[name] else ZERO for it in range(size)])
-            for name, size in keep.items()
-            if name in evidence
-        ]
-        nodes = self._relevant(question)
-        tables += [self.net.joint] if self.net.joint else []
+        task = self._task(question)
+        wanted = slice(1 if question.claim else 0, None)
+        is_numeric = all(it.is_numeric for it in task.nodes) and all(it.is_numeric for it in task.tables)
         with limits.headroom():
-            is_numeric = all(it.is_numeric for it in nodes) and all(it.is_numeric for it in tables)
-            if is_numeric and not calculus.is_abstract:
-                tables += [table for node in nodes for table in self._tables(node, sliced)]
-                values = self._numeric(question, tables, sliced, keep, conditioned, exact)
-                weights = [number(it) if exact else _rounded(it) for it in values]
-                return weights[1:] if question.claim else weights
-            forms = Forms(self.net.algebra)
-            tables += closed_tables(nodes, self.net.variables, sliced, keep, forms, self._ranks)
-            return list(self._symbolic(question, tables, sliced, keep, conditioned, forms))
+            if calculus.is_abstract or not is_numeric:
+                return [*self._symbolic(task, conditioned, wanted)]
+            return [
+                number(it) if exact else _rounded(it)
+                for it in self._numeric(task, conditioned, exact)[wanted]
+            ]
+
+    def _task(self, question: Question) -> _Task:
+        keep = {it.name: len(it.states) for it in question.targets}
+        if math.prod(keep.values()) > ANSWER_ENTRIES:
+            raise LimitError(f"the answer would pass the limit of {ANSWER_ENTRIES:,} entries. Ask for less.")
+        evidence = self._certain | dict(question.evidence)
+        tables = [self.net.joint] if self.net.joint else []
+        for name in [name for name in keep if name in evidence]:  # a target has to keep its axis
+            state = evidence.pop(name)
+            tables.append(Table.of([name], [ONE if it == state else ZERO for it in range(keep[name])]))
+        # Only ancestors matter: any other node sums to 1 in every calculus.
+        propositions = [it for it in question.propositions if it.name in keep or it.name in evidence]
+        asked = [*keep, *question.evidence, *(parent for it in propositions for parent in it.parents)]
+        names = ancestry(self.net.parents, [name for name in asked if name in self._places])
+        nodes = [self.net.nodes[name] for name in sorted(names, key=self._places.__getitem__)]
+        return _Task(question, nodes + propositions, tables, evidence, keep)
 
     @cached_property
-    def _fixed(self) -> dict[str, int]:
-        return {name: 0 for name, variable in self.net.variables.items() if len(variable.states) == 1}
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.net.nodes)}
-
-    def _relevant(self, question: Question) -> list[Node]:
-        """Only ancestors matter: any other node sums to 1 in every calculus."""
-        nodes = self.net.nodes
-        asked = [it.name for it in question.targets] + list(question.evidence)
-        asked += [parent for node in question.propositions for parent in node.parents]
-        names = ancestry(self.net.parents, [name for name in asked if name in nodes])
-        return [
-            *(nodes[name] for name in sorted(names, key=self._places.__getitem__)),
-            *question.propositions,
-        ]
+    def _ranks(self) -> dict[str, int]:
+        return ranks_of(self.net)
 
     def _tables(self, node: Node, evidence: Mapping[str, int]) -> list[Table]:
         gate = node.definition
@@ -103,39 +104,15 @@ class Inference:
             self._chains[node.name] = chained(gate, self._ranks)
         return self._chains[node.name]
 
-    @cached_property
-    def _ranks(self) -> dict[str, int]:
-        """An order in which variables that depend on each other, wide gates aside, stand close together."""
-        near: dict[str, list[str]] = {name: [] for name in self.net.variables}
-        for name, parents in self.net.parents.items():
-            for parent in parents if len(parents) < _WIDE_GATE else ():
-                near[name].append(parent)
-                near[parent].append(name)
-        ranks: dict[str, int] = {}
-        pending = list(reversed(near))
-        while pending:
-            name = pending.pop()
-            if name not in ranks:
-                ranks[name] = len(ranks)
-                pending += sorted(near[name], key=lambda it: -len(near[it]))  # dead ends first
-        return ranks
-
-    def _numeric(
-        self,
-        question: Question,
-        tables: Sequence[Table],
-        evidence: Mapping[str, int],
-        keep: Mapping[str, int],
-        conditioned: bool,
-        exact: bool,
-    ) -> list[Any]:
+    def _numeric(self, task: _Task, conditioned: bool, exact: bool) -> list[Any]:
         calculus = self.net.calculus
-        plan = schedule(tables, evidence, keep)
+        tables = task.tables + [table for node in task.nodes for table in self._tables(node, task.evidence)]
+        plan = schedule(tables, task.evidence, task.keep)
 
         def run(domain: domains.Domain) -> list[Any]:
-            weights, constants = eliminate(tables, evidence, plan, domain)
+            weights, constants = eliminate(tables, task.evidence, plan, domain)
             if conditioned and not (any(weights) and all(constants)):
-                raise _impossible(question)
+                raise _impossible(task.question)
             if not conditioned or calculus.times == MIN:  # a product's constants cancel in the quotient
                 scale = reduce(domain.times, [np.array([it], domain.dtype) for it in constants], domain.one)
                 weights = list(domain.times(np.array(weights, domain.dtype), scale))
@@ -157,33 +134,31 @@ class Inference:
         with decimal.localcontext(domains.WIDE_RANGE):
             return run(domains.decimals(calculus))
 
-    def _symbolic(
-        self,
-        question: Question,
-        tables: Sequence[Table],
-        evidence: Mapping[str, int],
-        keep: Mapping[str, int],
-        conditioned: bool,
-        forms: Forms,
-    ) -> list[Term]:
-        algebra = self.net.algebra
-        weights, constants = eliminate(
-            tables, evidence, schedule(tables, evidence, keep), domains.terms(forms)
-        )
-        wanted = slice(1 if question.claim else 0, None)
+    def _closed(self, task: _Task, forms: Forms) -> tuple[list[Term], list[Term]]:
+        _, nodes, tables, evidence, keep = task
+        tables = tables + closed_tables(nodes, self.net.variables, evidence, keep, forms, self._ranks)
+        return eliminate(tables, evidence, schedule(tables, evidence, keep), domains.terms(forms))
+
+    def _symbolic(self, task: _Task, conditioned: bool, wanted: slice) -> list[Term]:
+        algebra, forms = self.net.algebra, Forms(self.net.algebra)
+        weights, constants = self._closed(task, forms)
         if conditioned and (all(map(_vanishes, weights)) or any(map(_vanishes, constants))):
-            raise _impossible(question)
-        if conditioned and algebra.calculus.times == PRODUCT:
-            return forms.normalised(weights)[wanted]
+            raise _impossible(task.question)
         scale = algebra.times(ONE, *constants)
+        if conditioned and algebra.calculus.times == PRODUCT:
+            total = None
+            if not algebra.calculus.is_max:  # asked for alone, the evidence often has a shorter form
+                alone = self._task(replace(task.question, targets=()))
+                total = algebra.times(ONE, *self._closed(alone, forms)[1])
+            return forms.normalised(weights, scale, total)[wanted]
         weights = [algebra.times(scale, weight) for weight in weights]
-        if not question.given:
+        if not task.question.evidence:
             return forms.distribution(weights)[wanted]
         weights = list(map(forms.finished, weights))
         if not conditioned:
             return weights[wanted]
-        total = forms.finished(algebra.plus(*weights))
-        return [self._min_conditioned(weight, total) for weight in weights[wanted]]
+        whole = forms.finished(algebra.plus(*weights))
+        return [self._min_conditioned(weight, whole) for weight in weights[wanted]]
 
     def _min_conditioned(self, weight: Term, total: Term) -> Term:
         """1 where the weight reaches that of the evidence, and otherwise the weight itself."""
@@ -200,16 +175,16 @@ class Inference:
         )
 
 
-def _vanishes(weight: Term) -> bool:
-    return weight is ZERO or (weight.size < 600 and is_zero(weight, 2000))
-
-
 def _impossible(question: Question) -> InputError:
     facts = [it if isinstance(it, str) else f"{it[0].name}={it[0].states[it[1]]}" for it in question.given]
     return InputError(
         f"the evidence {listed(facts)} is impossible: its weight is 0, so nothing can be conditioned "
         "on it. Remove or correct an observation."
     )
+
+
+def _vanishes(weight: Term) -> bool:
+    return weight is ZERO or (weight.size < 600 and is_zero(weight, 2000))
 
 
 def _rounded(value: Any) -> Decimal:

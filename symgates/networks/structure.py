@@ -104,7 +104,7 @@ def rebuilt(net: Net, order: Sequence[str]) -> Net:
         possible = _marginal(inference, parents)
         for states in np.ndindex(*shape):
             if possible[states] is not ZERO:
-                question = Question((variable,), dict(zip(parents, states, strict=True)), given=parents)
+                question = Question((variable,), dict(zip(parents, states, strict=True)))
                 weights[states] = inference.answer(question, exact=True)
         nodes[name] = Node(variable, parents, Table.of([*parents, name], weights))
     variables = {name: node.variable for name, node in nodes.items()}

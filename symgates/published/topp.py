@@ -112,8 +112,7 @@ def _is_function(net: Net, name: str, state_at: Callable[..., int]) -> bool:
     """Whether the node surely takes the place `state_at(*x)` at all places x of its parents' states."""
     inference, parents = Inference(net), net.parents[name]
     return all(
-        inference.answer(Question((net.variables[name],), evidence, given=parents), exact=True)[state_at(*x)]
-        is ONE
+        inference.answer(Question((net.variables[name],), evidence), exact=True)[state_at(*x)] is ONE
         for x in itertools.product(*(range(len(net.variables[it].states)) for it in parents))
         for evidence in [dict(zip(parents, x, strict=True))]
     )

@@ -18,8 +18,7 @@ from symgates.model.variables import Variable, label
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import exact
 from symgates.read import network_gates as gates
-from symgates.read.gate import _latex as read_latex
-from symgates.read.gate import read_calculus
+from symgates.read.gate import read_calculus, read_latex
 from symgates.read.keys import as_expression, as_list, as_table, require_format
 from symgates.read.rows import RowChecker
 from symgates.read.settings import read_assumptions, read_settings
@@ -66,7 +65,7 @@ class _NetworkReader:
         names = {name for model in models.values() for name in model.parameters}
         names |= set(parameters_of(*filter(None, self._weights.values())))
 
-        constants = {name for spec in specs.values() for name in gates.constants_of(spec)}
+        constants = {name for spec in specs.values() for name in gates.constants_of(spec)} - names
         settings = {name: value for name, value in self._settings.items() if name not in constants}
         values = read_settings(settings, names, self._reader)
         gates.refuse_accidental_sharing(specs, models, values, self._reader)
@@ -125,7 +124,7 @@ class _NetworkReader:
                 if "table" in spec:
                     spec = as_table(spec, _TABLE_KEYS)
                 else:
-                    spec = gates.completed(spec, shared, self._settings, self._folder)
+                    spec = gates.completed(spec, shared, self._settings, self._folder, entries)
                 with at("parents"):
                     parents = spec["parents"] = list(map(label, as_list(spec.get("parents", []))))
                     for parent in (it for it in parents if it not in entries):

@@ -31,7 +31,11 @@ _BORROWING_KEYS = ("states", "parents", "gate", "n", "levels", "set", "assume", 
 
 
 def completed(
-    spec: dict[str, Any], calculus: Mapping[str, Any], settings: Mapping[str, Any], folder: str
+    spec: dict[str, Any],
+    calculus: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    folder: str,
+    nodes: Mapping[str, Any],
 ) -> dict[str, Any]:
     """The node with its `parents`, and with the `keys` of its gate under the network's calculus."""
     for key in spec.keys() & set(_OF_THE_NETWORK):
@@ -40,7 +44,7 @@ def completed(
         )
     spec = dict(spec)
     if "gate" in spec:
-        keys = _borrowed(as_table(spec, _BORROWING_KEYS), folder)
+        keys = _borrowed(as_table(spec, _BORROWING_KEYS), folder, nodes)
     else:
         keys = {key: it for key, it in as_table(spec, _INLINE_KEYS).items() if key in GATE_KEYS}
         if not keys.keys() & {"combine", "formula", "rule"}:
@@ -56,7 +60,10 @@ def completed(
         raise InputError(
             'a gate needs parents, as in parents = ["A", "B"]. A node without any takes a table.'
         )
-    spec["parents"] = own if sorted(own) == sorted(parents) else parents
+    spec["parents"] = parents = own if sorted(own) == sorted(parents) else parents
+    known = set(own)
+    if any(name != other and name in known for name, other in zip(parents, own, strict=False)):
+        raise InputError(f"parents: they stand for the gate's {listed(own)}, in that order. Reorder them.")
     if not own and "group" not in keys:
         if "gate" in spec:
             keys["n"] = spec.get("n", len(parents))
@@ -73,18 +80,22 @@ def constants_of(spec: Mapping[str, Any]) -> list[str]:
         return list(as_table(spec.get("keys", {}).get("constants", {})))
 
 
-def _borrowed(spec: dict[str, Any], folder: str) -> dict[str, Any]:
+def _borrowed(spec: dict[str, Any], folder: str, nodes: Mapping[str, Any]) -> dict[str, Any]:
+    """A graded gate of the catalogue gets as many levels as its parents have states."""
+    with at("parents"):
+        parents = [nodes.get(label(it)) for it in as_list(spec.get("parents", []))]
+    stated = [it["states"] for it in (*parents, spec) if isinstance(it, Mapping) and "states" in it]
     with at("gate"):
         source = as_text(spec["gate"])
         listing = CATALOGUE.get(source)
         levels = spec.get("levels")
-        if listing and listing.graded and levels is None and "states" in spec:
-            levels = len(as_list(spec["states"]))
+        if listing and listing.levels and levels is None and stated:
+            levels = len(as_list(stated[0]))
         is_file = "." in source or os.path.exists(os.path.join(folder, source))
         keys = keys_of(os.path.join(folder, source) if is_file and not listing else source, levels)
     n = spec.get("n")
-    if n is None and "parent" not in keys and len(as_table(keys.get("group", {}))) == 1 and "parents" in spec:
-        n = len(as_list(spec["parents"]))
+    if n is None and "parent" not in keys and len(as_table(keys.get("group", {}))) == 1 and parents:
+        n = len(parents)
     return with_options(
         keys, n, assume=spec.get("assume"), settings=spec.get("set") and as_table(spec["set"])
     )

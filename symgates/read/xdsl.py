@@ -35,7 +35,7 @@ def network_keys(path: FilePath) -> dict[str, Any]:
         turned = [k for k, it in enumerate(node.get("parents", ())) if nodes[it]["states"] != file.states(it)]
         if turned:
             shape = [len(nodes[it]["states"]) for it in node["parents"]]
-            rows = np.flip(np.arange(math.prod(shape)).reshape(shape), turned).ravel()
+            rows = np.flip(np.arange(math.prod(shape)).reshape(shape), tuple(turned)).ravel()
             node["table"] = [node["table"][row] for row in rows]
     return {"name": Path(path).stem, "calculus": "sum-product", "node": nodes}
 
