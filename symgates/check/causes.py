@@ -61,27 +61,28 @@ def with_weak_causes(model: Model) -> Model:
         return model
     stems = (letter * length for length in count(1) for letter in "λμ")
     stem = next(it for it in stems if not any(name.startswith(it) for name in model.parameters))
-    fresh: list[Term] = []
-
-    def weakened(latent: Latent, number: int) -> Latent:
-        def weight(z: int, x: int) -> Term:
-            is_plain = len(latent.values) == len(latent.rows) == 2 and x == 1
-            digits = len(str(max(len(latent.values), len(latent.rows)) - 1))
-            fresh.append(
-                parameter(f"{stem}{number}" if is_plain else f"{stem}{z:0{digits}}{x:0{digits}}_{number}")
-            )
-            return fresh[-1]
-
-        rows = [
-            row
-            if row[0] is ONE
-            else (ONE, *(it if it is ZERO else weight(z, x) for z, it in enumerate(row) if z))
-            for x, row in enumerate(latent.rows)
-        ]
-        return latent if latent.is_leak or latent.is_deterministic else replace(latent, rows=tuple(rows))
-
-    latents = tuple(weakened(latent, number) for number, latent in enumerate(model.latents, 1))
-    if not fresh or latents == model.latents:
+    latents = tuple(_weakened(latent, stem, number) for number, latent in enumerate(model.latents, 1))
+    if latents == model.latents:
         return model
-    counted = [Relation(it, ">", ZERO) for it in fresh] if model.threshold else []  # a threshold counts these
+    fresh = [name for name in parameters_of(*weights_of(*latents)) if name.startswith(stem)]
+    # A threshold counts the weights above 0.
+    counted = [Relation(parameter(name), ">", ZERO) for name in fresh if model.threshold]
     return replace(model, latents=latents, algebra=model.algebra.assuming(*counted))
+
+
+def _weakened(latent: Latent, stem: str, number: int) -> Latent:
+    """Named as in the catalogue: λ1 in a table of two by two, and otherwise λ12_1 for ζ1 = 1 given X1 = 2."""
+    if latent.is_leak or latent.is_deterministic:
+        return latent
+    size = max(len(latent.values), len(latent.rows))
+    digits = len(str(size - 1))
+
+    def weight(z: int, x: int) -> Term:
+        label = "" if (size, x) == (2, 1) else f"{z:0{digits}}{x:0{digits}}_"
+        return ONE if z == 0 else ZERO if latent.rows[x][z] is ZERO else parameter(f"{stem}{label}{number}")
+
+    rows = [
+        row if row[0] is ONE else tuple(weight(z, x) for z in range(len(row)))
+        for x, row in enumerate(latent.rows)
+    ]
+    return replace(latent, rows=tuple(rows))

@@ -8,7 +8,7 @@ from symgates import limits
 from symgates.algebra.calculi import MAX_TNORM
 from symgates.algebra.relations import Relation
 from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import PARAMETER, Term, parameters_of
+from symgates.algebra.terms import PARAMETER, Term, parameters_of, replaced
 from symgates.check.causes import weights_of
 from symgates.check.prover import Prover, has_tnorm, require_small
 from symgates.decide.procedure import PROVED, UNDECIDED, USUAL_TNORMS, WRONG, Counterexample, under
@@ -75,7 +75,9 @@ def compare_models(
     def common(term: Term) -> Term:
         return stated.rebuild(term, matched) if matched else term
 
-    algebra = Algebra(calculus, [relation.map(common) for relation in stated.assumptions])
+    algebra = Algebra(
+        calculus, [it.map(lambda side: replaced(side, dict(matched))) for it in stated.assumptions]
+    )
     require_consistent(algebra)
     judge = _Judge(algebra, seconds, first.calculus.is_abstract or second.calculus.is_abstract)
     tables = [
@@ -109,7 +111,9 @@ def _require_same_shape(first: Model, second: Model) -> None:
 
 def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
     """Each parameter that only `renamed` has, as the weight that `kept` has in its place in the local tables."""
-    own, others = set(renamed.parameters) - set(kept.parameters) - tied, set(renamed.parameters) | tied
+    own, others = (
+        set(a.parameters) - set(b.parameters) - tied for a, b in ((renamed, kept), (kept, renamed))
+    )
     found: dict[Term, set[Term]] = {}
     places = {_place(it): it for it in kept.latents}
     for latent in renamed.latents:
@@ -122,7 +126,7 @@ def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
     return {
         name: weight
         for name, weight in single.items()
-        if (names := parameters_of(weight)) and others.isdisjoint(names) and not has_tnorm(weight)
+        if others.intersection(parameters_of(weight)) and not has_tnorm(weight)
     }
 
 

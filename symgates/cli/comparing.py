@@ -19,6 +19,7 @@ from symgates.cli.options import (
 from symgates.errors import InputError
 
 if TYPE_CHECKING:
+    from symgates.api.behaviour import Comparison, Properties
     from symgates.api.gate import Gate
 
 _IMAGES = ("png", "pdf", "svg")
@@ -43,6 +44,11 @@ report_options = stacked(
 )
 
 
+def _conclude(result: "Properties | Comparison", format: str | None, output: str | None) -> None:
+    emit(result, format, output)
+    click.get_current_context().exit(result.exit_status)
+
+
 @click.command()
 @takes_gate
 @report_options
@@ -50,9 +56,7 @@ def properties(gate: "Gate", timeout: float, format: str | None, output: str | N
     """Prove or refute that a gate is normalised, symmetric, monotone and reinforcing."""
     from symgates.api.behaviour import properties
 
-    result = properties(gate.model, timeout)
-    emit(result, format, output)
-    click.get_current_context().exit(result.exit_status)
+    _conclude(properties(gate.model, timeout), format, output)
 
 
 @click.command()
@@ -68,9 +72,7 @@ def compare(gates: tuple[str, ...], format: str | None, output: str | None, **op
     from symgates.api.behaviour import compare
 
     keywords = gate_keywords(options)
-    result = compare(*gates, **keywords, **options)
-    emit(result, format, output)
-    click.get_current_context().exit(result.exit_status)
+    _conclude(compare(*gates, **keywords, **options), format, output)
 
 
 @click.command()

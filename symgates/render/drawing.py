@@ -17,7 +17,7 @@ from symgates.render.templates import fill
 
 TIKZ_NODES, TIKZ_BENDS = 600, 5000  # TeX runs out of memory not far beyond
 
-_PAGE = (32.0, 46.0)  # in em, as are all lengths here
+_PAGE = (32.0, 42.0)  # in em, as are all lengths here
 _HEIGHT, _PADDING = 2.0, 1.1
 
 

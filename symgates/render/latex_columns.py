@@ -12,7 +12,8 @@ import numpy as np
 from symgates.render.latex import BREAK
 from symgates.render.latex_widths import narrowest, width
 
-GAP, TIGHT_GAP = 1.2, 0.6  # in em, between two columns
+GAP = 1.2  # in em, between two columns
+TIGHT_GAPS = {"": 0.5, "$": 1.0}  # before a parent's states, and before entries
 COMFORTABLE = 8.0  # a column is wrapped no narrower than this
 
 _ALL_MEASURED, _SAMPLE = 100, 3
@@ -66,15 +67,15 @@ class Strip:
 
 
 class Block(NamedTuple):
-    """One tabular. `rooms` has the width that each strip gets."""
+    """One tabular. `rooms` has the width that each strip gets, and `gaps` the space after all but the last."""
 
     strips: Sequence[Strip]
     rooms: Sequence[float]
-    gap: float
+    gaps: Sequence[float]
 
     @property
     def width(self) -> float:
-        return sum(self.rooms) + self.gap * (len(self.rooms) - 1)
+        return sum(self.rooms) + sum(self.gaps)
 
     @property
     def wrapped(self) -> list[bool]:
@@ -114,7 +115,7 @@ class Block(NamedTuple):
 
 
 def fits(strips: Sequence[Strip], room: float) -> bool:
-    return sum(strip.least + TIGHT_GAP for strip in strips) - TIGHT_GAP <= room
+    return sum(strip.least for strip in strips) + sum(_tight_gaps(strips)) <= room
 
 
 def blocks_of(labels: Sequence[Strip], entries: Sequence[Strip], room: float) -> list[Block]:
@@ -130,14 +131,13 @@ def blocks_of(labels: Sequence[Strip], entries: Sequence[Strip], room: float) ->
 
 def _fitted(strips: Sequence[Strip], room: float) -> Block:
     """Past its least width, each column gets a part of the spare room in proportion to what it lacks."""
-    gaps = len(strips) - 1
-    natural, least = (sum(getattr(it, kind) for it in strips) for kind in ("natural", "least"))
-    if natural + TIGHT_GAP * gaps <= room:
-        return Block(
-            strips, [it.natural for it in strips], GAP if natural + GAP * gaps <= room else TIGHT_GAP
-        )
-    gap = GAP if gaps <= 5 and least + GAP * gaps <= room else TIGHT_GAP
-    spare = room - gap * gaps - least
+    usual, tight = [GAP] * (len(strips) - 1), _tight_gaps(strips)
+    natural, least = sum(it.natural for it in strips), sum(it.least for it in strips)
+    for gaps in (usual, tight):
+        if natural + sum(gaps) <= room:
+            return Block(strips, [it.natural for it in strips], gaps)
+    gaps = usual if len(strips) <= 6 and least + sum(usual) <= room else tight
+    spare = room - sum(gaps) - least
     rooms = [it.least for it in strips]
     for k in sorted(range(len(strips)), key=lambda k: strips[k].natural - rooms[k]):
         lack = strips[k].natural - rooms[k]
@@ -145,4 +145,8 @@ def _fitted(strips: Sequence[Strip], room: float) -> Block:
             rooms[k], spare = strips[k].natural, spare - lack
     lacks = [strip.natural - it for strip, it in zip(strips, rooms, strict=True)]
     part = max(spare, 0) / (sum(lacks) or 1)
-    return Block(strips, [it + lack * part for it, lack in zip(rooms, lacks, strict=True)], gap)
+    return Block(strips, [it + lack * part for it, lack in zip(rooms, lacks, strict=True)], gaps)
+
+
+def _tight_gaps(strips: Sequence[Strip]) -> list[float]:
+    return [TIGHT_GAPS[strip.mode] for strip in strips[1:]]

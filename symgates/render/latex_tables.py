@@ -25,7 +25,7 @@ from symgates.render.templates import fill
 LAYOUTS = ("rows", "grid")
 
 # Widths in em: one column of two, the line of LaTeX's article class at any size, and that of our own document.
-_COLUMN, _LINE, _OWN_LINE = 21.0, 32.5, 48.0
+_COLUMN, _LINE, _OWN_LINE = 21.0, 32.8, 48.0
 _FLOAT_LINES = 32
 _WIDEST_FRACTION = 12.0
 _LONGEST_CELL = 2500  # characters; a row cannot break across pages, so a longer entry goes below the table

@@ -16,6 +16,7 @@ from symgates.model.variables import Variable
 from symgates.progress import tracked
 
 _BLOCK = 4096
+_REMEMBERED = 8_000_000  # characters
 
 
 class Sheet(NamedTuple):
@@ -38,14 +39,19 @@ class Sheet(NamedTuple):
 def print_columns(columns: Sequence[Column], spelling: Spelling, taken: Iterable[str]) -> Sheet:
     """`taken` has the names, such as those of the parameters, that a subexpression may not get."""
     terms, names = share([term for column in columns for term in column.values], taken)
-    printer = Printer(spelling, {term: spelling.leaf(parameter(name)) for term, name in names.items()})
+    spelled = {term: spelling.leaf(parameter(name)) for term, name in names.items()}
+    printer = Printer(spelling, spelled)
     flat: list[str] = []
-    characters = 0
+    characters = forgotten = 0
     with limits.headroom():
         for start in tracked(range(0, len(terms), _BLOCK), "printing"):
             flat += map(printer.__getitem__, terms[start : start + _BLOCK])
             characters += sum(map(len, flat[start:]))
             require_writable(characters)
+            if characters - forgotten > _REMEMBERED:  # the texts of subterms would outweigh the table itself
+                printer.clear()
+                printer.update(spelled)
+                forgotten = characters
         where = [(printer[term], printer.definition(term)) for term in names]
     printer.clear()  # it refers to itself, so the texts of subterms would linger until a collection
     remaining = iter(flat)
