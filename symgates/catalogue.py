@@ -1,49 +1,63 @@
 """The gates that ship with symgates. Each is the keys of a gate file, and the engine knows none by name."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 Keys = dict[str, Any]
 
-DEFAULT_LEVELS = 3
-DUBOIS = "D. Dubois, G. Fusco, H. Prade, A. Tettamanzi, Uncertain Logical Gates in Possibilistic Networks, SUM 2015"
+DUBOIS = (
+    "Dubois, Fusco, Prade and Tettamanzi, Uncertain Logical Gates in Possibilistic Networks, SUM 2015 slides"
+)
+ICI = "a classic model of independent causal influences"
 
 
 class Family(NamedTuple):
-    """What noisy and uncertain twins differ in."""
+    """What noisy and uncertain twins differ in: the calculus, and the letters of inhibitors and the leak."""
 
     adjective: str
     calculus: str
-    stem: str
+    inhibitor: str
     leak: str
-
-
-class Listing(NamedTuple):
-    """`keys` takes the number of levels, which only a `graded` gate uses."""
-
-    description: str
-    source: str
-    keys: Callable[[int], Keys]
-    graded: bool = False
 
 
 NOISY = Family("noisy", "sum-product", "q", "l")
 UNCERTAIN = Family("uncertain", "max-tnorm", "κ", "κL")
 
 Definition = Callable[[Family, int], Keys]
+
+
+class Listing(NamedTuple):
+    """`keys` takes the number of levels. `levels` is its default, for a gate that lets it be chosen."""
+
+    description: str
+    source: str
+    keys: Callable[[int], Keys]
+    levels: int | None
+
+
 CATALOGUE: dict[str, Listing] = {}
 
 
-def _add(
-    name: str, description: str, source: str, define: Definition, *families: Family, graded: bool = False
-) -> None:
-    """List a gate for each family, whose adjective takes the place of {} in the name."""
-    for family in families or (NOISY, UNCERTAIN):
+def gates() -> dict[str, str]:
+    """The name of each catalogue gate, with a line on what it does."""
+    return {name: listing.description for name, listing in CATALOGUE.items()}
 
-        def keys(levels: int, family: Family = family) -> Keys:
-            return {"calculus": family.calculus, **define(family, levels)}
 
-        CATALOGUE[name.format(family.adjective)] = Listing(description, source, keys, graded)
+def _listed(
+    name: str, description: str, source: str, levels: int | None = None
+) -> Callable[[Definition], None]:
+    """List a definition. A `*` in the name stands for both families, and otherwise the name tells which."""
+
+    def keys(define: Definition, family: Family, count: int) -> Keys:
+        return {"calculus": family.calculus, **define(family, count)}
+
+    def add(define: Definition) -> None:
+        for family in (NOISY, UNCERTAIN):
+            if family.adjective in (full := name.replace("*", family.adjective)):
+                CATALOGUE[full] = Listing(description, source, partial(keys, define, family), levels)
+
+    return add
 
 
 def _inhibited(family: Family, levels: int = 2) -> Keys:
@@ -52,62 +66,135 @@ def _inhibited(family: Family, levels: int = 2) -> Keys:
 
     def weight(z: int, x: int) -> str | int:
         label = f"{z:0{width}}{x:0{width}}" if levels > 2 else ""
-        return f"{family.stem}{label}_i" if z < x else 0 if z > x else "rest" if x else 1
+        return f"{family.inhibitor}{label}_i" if z < x else 0 if z > x else "rest" if x else 1
 
     return {str(x): [weight(z, x) for z in range(levels)] for x in range(levels)}
+
+
+def _linked(family: Family, second: bool = False) -> Keys:
+    """A present cause acts with its link probability, or in the uncertain twin unless it is inhibited."""
+    link, inhibitor = ("r_i", "λ_i") if second else ("p_i", "κ_i")
+    return {"0": [1, 0], "1": ["rest", link] if family is NOISY else [inhibitor, "rest"]}
 
 
 def _leak(family: Family, levels: int = 2) -> list[str]:
     return ["rest", *(f"{family.leak}{z if levels > 2 else ''}" for z in range(1, levels))]
 
 
-def _canonical(name: str, description: str, combine: str, leaky: str, graded: bool) -> None:
-    def plain(family: Family, levels: int) -> Keys:
-        return {"combine": combine, "local": _inhibited(family, levels if graded else 2)}
+def _canonical(name: str, description: str, combine: str, leaky: str, levels: int | None = None) -> None:
+    @_listed(f"*-{name}", description, DUBOIS, levels)
+    def _(family: Family, count: int) -> Keys:
+        return {"combine": combine, "local": _inhibited(family, count)}
 
-    def with_leak(family: Family, levels: int) -> Keys:
-        return plain(family, levels) | {"combine": leaky, "leak": _leak(family, levels if graded else 2)}
-
-    _add(f"{{}}-{name}", description, DUBOIS, plain, graded=graded)
-    _add(f"leaky-{{}}-{name}", f"{description}, or a leak", DUBOIS, with_leak, graded=graded)
-
-
-_canonical("or", "any cause that is not inhibited", "any(ζ)", "any(ζ) or ζL", graded=False)
-_canonical("and", "all causes, none inhibited", "all(ζ)", "all(ζ) or ζL", graded=False)
-_canonical("max", "the highest level that a cause reaches", "max(ζ)", "max(max(ζ), ζL)", graded=True)
-_canonical("min", "the lowest level that a cause reaches", "min(ζ)", "max(min(ζ), ζL)", graded=True)
+    @_listed(f"leaky-*-{name}", f"{description}, or a leak", DUBOIS, levels)
+    def _(family: Family, count: int) -> Keys:
+        return {"combine": leaky, "leak": _leak(family, count), "local": _inhibited(family, count)}
 
 
-def _linked(family: Family) -> Keys:
-    """A present cause acts with the link p_i. Its uncertain twin acts unless inhibited, as in the slides."""
-    return {"0": [1, 0], "1": ["rest", "p_i"]} if family is NOISY else _inhibited(family)
+_canonical("or", "any cause that is not inhibited", "any(ζ)", "any(ζ) or ζL")
+_canonical("and", "all causes, with none inhibited", "all(ζ)", "all(ζ) or ζL")
+_canonical("max", "the highest level that a cause reaches", "max(ζ)", "max(max(ζ), ζL)", levels=3)
+_canonical("min", "the lowest level that a cause reaches", "min(ζ)", "max(min(ζ), ζL)", levels=3)
 
 
-def _compound(family: Family, levels: int) -> Keys:
+@_listed(
+    "uncertain-max-threshold", "MAX, where θj causes that allow level j make it fully possible", DUBOIS, 3
+)
+def _(family: Family, levels: int) -> Keys:
+    bounds = {f"θ{level}": 2 for level in range(1, levels)}
+    threshold = {"at": ["n + 1", *bounds], "count": "causes"}  # no count of causes speaks for level 0
+    return {
+        "combine": "max(ζ)",
+        "constants": bounds,
+        "threshold": threshold,
+        "local": _inhibited(family, levels),
+    }
+
+
+@_listed("noisy-or-link", "OR with link probabilities p_i in place of inhibitors", ICI)
+def _(family: Family, levels: int) -> Keys:
+    return {"combine": "any(ζ)", "local": _linked(family)}
+
+
+@_listed("noisy-or-net", "leaky OR whose links p_i leave the leak out", "the net parameters of Díez")
+def _(family: Family, levels: int) -> Keys:
+    return {"combine": "any(ζ) or ζL", "leak": _leak(family), "local": _linked(family)}
+
+
+@_listed(
+    "noisy-or-compound", "leaky OR whose links p_i include the leak", "the compound parameters of Henrion"
+)
+def _(family: Family, levels: int) -> Keys:
     local = {"0": [1, 0], "1": ["(1 - p_i)/(1 - l)", "rest"]}
     return {"combine": "any(ζ) or ζL", "leak": _leak(family), "assume": ["l <= p_i", "l < 1"], "local": local}
 
 
-def _substitutes(family: Family, levels: int) -> Keys:
+@_listed("*-and-substitutes", "all causes, where a substitute s_i may stand in for an absent one", ICI)
+def _(family: Family, levels: int) -> Keys:
     return {"combine": "all(ζ)", "local": _inhibited(family) | {"0": ["rest", "s_i"]}}
 
 
-_add("{}-or-compound", "leaky OR whose links p_i include the leak", "", _compound, NOISY)
-_add("{}-and-substitutes", "all causes, where s_i stands in for an absent one", "", _substitutes)
-_add(
-    "{}-xor",
-    "an odd number of causes",
-    "",
-    lambda family, _: {"combine": "sum(ζ) % 2", "local": _linked(family)},
+@_listed(
+    "noisy-and-inhibited",
+    "AND where an absent cause blocks with p_i, and h blocks all",
+    "Netica and BayesiaLab",
 )
-_add(
-    "{}-k-of-n",
-    "at least k causes",
-    "",
-    lambda family, _: {"combine": "sum(ζ) >= k", "constants": {"k": 2}, "local": _linked(family)},
-)
+def _(family: Family, levels: int) -> Keys:
+    return {
+        "combine": "all(ζ) and not ζL",
+        "leak": ["rest", "h"],
+        "local": {"0": ["p_i", "rest"], "1": [0, 1]},
+    }
 
 
-def gates() -> dict[str, str]:
-    """The name of each catalogue gate, with a line on what it does."""
-    return {name: listing.description for name, listing in CATALOGUE.items()}
+@_listed("*-xor", "an odd number of causes", ICI)
+def _(family: Family, levels: int) -> Keys:
+    return {"combine": "sum(ζ) % 2", "local": _linked(family)}
+
+
+@_listed("*-k-of-n", "at least k causes", ICI)
+def _(family: Family, levels: int) -> Keys:
+    return {"combine": "sum(ζ) >= k", "constants": {"k": 2}, "local": _linked(family)}
+
+
+@_listed("*-adder", "the sum of the levels that the causes reach", ICI, levels=2)
+def _(family: Family, levels: int) -> Keys:
+    return {"combine": "sum(ζ)", "local": _linked(family) if levels == 2 else _inhibited(family, levels)}
+
+
+@_listed("*-and-not", "any generative cause, and no preventive one", ICI)
+def _(family: Family, levels: int) -> Keys:
+    groups = {
+        "generative": {"n": 2, "local": _linked(family)},
+        "preventive": {"n": 1, "local": _linked(family, True)},
+    }
+    return {"combine": "any(generative) and not any(preventive)", "group": groups}
+
+
+@_listed("*-tuning", "the sign of a sum of pushes down and up", "the tuning model of OpenMarkov")
+def _(family: Family, levels: int) -> Keys:
+    local = {"-1": ["a_i", "rest", "b_i"], "0": [0, 1, 0], "1": ["c_i", "rest", "d_i"]}  # ζ - 1 is the push
+    return {
+        "combine": "max(-1, min(1, sum(z - 1 for z in ζ)))",
+        "output": {"states": [-1, 0, 1]},
+        "local": local,
+    }
+
+
+@_listed(
+    "*-nin-and",
+    "two groups whose causes reinforce within and undermine between",
+    "the NIN-AND trees of Xiang",
+)
+def _(family: Family, levels: int) -> Keys:
+    def group(second: bool) -> Keys:  # ζ is absent, fails or succeeds
+        return {"n": 2, "local": {"0": [1, 0, 0], "1": [0, *_linked(family, second)["1"]]}}
+
+    combine = "max(0, A) != 1 and max(0, B) != 1 and max(ζ) == 2"
+    return {"combine": combine, "group": {"A": group(False), "B": group(True)}}
+
+
+@_listed("noisy-average", "the mean of the causes' distributions", ICI, levels=2)
+def _(family: Family, levels: int) -> Keys:
+    local = _linked(family) if levels == 2 else _inhibited(family, levels)
+    return {"formula": "sum(P(ζ[i] == y) for i in parents)/n", "local": local}

@@ -60,6 +60,12 @@ def member(family: str, number: int) -> str:
     return canonical(_PLACEHOLDER.sub(f"_{number}", family))
 
 
+def family_of(name: str, number: int | str) -> str:
+    """The reverse of `member`. A name that does not carry `number` stays as it is."""
+    stem, subscript, label = parts(name)
+    return f"{stem}{label}_i" if subscript.isdigit() and subscript == str(number) else name
+
+
 def natural_key(name: str) -> str:
     """Sorts κ2 before κ10, and by parent before label, as in κ02_1*κ01_2. A tab ends the parent's part."""
     stem, subscript, label = parts(name)

@@ -27,7 +27,7 @@ codecs.register_error(FALLBACK, _spell_out)
 
 def emit(result: "Result", format: str | None, output: str | None, **options: Any) -> None:
     """A result in the format asked for, or else in the one that the file's extension names."""
-    format = format or (result.format_of(output) if output else "text")
+    format = format or (result.format_of(output) if output else result.default_format())
     write(result.render(format, **options), output, is_data=format != "text")
 
 

@@ -33,6 +33,7 @@ assume_option = click.option("--assume", multiple=True, metavar="A<=B", help="An
 set_option = click.option(
     "--set", multiple=True, metavar="NAME=VALUE", help="A constant or a parameter. Repeats."
 )
+standalone_option = click.option("--standalone", is_flag=True, help="LaTeX: a whole document.")
 size_options = stacked(
     click.option("-n", multiple=True, metavar="N", help="The number of parents, or GROUP=N for each group."),
     click.option("--levels", type=int, help="The number of levels of a MAX or MIN gate."),

@@ -68,15 +68,15 @@ class Operations:
 
     def finished(self, entries: list[Term]) -> list[Term]:
         """Entries in their final form, with a definite t-norm written out."""
-        if self._is_entangled:
-            entries = list(map(self._shortened, entries))
+        if self.is_entangled:
+            entries = list(map(self.shortened, entries))
         calculus = self._algebra.calculus
         return (
             list(map(self._algebra.spell, entries)) if calculus.times == TNORM and calculus.tnorm else entries
         )
 
     @cached_property
-    def _is_entangled(self) -> bool:
+    def is_entangled(self) -> bool:
         """Whether weights of different latent variables can cancel or dominate, which no plan foresees."""
         model = self._model
         tables = [[weight for row in latent.rows for weight in row] for latent in model.latents]
@@ -108,9 +108,9 @@ class Operations:
         flat = self._by_events(term)
         if flat is None or flat.size > _REWRITTEN:
             return term
-        return self._shortened(flat) if flat.size <= _SPELLED_OUT else flat
+        return self.shortened(flat) if flat.size <= _SPELLED_OUT else flat
 
-    def _shortened(self, term: Term) -> Term:
+    def shortened(self, term: Term) -> Term:
         """The normal form, where it is no longer: it shows every cancellation and every dominated term."""
         if term.size > _REWRITTEN or not term.args:
             return term

@@ -18,9 +18,13 @@ def plan_of(model: Model, y: int) -> Term:
     if model.function is None:
         assert model.formula is not None
         return model.formula[y]
-    with limits.headroom():
-        plan = _planner(model.function, model.calculus.is_max).entry(y)
+    plan = plan_for(model.function, y, model.calculus.is_max)
     return thresholded(model, y, plan) if model.threshold else plan
+
+
+def plan_for(function: Function, value: int, is_max: bool) -> Term:
+    with limits.headroom():
+        return _planner(function, is_max).entry(value)
 
 
 @lru_cache(maxsize=4)

@@ -12,7 +12,7 @@ from symgates.model.diagram import Diagrams, Node, Operator, nodes_of
 from symgates.notation.grounding import OPERATIONS
 from symgates.notation.syntax import Syntax, literal, node
 
-_MIRRORED = str.maketrans("<>", "><")
+MIRRORED = str.maketrans("<>", "><")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,13 @@ class Function:
 
     def values(self) -> list[Any]:
         return [it.value for it in self.nodes if not it.children]
+
+    def at(self, states: Mapping[int, int]) -> Any:
+        """The value where each latent variable is in the state at that place."""
+        current = self.root
+        while current.children:
+            current = current.children[states[self.diagrams.latent(current)]]
+        return current.value
 
     def map(self, change: Callable[[Any], Any]) -> "Function":
         with limits.headroom():
@@ -189,7 +196,7 @@ class _Compiler:
             return self.build(difference)
         parts = self._addends(difference)
         if len(parts) > 1 and sum(sum(_range(part)) for part in parts) < 0:
-            parts, relation = [self._with("*", part, -1) for part in parts], relation.translate(_MIRRORED)
+            parts, relation = [self._with("*", part, -1) for part in parts], relation.translate(MIRRORED)
         return self._with(relation, parts[0] if len(parts) == 1 else self._saturated(parts, 1), 0)
 
     def _saturated(self, parts: list[Node], ceiling: Rational) -> Node:

@@ -5,7 +5,7 @@ import math
 import operator
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -46,10 +46,12 @@ def scope_name(name: str) -> str:
 
 def ground(tree: Syntax, scope: Scope, free: bool = False) -> Syntax:
     """`tree` without generators, lists or bound names. If `free`, other names stay, as parameters."""
-    return _Grounder(free).scalar(tree, scope)
+    return Grounder(free).scalar(tree, scope)
 
 
-class _Grounder:
+class Grounder:
+    """`reduction` names the function, such as sum, that takes the items of a generator."""
+
     def __init__(self, free: bool) -> None:
         self._free = free
         self._budget = limits.EXPANDED_TERMS
@@ -76,7 +78,7 @@ class _Grounder:
         if kind == "list":
             return listing([self._value(item, scope) for item in tree.args])
         if kind == "generator":
-            return listing(list(self._generate(tree.args[0], tree.args[1:], scope, None)))
+            return listing(list(self._generate(tree.args[0], tree.args[1:], scope, "")))
         if kind in ("index", "slice"):
             return self._select(tree, scope)
         if kind == "call":
@@ -143,7 +145,7 @@ class _Grounder:
         name, args = tree.text, tree.args
         if name in (*_REDUCTIONS, "max", "min"):
             kind, unit = _REDUCTIONS.get(name, ("call", None))
-            items = self._items(args, scope, unit)
+            items = self._items(args, scope, name)
             if unit is None and not items:
                 if not self._free:
                     raise InputError(f"{name} gets an empty list.")
@@ -167,11 +169,11 @@ class _Grounder:
             return listing([listing(list(subset)) for subset in itertools.combinations(items, size)])
         return _folded("call", [self.scalar(args[0], scope)], name)
 
-    def _items(self, args: tuple[Syntax, ...], scope: Scope, unit: int | None) -> list[Syntax]:
+    def _items(self, args: tuple[Syntax, ...], scope: Scope, reduction: str) -> list[Syntax]:
         items: list[Syntax] = []
         for arg in args:
             if arg.kind == "generator":
-                items += self._generate(arg.args[0], arg.args[1:], scope, unit)
+                items += self._generate(arg.args[0], arg.args[1:], scope, reduction)
             else:
                 value = self._value(arg, scope)
                 items += value.args if value.kind == "list" else [value]
@@ -181,28 +183,34 @@ class _Grounder:
         return items
 
     def _generate(
-        self, item: Syntax, clauses: tuple[Syntax, ...], scope: Scope, unit: int | None
+        self, item: Syntax, clauses: Sequence[Syntax], scope: Scope, reduction: str
     ) -> Iterator[Syntax]:
         if not clauses:
             yield self._value(item, scope)
         elif clauses[0].kind == "for":
-            binding: dict[str, Syntax] = {}
-            inner = ChainMap(binding, scope)  # type: ignore[arg-type]
             for value in self._list(clauses[0].args[0], scope):
-                binding[clauses[0].text] = value
-                yield from self._generate(item, clauses[1:], inner, unit)
+                yield from self._iterate(value, item, clauses, scope, reduction)
         elif (test := self.scalar(clauses[0].args[0], scope)).kind == "number":
             if test.value:
-                yield from self._generate(item, clauses[1:], scope, unit)
-        elif unit is None:
+                yield from self._generate(item, clauses[1:], scope, reduction)
+        elif reduction in _REDUCTIONS:
+            unit = literal(_REDUCTIONS[reduction][1])
+            yield from (
+                node("if", test, it, unit) for it in self._generate(item, clauses[1:], scope, reduction)
+            )
+        else:
             raise InputError(
                 "this filter is not fixed by the indices, so the list could be empty. "
                 'Bind each index with "for", or write "a if condition else 0" as the item.'
             )
-        else:
-            yield from (
-                node("if", test, it, literal(unit)) for it in self._generate(item, clauses[1:], scope, unit)
-            )
+
+    def _iterate(
+        self, value: Syntax, item: Syntax, clauses: Sequence[Syntax], scope: Scope, reduction: str
+    ) -> Iterator[Syntax]:
+        """One turn of the loop `clauses[0]`."""
+        self._spend(1)
+        inner = ChainMap({clauses[0].text: value}, scope)  # type: ignore[arg-type]
+        return self._generate(item, clauses[1:], inner, reduction)
 
     def _spend(self, amount: int) -> None:
         self._budget -= amount

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from symgates import limits
@@ -69,13 +70,19 @@ def read_output(keys: Mapping[str, Any], default: Sequence[object]) -> Variable:
     return output
 
 
-def default_states(function: Function) -> range:
-    top = max([value for value in function.values() if value is not None], default=0)
+def default_states(function: Function, formula: object) -> range:
+    """Up to the largest value of f, or the last state that a formula lists, which a small n may not reach."""
+    numbered = (
+        [int(it) for it in map(str, formula) if it.isdecimal() and len(it) < 9]
+        if isinstance(formula, Mapping)
+        else []
+    )
+    top = max([0, *numbered, *(value for value in function.values() if value is not None)])
     if top >= limits.STATES:
         raise LimitError(
             f"it reaches {number_text(top)}, and the output may have up to {limits.STATES:,} states."
         )
-    return range(max(int(top), 0) + 1)
+    return range(int(top) + 1)
 
 
 def numbering(function: Function, output: Variable, latents: Sequence[Latent]) -> tuple[int, ...]:
@@ -120,17 +127,19 @@ def formula_texts(formula: object, output: Variable) -> list[str]:
 def read_formula(text: str, y: int, scope: Scope, latents: Sequence[Latent], reader: Reader) -> Term:
     """The formula for one state, as a term over the weights of events."""
     weights: dict[Syntax, Term] = {}
+    by_place = dict(enumerate(latents))
 
     def weigh(event: Syntax) -> Term:
         if event not in weights:
-            weights[event] = _weight(event, latents)
+            weights[event] = event_weight(event, by_place)
         return weights[event]
 
     tree = ground(parse(text), {**scope, "y": literal(y)}, free=True)
-    return Reader(reader.algebra, bound=reader.bound, weigh=weigh).build(tree)
+    return replace(reader, weigh=weigh).build(tree)
 
 
-def _weight(event: Syntax, latents: Sequence[Latent]) -> Term:
+def event_weight(event: Syntax, latents: Mapping[int, Latent]) -> Term:
+    """The meaning of P(event). An event that is certain weighs 1, since rows are normalised."""
     places = latents_in(event)
     if len(places) > 1:
         names = listed(latents[place].name for place in places)

@@ -13,9 +13,9 @@ from symgates.algebra.terms import NUMBER, ZERO, Term, number, parameters_of, re
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Latent, Model, Threshold
 from symgates.model.variables import label
-from symgates.notation.grounding import Scope, listing
+from symgates.notation.grounding import Scope, ground, listing
 from symgates.notation.meaning import Reader
-from symgates.notation.syntax import Syntax, literal
+from symgates.notation.syntax import Syntax, literal, parse
 from symgates.read import definition
 from symgates.read.causes import Layout, read_layout
 from symgates.read.keys import (
@@ -47,7 +47,7 @@ def read_gate(document: Mapping[str, Any]) -> Model:
             keys.setdefault("combine", f"max({', '.join(['ζ', *(leak.name for leak in layout.leaks)])})")
         model = _defined(keys, layout, definition.read_scope(layout, constants), reader)
         model = _weighted(model, layout, settings, reader)
-        return replace(model, latex=_latex(keys, model.parameters, reader))
+        return replace(model, latex=read_latex(keys, model.parameters, reader))
 
 
 def read_calculus(keys: Mapping[str, Any]) -> Calculus:
@@ -76,7 +76,8 @@ def _constants(keys: Mapping[str, Any]) -> tuple[dict[str, Syntax], dict[str, An
     constants = {}
     for name, value in table.items():
         with at(f"constant {name}"):
-            value = settings.pop(name, value)
+            for key in [key for key in settings if canonical(key) == canonical(name)]:
+                value = settings.pop(key)
             is_list = isinstance(value, list | tuple)
             terms = [Reader(arithmetic()).term(as_expression(it)) for it in (value if is_list else [value])]
             if any(term.op != NUMBER for term in terms):
@@ -98,7 +99,7 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
     if "combine" in keys:
         with at("combine"):
             function = definition.read_function(keys["combine"], scope, latents)
-            default = definition.default_states(function)
+            default = definition.default_states(function, keys.get("formula"))
         output = definition.read_output(keys, default)
         with at("combine"):
             y_values = definition.numbering(function, output, latents)
@@ -112,6 +113,8 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
     else:
         raise InputError('a gate needs combine or formula, as in combine = "any(ζ)".')
     if "formula" in keys:
+        own = parameters_of(*(weight for it in latents for row in it.rows for weight in row))
+        reader = replace(reader, known=own) if function else reader  # alone, a formula may bring parameters
         with at("formula"):
             texts = zip(definition.formula_texts(keys["formula"], output), y_values, strict=True)
             formula = tuple(definition.read_formula(text, y, scope, latents, reader) for text, y in texts)
@@ -176,8 +179,9 @@ def _threshold(spec: object, model: Model) -> Threshold:
 
 
 def _bound(value: object, scope: Scope) -> int:
-    constant = scope.get(value) if isinstance(value, str) else None
-    return as_count(constant.value if constant and constant.kind == "number" else value, 1)
+    """A number, or an expression in n and the constants."""
+    bound = ground(parse(as_expression(value)), scope)
+    return as_count(bound.value if bound.kind == "number" else value, 1)
 
 
 def _countable(model: Model, latents: Sequence[Latent]) -> list[Relation]:
@@ -193,7 +197,7 @@ def _countable(model: Model, latents: Sequence[Latent]) -> list[Relation]:
     return [Relation(weight, ">", ZERO) for weight in symbolic]
 
 
-def _latex(keys: Mapping[str, Any], parameters: Sequence[str], reader: Reader) -> dict[str, str]:
+def read_latex(keys: Mapping[str, Any], parameters: Sequence[str], reader: Reader) -> dict[str, str]:
     with at("latex"):
         table = as_table(keys.get("latex", {}))
     known = set(parameters)

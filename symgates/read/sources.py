@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from symgates import limits
-from symgates.catalogue import CATALOGUE, DEFAULT_LEVELS
+from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, LimitError, at, listed, unknown
 from symgates.read.files import FilePath, read_toml
 from symgates.read.keys import as_count, as_list, as_table, as_text
@@ -19,13 +19,13 @@ def keys_of(source: FilePath, levels: int | None = None) -> dict[str, Any]:
     """The keys of a catalogue gate or a gate file."""
     name = str(source).strip().casefold().replace("_", "-").replace(" ", "-")
     listing = CATALOGUE.get(name) if isinstance(source, str) else None
-    if levels is not None and not (listing and listing.graded and levels) and not (listing and levels == 2):
+    if levels is not None and not (listing and (listing.levels or levels == 2)):
         raise InputError(
-            "levels: only the catalogue's MAX and MIN gates take it. Other gates fix their own states."
+            "levels: this gate fixes its own states. Only graded gates of the catalogue, such as MAX, take it."
         )
     if listing:
         with at("levels"):
-            count = as_count(DEFAULT_LEVELS if levels is None else levels, 2)
+            count = as_count(listing.levels or 2 if levels is None else levels, 2)
             if count > limits.LEVELS:
                 raise LimitError(f"the limit is {limits.LEVELS}.")
         return {

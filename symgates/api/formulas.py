@@ -1,0 +1,119 @@
+"""Formulas for any n, derivations of entries, and conversions between parameters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from symgates import limits
+from symgates.algebra.relations import Relation
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import Term
+from symgates.api.gate import Gate, gate
+from symgates.api.tables import Entry
+from symgates.derive.steps import Step, derive_steps
+from symgates.general import findings
+from symgates.general.conversion import conversion, families
+from symgates.general.trials import Size
+from symgates.model.gate import Model
+from symgates.read.files import FilePath
+from symgates.render.derivations import notebook_steps, render_conversion, render_steps
+from symgates.render.formulas import notebook_finding, render_finding
+from symgates.render.output import Result, latex_options
+from symgates.render.voices import NotebookVoice
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Formula(Result):
+    finding: findings.Finding
+    formats = ("text", "latex", "json")
+
+    @property
+    def formula(self) -> str | dict[str, str] | None:
+        """As the key `formula` of a gate file takes it, or None where there is only a recurrence."""
+        return self.finding.as_in_file
+
+    @property
+    def status(self) -> str:
+        """`proved` for every n, `checked` at `sizes` alone, or `wrong`."""
+        return self.finding.status
+
+    @property
+    def sizes(self) -> list[Size]:
+        """The n, or the sizes of the groups, at which it was tried and held."""
+        return self.finding.sizes
+
+    @property
+    def exit_status(self) -> int:
+        return int(self.status == findings.WRONG)
+
+    def _render(self, format: str, **options: Any) -> str:
+        return render_finding(self.finding, format, **latex_options(format, options, ("standalone",)))
+
+    def _repr_latex_(self) -> str | None:
+        return notebook_finding(self.finding)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Derivation(Result):
+    entry: Entry
+    steps: Sequence[Step]
+    formats = ("text", "latex", "json")
+
+    def _render(self, format: str, **options: Any) -> str:
+        entry, options = self.entry, latex_options(format, options, ("standalone",))
+        with limits.headroom():
+            return render_steps(entry.model, entry.given, entry.y, self.steps, format, **options)
+
+    def _repr_latex_(self) -> str:
+        return notebook_steps(self.entry.model, self.entry.given, self.entry.y, self.steps)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Conversion(Result):
+    source: Model
+    target: Model
+    values: Mapping[str, Term]
+    needs: Sequence[Relation]
+    formats = ("text", "latex", "json")
+
+    @property
+    def formulas(self) -> dict[str, Any]:
+        """Each parameter of the target, as a SymPy expression in those of the source."""
+        from symgates.algebra.symbolic import to_sympy
+
+        return {name: to_sympy(value) for name, value in self.values.items()}
+
+    def _render(self, format: str, **options: Any) -> str:
+        options = latex_options(format, options, ("standalone",))
+        return render_conversion(self.source, self.target, self.values, self.needs, format, **options)
+
+    def _repr_latex_(self) -> str:
+        voice = NotebookVoice(self.source)
+        return voice.lines(
+            [f"{{{voice.symbol(name)}}}' = {voice.term(it)}" for name, it in self.values.items()]
+        )
+
+
+def formula(model: Model) -> Formula:
+    return Formula(findings.find_formula(model))
+
+
+def check_formula(model: Model) -> Formula:
+    return Formula(findings.check_formula(model))
+
+
+def derivation(entry: Entry) -> Derivation:
+    with limits.headroom():
+        return Derivation(entry, derive_steps(entry.model, entry.given, entry.y))
+
+
+def convert(source: FilePath | Gate, target: FilePath | Gate, **options: Any) -> Conversion:
+    """The parameters of `target` in terms of those of `source`, such that their tables are equal.
+
+    >>> convert("noisy-or", "noisy-or-link").formulas
+    {'p_i': 1 - q_i}
+    """
+    first, second = (gate(it, **options).model for it in (source, target))
+    with limits.headroom():
+        values, needs = conversion(first, second)
+    return Conversion(first, second, families(values, len(first.parents), Algebra(first.calculus)), needs)

@@ -1,0 +1,97 @@
+"""A gate as a machine that reads its causes one at a time."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from symgates.errors import InputError
+from symgates.general.accumulators import Accumulator, Limits, State, accumulator_of, neutral, reachable
+from symgates.general.expansion import NoPattern, Segment, Shape
+from symgates.model.combination import Function, compile_function
+from symgates.model.gate import Model
+from symgates.notation.syntax import Syntax, literal, walk
+
+MOST_CASES = 3000
+
+
+class Machine:
+    """The accumulators of a gate, and `finish`: what `combine` does with their values and the fixed ζ."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        self._finishes: dict[State, Function] = {}
+        try:
+            self.finish = shape.expand(shape.model.keys["combine"])
+        except InputError as error:
+            raise NoPattern("it uses the parents in a way that depends on how many there are") from error
+        bigs = list(dict.fromkeys(it for it in walk(self.finish) if it.kind == "big"))
+        if not bigs:
+            raise NoPattern("combine names each parent, so it does not say what a further one would do")
+        self.accumulators = [accumulator_of(big) for big in bigs]
+        self.accumulators = [
+            neutral(it, self.accumulators, self.finish, shape.fixed) for it in self.accumulators
+        ]
+        limits = Limits({it.big: it for it in self.accumulators}, shape.fixed)
+        self.is_finite = limits.bounds(self.finish)
+        if self.is_finite:
+            self.accumulators = [limits.applied(it) for it in self.accumulators]
+
+    def of(self, segment: Segment) -> list[Accumulator]:
+        return [it for it in self.accumulators if it.segment == segment]
+
+    def start(self, segment: Segment) -> State:
+        return tuple(it.start for it in self.of(segment))
+
+    def step(self, segment: Segment, state: State, z: int) -> State:
+        return tuple(it.step(value, z) for it, value in zip(self.of(segment), state, strict=True))
+
+    def states(self, segment: Segment) -> list[State]:
+        return sorted(
+            reachable(
+                [self.start(segment)], lambda it, z: self.step(segment, it, z), len(segment.like.values)
+            )
+        )
+
+    def outcomes(self) -> set[Any]:
+        """The values that a finite machine takes at one n or another."""
+        choices = [
+            *map(self.states, self.shape.segments),
+            *(range(len(it.values)) for it in self.shape.fixed.values()),
+        ]
+        if math.prod(map(len, choices)) > MOST_CASES:
+            raise NoPattern("its accumulators and fixed parents have too many joint states")
+        count = len(self.shape.segments)
+        return {
+            self.outcome(choice[:count], dict(zip(self.shape.fixed, choice[count:], strict=True)))
+            for choice in itertools.product(*choices)
+        }
+
+    def outcome(self, states: Sequence[Any], fixed: Mapping[int, Any], sized: Model | None = None) -> Any:
+        """The value of `combine` at each segment's state and each fixed ζ's. `sized` gives n, if it uses n."""
+        values: dict[Syntax, Syntax] = {}
+        for segment, state in zip(self.shape.segments, states, strict=True):
+            values |= {it.big: literal(value) for it, value in zip(self.of(segment), state, strict=True)}
+        for size in (it for it in walk(self.finish) if it.kind == "size") if sized else ():
+            values[size] = literal(sum(_length(item, sized) for item in size.value))
+        key = tuple(it.value for it in values.values())
+        if key not in self._finishes:
+            latents = self.shape.fixed
+            tree = substituted(self.finish, values)
+            self._finishes[key] = compile_function(
+                tree, {k: it.values for k, it in latents.items()}, list(latents)
+            )
+        return self._finishes[key].at(fixed)
+
+
+def _length(item: Syntax, model: Any) -> int:
+    """How many latent variables an item of an open list stands for."""
+    if item.kind != "tail":
+        return 1
+    return len(model.scope[item.value.segment.name].args[item.value.segment.skip :])
+
+
+def substituted(tree: Syntax, replacements: Mapping[Syntax, Syntax]) -> Syntax:
+    if tree.kind in ("big", "size", "latent") and tree in replacements:
+        return replacements[tree]
+    return tree._replace(args=tuple(substituted(arg, replacements) for arg in tree.args))

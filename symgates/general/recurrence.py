@@ -1,0 +1,96 @@
+"""The recurrence of a gate that has accumulators but no formula in big operators."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from symgates.algebra.terms import ONE, ZERO, Term
+from symgates.general.accumulators import Accumulator, State
+from symgates.general.expansion import OUTER, Segment
+from symgates.general.machine import Machine, substituted
+from symgates.model.gate import Model
+from symgates.notation.grounding import latent
+from symgates.notation.syntax import Syntax, literal, node, walk
+
+
+class Update(NamedTuple):
+    """An accumulator: its name, its value over no causes, and its next value, in itself and z."""
+
+    name: Syntax
+    start: Syntax
+    step: Syntax
+
+
+class Recurrence(NamedTuple):
+    updates: list[tuple[Segment, list[Update]]]
+    finish: Syntax
+
+
+def _name(text: str) -> Syntax:
+    return Syntax("name", text=text)
+
+
+def accumulator_names(machine: Machine) -> dict[Syntax, Syntax]:
+    several = len(machine.accumulators) > 1
+    return {it.big: _name(f"a{k}" if several else "a") for k, it in enumerate(machine.accumulators, 1)}
+
+
+def recurrence_of(machine: Machine) -> Recurrence:
+    shape, names = machine.shape, accumulator_names(machine)
+    updates = [(it, [_update(each, names[each.big]) for each in machine.of(it)]) for it in shape.segments]
+    lists = {value.args: name for name, value in shape.scope.items() if value.kind == "list"} | {
+        shape.scope["ζ"].args: "ζ"
+    }
+    for size in (it for it in walk(machine.finish) if it.kind == "size"):
+        owner = lists.get(size.value, "parents")
+        names[size] = _name("n") if owner in ("ζ", "parents") else node("call", _name(owner), text="len")
+    names |= {latent(place): _name(it.name) for place, it in shape.fixed.items()}
+    return Recurrence([pair for pair in updates if pair[1]], substituted(machine.finish, names))
+
+
+def _update(it: Accumulator, name: Syntax) -> Update:
+    item = substituted(it.big.args[0], {latent(OUTER): _name("z")})
+    if it.big.text in ("any", "all"):
+        step = node("or" if it.big.text == "any" else "and", name, item)
+    else:
+        step = (
+            node(it.operator, name, item)
+            if it.operator in "+*"
+            else node("call", name, item, text=it.operator)
+        )
+    if it.period == 1:
+        step = node("call", step, literal(it.cap), text="min")
+    elif it.period and not it.cap:
+        step = node("%", step, literal(it.period))
+    elif it.period:
+        wrapped = node("%", node("+", step, node("neg", literal(it.cap))), literal(it.period))
+        step = node("call", step, node("+", literal(it.cap), wrapped), text="min")
+    return Update(name, literal(it.start), step)
+
+
+def run(machine: Machine, model: Model, given: Sequence[int]) -> list[Term]:
+    """One row of `model`, which is the machine's gate at any size, by the recurrence."""
+    shape, algebra = machine.shape, model.algebra
+    rows = [it.rows[int(it.row_at(given))] for it in model.latents]
+    folded: list[dict[Any, Term]] = []
+    for segment in shape.segments:
+        weights: dict[State, Term] = {machine.start(segment): ONE}
+        for member in model.scope[segment.name].args[segment.skip :]:
+            previous, weights = weights, {}
+            for (state, weight), (z, factor) in itertools.product(
+                previous.items(), enumerate(rows[member.value])
+            ):
+                following = machine.step(segment, state, z)
+                weights[following] = algebra.plus(weights.get(following, ZERO), algebra.times(weight, factor))
+        folded.append(weights)
+    places = {it.name: place for place, it in enumerate(model.latents)}
+    fixed = [dict(enumerate(rows[places[it.name]])) for it in shape.fixed.values()]
+    entries = dict.fromkeys(model.y_values, ZERO)
+    for choice in itertools.product(*(it.items() for it in (*folded, *fixed))):
+        states = [state for state, _ in choice]
+        y = machine.outcome(
+            states[: len(folded)], dict(zip(shape.fixed, states[len(folded) :], strict=True)), model
+        )
+        if (weight := algebra.times(ONE, *(weight for _, weight in choice))) is not ZERO:
+            entries[y] = algebra.plus(entries[y], weight)
+    return list(map(algebra.spell, entries.values()))

@@ -1,0 +1,191 @@
+"""The formula for any n: the plan of the gate, with each segment taken as one variable."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial, reduce
+
+from symgates.algebra.arithmetic import divide, linear
+from symgates.algebra.calculi import MAX_TNORM, SUM_PRODUCT
+from symgates.algebra.printer import Printer, Spelling
+from symgates.algebra.relations import COMPARISONS
+from symgates.algebra.semiring import Algebra
+from symgates.algebra.terms import LOCAL, ONE, ZERO, Term, fold, number, parameter
+from symgates.derive.operations import Operations
+from symgates.derive.plans import plan_for
+from symgates.general.expansion import NoPattern, Segment
+from symgates.general.machine import Machine, substituted
+from symgates.general.patterns import Pattern, Search, States, alike
+from symgates.model.combination import Function
+from symgates.model.diagram import Diagrams, Node
+from symgates.notation.syntax import Syntax, walk
+from symgates.notation.writing import write
+
+
+def abstract_algebra(machine: Machine) -> Algebra:
+    """What holds for every t-norm serves all the max calculi."""
+    return Algebra(MAX_TNORM if machine.shape.model.calculus.is_max else SUM_PRODUCT)
+
+
+class Synthesis:
+    def __init__(self, machine: Machine) -> None:
+        self._machine, self._shape = machine, machine.shape
+        self._algebra = abstract_algebra(machine)
+        self._states = [machine.states(segment) for segment in self._shape.segments]
+        self._function = self._over_segments()
+        self._searches = [self._search(segment) for segment in self._shape.segments]
+        self._symbols: dict[tuple[int, Pattern | States], Term] = {}
+        self._terms: dict[int, Term] = {}
+
+    def formula(self, y: int, in_y: bool = False) -> str:
+        """The formula for the value `y`. If `in_y`, events are written relative to it, as in `ζ[i] <= y`."""
+        if y not in self._terms:
+            self._terms[y] = self._term(y)
+        fixed, texts = list(self._shape.fixed.values()), {}
+        for (place, what), symbol in self._symbols.items():
+            if isinstance(what, Pattern):
+                texts[symbol] = pattern_text(
+                    what, self._shape.segments[place - len(fixed)], self._algebra, y if in_y else None
+                )
+            else:
+                texts[symbol] = _event_text(fixed[place].name, what, fixed[place].values, y if in_y else None)
+        return Printer(Spelling(), texts)[self._terms[y]]
+
+    def _over_segments(self) -> Function:
+        """f as a function of the fixed latent variables, and then of the state of each segment."""
+        fixed = self._shape.fixed
+        widths = [*(len(it.values) for it in fixed.values()), *map(len, self._states)]
+        diagrams = Diagrams(range(len(widths)))
+
+        def build(choice: tuple[int, ...]) -> Node:
+            if len(choice) < len(widths):
+                return diagrams.node(len(choice), [build((*choice, k)) for k in range(widths[len(choice)])])
+            states = [own[k] for own, k in zip(self._states, choice[len(fixed) :], strict=True)]
+            value = self._machine.outcome(states, dict(zip(fixed, choice, strict=False)))
+            return diagrams.leaf(-math.inf if value is None else value)
+
+        return Function(diagrams, build(()))
+
+    def _search(self, segment: Segment) -> Search:
+        accumulators = self._machine.of(segment)
+        classes = alike(len(segment.like.values), lambda z: tuple(it.items[z] for it in accumulators))
+        periods = [it.period or (2 if it.operator == "*" else 1) for it in accumulators]
+        period = math.lcm(*periods)
+        return Search(classes, max([1, *(it.cap for it in accumulators)]) + period - 1, period, segment.least)
+
+    def _term(self, y: int) -> Term:
+        operations = Operations(replace(self._shape.model, algebra=self._algebra))
+
+        def visit(node: Term, args: list[Term]) -> Term:
+            if node.op == LOCAL:
+                return self._weight(node.value.latent, frozenset(node.value.states))
+            return operations.of(node)(*args) if args else node
+
+        return fold(plan_for(self._function, y, self._algebra.calculus.is_max), visit)
+
+    def _weight(self, place: int, states: States) -> Term:
+        fixed = list(self._shape.fixed.values())
+        if place < len(fixed):
+            return ONE if len(states) == len(fixed[place].values) else self._symbol(place, states)
+        k = place - len(fixed)
+        segment, search = self._shape.segments[k], self._searches[k]
+        accepted = {self._states[k][state] for state in states}
+        step, start = partial(self._machine.step, segment), self._machine.start(segment)
+        target = [reduce(step, sample, start) in accepted for sample in search.samples]
+        if not any(target):
+            return ZERO
+        certain = Pattern(frozenset(range(len(segment.like.values))))
+
+        def symbol(pattern: Pattern) -> Term:
+            return ONE if pattern == certain else self._symbol(place, pattern)
+
+        if self._algebra.calculus.is_max:
+            return self._algebra.plus(*map(symbol, search.cover(target)))
+        parts = search.combination(target)
+        scale = math.lcm(*(it.denominator for it, _ in parts))
+        return divide(linear([(it * scale, symbol(pattern)) for it, pattern in parts]), number(scale))
+
+    def _symbol(self, place: int, what: Pattern | States) -> Term:
+        return self._symbols.setdefault((place, what), parameter(f"s{len(self._symbols)}_{place}"))
+
+
+def counting_formula(machine: Machine) -> str:
+    """Where f depends on one count and on n, the formula runs over the subsets of each size that fits."""
+    shape, (counter, *others) = machine.shape, machine.accumulators
+    if (
+        others
+        or shape.fixed
+        or len(shape.segments) > 1
+        or counter.operator != "+"
+        or set(counter.items) != {0, 1}
+    ):
+        raise NoPattern("it adds up values that no bound or modulus keeps small")
+    segment, counted = counter.segment, frozenset(z for z, item in enumerate(counter.items) if item)
+    pattern = Pattern(frozenset(range(len(counter.items))) - counted, counted)
+    names = {it: Syntax("name", text="n") for it in walk(machine.finish) if it.kind == "size"}
+    finish = write(substituted(machine.finish, names | {counter.big: Syntax("name", text="r")}), operand=True)
+    sizes = ("y", "") if finish == "r" else ("r", f"for r in range(n + 1) if {finish} == y ")
+    return _over_subsets(pattern, segment, abstract_algebra(machine), None, *sizes)
+
+
+def pattern_text(pattern: Pattern, segment: Segment, algebra: Algebra, y: int | None) -> str:
+    """A big operator in the notation of formulas."""
+    outside, inside, sizes, endless, negative = pattern
+    values, indices = segment.like.values, _indices(segment)
+
+    def weight(index: str, states: States) -> str:
+        return _event_text(f"{segment.name}[{index}]", states, values, y)
+
+    if sizes == range(1) and not endless:
+        positive = "1 - 2*" if len(outside) == len(values) else f"{weight('i', outside - negative)} - "
+        factor = (
+            (positive if outside - negative else "-") + weight("i", negative)
+            if negative
+            else weight("i", outside)
+        )
+        return f"prod({factor} for i in {indices})"
+    if sizes == range(1, 2) and not endless:
+        own = [weight("i", inside)] * (len(inside) < len(values))
+        others = [f"prod({weight('j', outside)} for j in {indices} if j != i)"] * (len(outside) < len(values))
+        return f"{algebra.calculus.plus}({'*'.join(own + others) or 1} for i in {indices})"
+    if len(sizes) == 1 and not endless:
+        return _over_subsets(pattern, segment, algebra, y, str(sizes.start), "")
+    size = (
+        "n"
+        if segment.name == "ζ" and not segment.skip
+        else f"len({indices if segment.skip else segment.name})"
+    )
+    bounds = f"{sizes.start}, {size} + 1, {sizes.step}" if endless else str(sizes.stop)
+    return _over_subsets(pattern, segment, algebra, y, "r", f"for r in range({bounds}) ")
+
+
+def _over_subsets(
+    pattern: Pattern, segment: Segment, algebra: Algebra, y: int | None, size: str, loop: str
+) -> str:
+    values, indices = segment.like.values, _indices(segment)
+    regions = [("i", pattern.inside, "S"), ("j", pattern.outside, f"{indices} if j not in S")]
+    products = [
+        f"prod({_event_text(f'{segment.name}[{index}]', states, values, y)} for {index} in {source})"
+        for index, states, source in regions
+        if len(states) < len(values)
+    ]
+    return f"{algebra.calculus.plus}({'*'.join(products) or 1} {loop}for S in subsets({indices}, {size}))"
+
+
+def _indices(segment: Segment) -> str:
+    if segment.name != "ζ":
+        return f"range(len({segment.name}))"
+    return f"parents[{segment.skip}:]" if segment.skip else "parents"
+
+
+def _event_text(variable: str, states: States, values: Sequence[int], y: int | None) -> str:
+    chosen = [values[z] for z in sorted(states)]
+    bounds = itertools.chain([] if y is None else [(y, "y")], ((it, str(it)) for it in values))
+    tests = [(sign, *bound) for bound in bounds for sign in ("==", "<=", ">=", "<", ">")]
+    for sign, bound, text in sorted(tests, key=lambda it: (it[2] != "y", it[0] != "==", "=" not in it[0])):
+        if chosen == [it for it in values if COMPARISONS[sign](it, bound)]:
+            return f"P({variable} {sign} {text})"
+    if len(missing := [it for it in values if it not in chosen]) == 1:
+        return f"P({variable} != {missing[0]})"
+    return f"P({variable} in ({', '.join(map(str, chosen))}))" if chosen else "0"
