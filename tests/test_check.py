@@ -113,7 +113,7 @@ INHIBITORS = leaky((0.2, 0.4, 0.7))
     ("gate", "table", "cause"),
     [
         (leaky(), INHIBITORS.table().render("csv"), "links and inhibitors"),
-        (sg.gate("noisy-or"), sg.gate("noisy-or", set={"q_i": "1 - q_i"}).table().render("csv"), "links and inhibitors"),
+        (sg.gate("noisy-or"), sg.gate("noisy-or", set={"q_i": "1 - q_i"}).table().render("csv"), "inhibitors"),
         (INHIBITORS, leaky(name="noisy-or-compound").table().render("csv"), "links are compound"),
         (leaky(name="noisy-or-compound"), INHIBITORS.table().render("csv"), "links are net"),
         (leaky(), leaky().table().render("csv").replace("X1,X2,X3", "X3,X2,X1"), "reverse order"),
@@ -159,3 +159,8 @@ def test_errata_compile_and_keep_names_as_text(tmp_path):
         command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "errata.tex"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="latin-1")
         assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+
+
+def test_errata_quote_a_cell_as_it_was_written():
+    report = sg.gate("uncertain-or").check("X1;X2;π(0)\n1;1;max(κ2*κ1, κ1)")
+    assert r"printed $\max(\kappa_{2} \ast \kappa_{1}, \kappa_{1})$" in report.render("latex")

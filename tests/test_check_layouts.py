@@ -40,6 +40,8 @@ CSV = {
     "a list of entries": (2, 'entry,value\n"P(fever | ¬cold, flu)",.82\n"P(¬fever | cold, flu)",.108'),
     "an index": (2, ",Cold,Flu,P(Fever)\n0,0.0,1.0,.82\n1,1.0,0.0,.46"),
     "gaps": (2, "Cold,Flu,P(Fever),P(¬Fever)\nF,T,.82,\n...,...,...,...\nT,F,–,.54\nT,T"),
+    "a first row without entries": (1, "Cold,Flu,P(Fever)\nF,F,\nF,T,.82"),
+    "full-width signs": (1, "Cold,Flu,P（Fever）\nF,T,０.８２"),
     "panels": (2, "Cold,Flu,P(Fever),,Cold,Flu,P(Fever)\nF,T,.82,,T,F,.46"),
     "a grid": (4, "P(Fever),cold,¬cold\nflu,.892,.82\n¬flu,.46,.1"),
     "a grid under a title": (4, "The table of P(¬Fever)\n,Cold=yes,Cold=no\nFlu=yes,.108,.18\nFlu=no,.54,.9"),
@@ -53,7 +55,7 @@ CSV = {
     "numbers in header rows": (4, "Cold,0,0,1,1\nFlu,0,1,0,1\nP(Fever),.1,.82,.46,.892"),
     "literals in header rows": (4, "Cold,¬cold,¬cold,cold,cold\nFlu,¬flu,flu,¬flu,flu\nfever,.1,.82,.46,.892"),
     "tuples in a header row": (4, 'x,"(0,1)","(1,0)"\nFever=no,.18,.54\nFever=yes,.82,.46'),
-    "pgmpy's print": (2, "+--+--+--+\n| Cold | Cold(no) | Cold(yes) |\n+--+--+--+\n| Flu | Flu(yes) | Flu(no) |\n+--+--+--+\n| Fever(yes) | .82 | .46 |"),
+    "pgmpy's print": (2, "+--+--+\n|Cold|Cold(no)|Cold(yes)|\n|Flu|Flu(yes)|Flu(no)|\n|Fever(yes)|.82|.46|"),
     "spaces": (2, "Cold Flu P(Fever)\nF T 0.82\nT F 0.46"),
     "Markdown": (2, "Text.\n\nCold | Flu | P(Fever | x)\n:-:|:-:|--:\nF | T | **0.82**\nT | F | $1 - 0.6 \\cdot 0.9$"),
 }  # fmt: skip
@@ -77,10 +79,14 @@ LATEX = {
         \multirow{2}{*}{F} & F & 10\% & $\leak$ \\[2pt] % & 7 \\
           & T & $1 - \leak \times 0{,}2$ & \textcolor{red}{$\left(1 - 0.8\right)\left(0.9\right)$} \\ \bottomrule
         \multicolumn{4}{l}{Source: a guess.} \end{tabular}"""),
-    "bars": (2, r"\begin{tabular}{c|cc} $P(\bar{y})$ & $x_1$ & $\overline{x_1}$ \\ \hline $\bar x_2$ & $5.4 \times 10^{-1}$ & .9 \end{tabular}"),
-    "diagbox": (2, r"\begin{tabular}{ccc} \multicolumn{3}{c}{$\pf$} \\ \diagbox{Cold}{Flu} & F & T \\ F & .1 & .82 \end{tabular}"),
-    "subtables": (2, r"""\begin{subtable}{3cm}\caption{$\pf$}\label{a}\begin{tabular}{cc} & Cold = T \\ Flu = F & .46\end{tabular}\end{subtable}
-        \begin{subtable}{3cm}\caption{$\pf[\neg y]$}\label{b}\begin{tabular}{cc} & Cold = T \\ Flu = F & .54\end{tabular}\end{subtable}"""),
+    "bars": (2, r"""\begin{tabular}{c|cc} $P(\bar{y})$ & $x_1$ & $\overline{x_1}$ \\
+        \hline $\bar x_2$ & $5.4 \times 10^{-1}$ & .9 \end{tabular}"""),
+    "diagbox": (2, r"""\begin{tabular}{ccc} \multicolumn{3}{c}{$\pf$} \\
+        \diagbox{Cold}{Flu} & F & T \\ F & .1 & .82 \end{tabular}"""),
+    "subtables": (2, r"""\begin{subtable}{3cm}\caption{$\pf$}\label{a}
+        \begin{tabular}{cc} & Cold = T \\ Flu = F & .46\end{tabular}\end{subtable}
+        \begin{subtable}{3cm}\caption{$\pf[\neg y]$}\label{b}
+        \begin{tabular}{cc} & Cold = T \\ Flu = F & .54\end{tabular}\end{subtable}"""),
     "nested": (2, r"""\begin{tabular}{cc}\begin{tabular}{ccc} Cold & Flu & $\pf$ \\ 0 & 1 & .82 \end{tabular} &
         $\begin{array}{ccc} X_1 & X_2 & \Pr(\lnot y) \\ 0 & 1 & .18 \end{array}$ \end{tabular}"""),
 }  # fmt: skip
@@ -118,7 +124,7 @@ def test_tables_are_chosen_by_label_heading_or_number():
     [
         (GATE, "Cold,Flu,P\nF,T,.82", "line 2, column 3: .* --y yes", {"y": "yes"}),
         (GATE, "P(Fever),no,yes\nno,.1,.82", "--across Flu", {"across": "Flu"}),
-        (GATE, "Cold,Grippe,P(Fever)\nF,T,.82", 'line 1, column 2: .*"Grippe".* --rename', {"rename": {"Grippe": "Flu"}}),
+        (GATE, "Cold,Ague,P(Fever)\nF,T,.82", 'line 1, column 2: .*"Ague".* --rename', {"rename": {"Ague": "Flu"}}),
         (GATE, "Cold,Flu,P(Fièvre)\nF,T,.82", "line 1, column 3: .* --rename", {"rename": {"Fièvre": "Fever"}}),
         (GATE, "Cold,Flu,P(Fever)\nF,bad,.82", 'line 2, column 2: .*"bad".* --rename', {"rename": {"bad": "yes"}}),
         (GATE, "Cold;Flu;P(Fever)\nF;T;max(0,82, 0,5)", "line 2, column 3: .* --decimal", {"decimal": "comma"}),

@@ -70,7 +70,7 @@ def assert_reads_back(gate, folder, suffixes=SUFFIXES):
 
 @pytest.mark.parametrize("name", sg.gates())
 def test_the_catalogue(name, tmp_path):
-    assert_reads_back(sg.gate(name, n=2), tmp_path)
+    assert_reads_back(sg.gate(name), tmp_path)
 
 
 @pytest.mark.parametrize("calculus", CALCULI)

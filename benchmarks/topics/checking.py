@@ -8,6 +8,8 @@ from pathlib import Path
 import symgates as sg
 from benchmarks.harness import Measurement, best, command, python
 from symgates.notation.syntax import parse
+from symgates.read.tables.layouts import Hints
+from symgates.read.tables.sources import read_table
 from symgates.render.output import EXTENSIONS
 
 TABLES = [
@@ -38,17 +40,16 @@ def checking(name: str, options: dict, path: Path) -> float:
 
 
 def against_deriving(name: str, options: dict, path: Path) -> Measurement:
-    """The reference derives the table, prints it, and parses each distinct cell into a tree."""
+    """The reference derives the table, prints it, and parses the file and each distinct cell."""
     gate = sg.gate(name, **options)
     gate.table().save(path)
     report = gate.check(path)
     assert report.verdict == "proved"
-    texts = {cell.claimed for cell in report.cells}
 
     def derive_print_parse() -> None:
         sg.gate(name, **options).table().render(EXTENSIONS[path.suffix])
         parse.cache_clear()
-        for text in texts:
+        for text in {claim.text for claim in read_table(path, gate.model, None, Hints()).cells}:
             parse(text)
 
     kind = "numbers" if not gate.parameters else gate.calculus

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from symgates import limits
 from symgates.algebra.semiring import Algebra
@@ -29,7 +29,7 @@ PROVIDERS: tuple[Callable[[], Iterable[Section]], ...] = (tables.sections,)
 class _Report(Result):
     """True if nothing is amiss, so that `assert gate.check(path)` means what it says."""
 
-    formats = FORMATS
+    formats: ClassVar[tuple[str, ...]] = FORMATS
 
     @property
     @abstractmethod

@@ -1,7 +1,7 @@
 """A claim that stands alone, with no gate around it."""
 
 from dataclasses import replace
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from symgates import limits
 from symgates.algebra.calculi import SUM_PRODUCT
@@ -10,13 +10,13 @@ from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import Relation
 from symgates.algebra.semiring import Algebra
 from symgates.check.verdicts import Judge, Judgement
-from symgates.errors import InputError, at, brief, unknown
+from symgates.errors import at, brief, unknown
 from symgates.notation.meaning import JUXTAPOSITIONS, Reader
-from symgates.notation.syntax import Syntax
 from symgates.read.gate import read_calculus
 from symgates.read.keys import as_list, as_text
 from symgates.read.rows import RowChecker
 from symgates.read.settings import read_assumptions
+from symgates.read.tables.cells import unsimplified
 
 
 class StatedClaim(NamedTuple):
@@ -59,10 +59,5 @@ def judge_claim(claim: StatedClaim, seconds: float) -> Judgement:
 
 
 def _written(text: str, reader: Reader) -> set[str]:
-    """The parameters of `text`. A reader of formulas simplifies nothing, so it loses none."""
-
-    def refuse(event: Syntax) -> NoReturn:
-        raise InputError("P(…) has no place in a claim. Write the weight itself.")
-
-    raw = replace(reader, algebra=Algebra(SUM_PRODUCT), weigh=refuse)
+    raw = unsimplified(replace(reader, algebra=Algebra(SUM_PRODUCT)))
     return {name for relation in raw.relations(text) for name in relation.parameters()}

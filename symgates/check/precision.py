@@ -34,9 +34,10 @@ class Precision(NamedTuple):
     def allows(self, printed: Rational, value: Rational) -> bool:
         """Whether `printed` lies within half a unit of `value`, inclusive."""
         places = self.decimals
-        if smaller := min(abs(printed), abs(value)):  # the smaller, so that 0.996 is no rounding of 1
+        # The smaller of the two sets the unit, so that 0.996 is no rounding of 1.
+        if smaller := min(abs(Fraction(printed)), abs(Fraction(value))):
             places = min(places, self.significant - 1 - _magnitude(smaller))
-        return 2 * abs(printed - value) <= Fraction(10) ** -places
+        return 2 * abs(Fraction(printed - value)) <= Fraction(10) ** -places
 
 
 def _magnitude(value: Rational) -> int:

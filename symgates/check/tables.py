@@ -35,10 +35,11 @@ def check_claims(
     with limits.headroom():
         reader = Reader(model.algebra, dict.fromkeys(model.parameters), juxtaposition=juxtaposition)
         commas = has_decimal_commas(claim.text for claim in claims.cells)
-        printed = _read(claims, CellReader(reader, decimal, commas, spellings))
+        cell_reader = CellReader(reader, decimal, commas, spellings)
+        printed = _read(claims, cell_reader)
         precision = Precision.of((side for _, sides in printed for side in sides), digits)
         judge = Judge(model.algebra, model.parameters, precision, seconds)
-        cells = _judged(model, printed, judge)
+        cells = _judged(model, printed, judge, cell_reader)
         wrong, others = (
             [it for it, cell in zip(printed, cells, strict=True) if (cell.verdict == WRONG) == is_wrong]
             for is_wrong in (True, False)
@@ -62,7 +63,7 @@ def _read(claims: Claims, reader: CellReader) -> list[Printed]:
     return printed
 
 
-def _judged(model: Model, printed: list[Printed], judge: Judge) -> list[Cell]:
+def _judged(model: Model, printed: list[Printed], judge: Judge, reader: CellReader) -> list[Cell]:
     rows = derive_rows(model, [claim.given for claim, _ in printed])
     if model.function is None:
         for given, row in rows.items():
@@ -73,6 +74,8 @@ def _judged(model: Model, printed: list[Printed], judge: Judge) -> list[Cell]:
         for (given, y, text, place), sides in tracked(printed, "checking"):
             derived = rows[given][y]
             judgement = judge.cell(sides, derived)
+            if judgement.verdict == WRONG:
+                sides = [reader.as_written(side) for side in sides]
             cells.append(
                 Cell(text, derived, judgement, "", names[given], model.output.states[y], place, sides)
             )

@@ -121,10 +121,11 @@ class _Attempt:
             return Decision(PROVED)
         if found := next(self.sampled(60, USUAL_TNORMS), None):
             return self._wrong(found)
-        goals = [
-            goal for goal in goals if not self._follows_from_laws(goal, self._premises, self._left() / 4)
-        ]
+        # The laws mostly answer at once. Where they do not, cases often do, so those come in between.
+        goals = self._beyond_laws(goals, self._left() / 20)
         if not goals or self._holds_in_each_case(time.monotonic() + self._left() / 3):
+            return Decision(PROVED)
+        if not (goals := self._beyond_laws(goals, self._left() / 2)):
             return Decision(PROVED)
         if self._depends_on_tnorm:
             return self._search_tnorms(goals)
@@ -162,6 +163,10 @@ class _Attempt:
             ]
         return goals
 
+    def _beyond_laws(self, goals: list[Relation], seconds: float) -> list[Relation]:
+        end = time.monotonic() + seconds
+        return [it for it in goals if not self._follows_from_laws(it, self._premises, end - time.monotonic())]
+
     def _has_lattice_of_products(self, claim: Relation) -> bool:
         """Whether the solver would do badly on the claim as it stands."""
         ops = {term.op for term in subterms([claim.left, claim.right])}
@@ -191,8 +196,13 @@ class _Attempt:
             if case is None or (op in ("==", "<=", ">=") and is_zero(subtract(case[0].left, case[0].right))):
                 continue
             goal, premises = case[0], [*self._premises, *case[1]]
-            if not self._follows_from_laws(goal, premises, seconds) and (
-                self._depends_on_tnorm or self._solve(goal, premises, seconds) != "none"
+            if self._depends_on_tnorm:
+                halves = [goal._replace(op="<="), goal._replace(op=">=")] if op == "==" else [goal]
+                if not all(self._follows_from_laws(it.ascending(), premises, seconds) for it in halves):
+                    return False
+            elif (
+                not self._follows_from_laws(goal, premises, seconds)
+                and self._solve(goal, premises, seconds) != "none"
             ):
                 return False
         return True

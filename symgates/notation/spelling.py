@@ -13,6 +13,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("$~\u200b\ufeff", " ")
     | {"≤": "<=", "≥": ">=", "≠": "!=", "⩽": "<=", "⩾": ">=", "÷": "/", "⁄": "/"}
     | {"¬": " not ", "∧": " and ", "∨": " or "}
+    | {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7E)}  # full-width forms
     | {chr(0x2080 + digit): str(digit) for digit in range(10)}
 )
 _SPACES = "left right big Big bigl bigr Bigl Bigr bigg Bigg biggl biggr quad qquad allowbreak displaystyle"

@@ -13,7 +13,7 @@ from symgates.algebra.terms import NUMBER, Rational, Term, number, parameter, pa
 from symgates.check.sections import Cell, Section, counts
 from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG
-from symgates.render.latex import latex_spelling, latex_text
+from symgates.render.latex import finished, latex_spelling, latex_text
 from symgates.render.plain import calculus_text, markdown_text, one_line
 from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
@@ -35,7 +35,9 @@ class Style(NamedTuple):
 
 def style_of(format: str, calculus: Calculus, own: Any = None) -> Style:
     if format == "latex":
-        return Style(latex_spelling(calculus, own), latex_text, "${}$".format, _latex_verbatim)
+        return Style(
+            latex_spelling(calculus, own, breakable=True), latex_text, "${}$".format, _latex_verbatim
+        )
     if format == "markdown":
         return Style(text_spelling(calculus), markdown_text, _code, _code)
     return Style(text_spelling(calculus), one_line, str, one_line)
@@ -92,7 +94,7 @@ def render_check(section: Section, format: str, all: bool = False, standalone: b
     if format == "json":
         return fill("check/table.json.j2", table=_section_data(section))
     view = _section_view(section, format, all, rounded=_SHOWN_ROUNDED)
-    return fill(_template("check", format), section=view, standalone=standalone)
+    return _report("check", format, standalone, section=view)
 
 
 def render_verify(
@@ -102,14 +104,15 @@ def render_verify(
     if format == "json":
         return fill("check/verify.json.j2", tables=list(map(_section_data, sections)), counts=counts(cells))
     views = [_section_view(section, format, all, rounded=0) for section in sections]
-    return fill(
-        _template("verify", format),
+    return _report(
+        "verify",
+        format,
+        standalone,
         sections=views,
         count=len(cells),
         tally=_tally(cells),
         errata=sum(cell.is_erratum for cell in cells),
         surprises=sum(cell.outcome not in (PROVED, ROUNDED) for cell in cells),
-        standalone=standalone,
     )
 
 
@@ -120,7 +123,7 @@ def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str
     style = style_of(format, calculus)
     chosen = f", t-norm {calculus.tnorm_name}" if calculus.name == "max-tnorm" and calculus.tnorm_name else ""
     return fill(
-        _template("proof", format),
+        f"check/proof.{format}.j2",
         claim=style.verbatim(claim),
         calculus=style.words(calculus.name + chosen),
         assumptions=[style.math(Printer(style.spelling).relation(it)) for it in algebra.assumptions],
@@ -128,8 +131,9 @@ def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str
     )
 
 
-def _template(name: str, format: str) -> str:
-    return f"check/{name}.{format}.j2"
+def _report(name: str, format: str, standalone: bool, **values: Any) -> str:
+    text = fill(f"check/{name}.{format}.j2", **values)
+    return finished(text, standalone) if format == "latex" else text
 
 
 def _tally(cells: Sequence[Cell]) -> str:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from symgates.algebra.names import canonical
 from symgates.algebra.terms import Term, number
 from symgates.errors import InputError, at, brief, unknown
 from symgates.notation.meaning import Reader
 from symgates.notation.spelling import plain
-from symgates.notation.syntax import exact
+from symgates.notation.syntax import Syntax, exact, parse
 from symgates.read.tables.claims import Definition
 
 DECIMAL_SIGNS = ("point", "comma")
@@ -23,7 +23,7 @@ _NUMERAL = re.compile(
 _EQUALS = re.compile(r"(?<![<>=!])==?(?!=)|[≈≃]|\\(?:approx|simeq)(?![A-Za-z])")
 _TIGHT_COMMA = re.compile(r"(?<![\w.^])(?<![_^]\{)([0-9]+),(?=[0-9]+(?![0-9.]))")
 _COMMA_NUMERAL = re.compile(r"[0-9]+,[0-9]+\s*%?")
-_PERCENTAGE = re.compile(r"(?<![\w.])([0-9]+\.?[0-9]*|\.[0-9]+)\s*%")
+_PERCENTAGE = re.compile(r"(?<![\w.])([0-9]+(?:\.[0-9]*)?|\.[0-9]+)\s*%")
 _OTHER_NAME = r"\\math(?:rm|it)\{[^{}]*\}|\\[A-Za-z]+"
 _CALL = re.compile(r"max|min|mul")
 
@@ -42,6 +42,15 @@ class Side(NamedTuple):
     text: str
     term: Term
     numeral: Numeral | None = None
+
+
+def unsimplified(reader: Reader) -> Reader:
+    """A reader that keeps every parameter where it was written, as that of a gate's formula does."""
+
+    def refuse(event: Syntax) -> NoReturn:
+        raise InputError("P(…) has no place in a claim. Write the weight itself.")
+
+    return replace(reader, weigh=refuse)
 
 
 def has_decimal_commas(texts: Iterable[str]) -> bool:
@@ -87,15 +96,25 @@ class CellReader:
             self._known[text] = tuple(map(self._side, parts if parts[0].strip(" $") else parts[1:] or parts))
         return self._known[text]
 
+    def as_written(self, side: Side) -> Side:
+        """The side with nothing simplified, for a report that quotes it."""
+        return (
+            side
+            if side.numeral
+            else side._replace(term=unsimplified(self._reader).build(parse(self._source(side.text))))
+        )
+
+    def _source(self, text: str) -> str:
+        source = self._pointed(self._named(text))
+        return _PERCENTAGE.sub(r"(\1/100)", plain(source)) if "%" in source else source
+
     def _side(self, text: str) -> Side:
         source = self._pointed(self._named(text))
         if not re.search(r"[^\W\deE]", re.sub(r"\\[A-Za-z]+", "", source)):  # it has no parameter
             match = _NUMERAL.fullmatch(plain(source).strip())
             if match and (numeral := _numeral(match)):
                 return Side(text.strip(" $"), number(numeral.value), numeral)
-        if "%" in source:
-            source = _PERCENTAGE.sub(r"(\1/100)", plain(source))
-        return Side(text.strip(" $"), self._reader.term(source))
+        return Side(text.strip(" $"), self._reader.term(self._source(text)))
 
     def _named(self, text: str) -> str:
         def name(match: re.Match[str]) -> str:

@@ -18,7 +18,8 @@ def read_delimited(text: str) -> Document:
     if declared := re.match(r"sep=(.)\n", text):  # Excel's own way to name the delimiter
         text = "\n" + text[declared.end() :]
     delimiter = declared[1] if declared else _delimiter(text)
-    rows, where = [], []
+    rows: list[Row] = []
+    where: list[Definition] = []
     for row in _records(text, delimiter):
         is_apart = bool(where) or not rows or not any(rows[-1].cells)
         cells = [cell for cell in row.cells if cell]
@@ -82,7 +83,8 @@ def read_aligned(text: str, names: Iterable[str]) -> Document:
     for name in sorted((it for it in names if "  " in it), key=len, reverse=True):
         text = text.replace(name, " ".join(name.split()))
     gap = r"\s{2,}" if re.search(r"\S {2,}\S", text) else r"\s+"
-    rows, where = [], []
+    rows: list[Row] = []
+    where: list[Definition] = []
     is_below = False
     for number, line in enumerate(text.split("\n"), 1):
         is_apart = not rows or not any(rows[-1].cells)

@@ -60,7 +60,7 @@ class Header:
             text = carried = own or (carried if owner is not None or not is_last else "")
             if not text or (text == column.text and column.owners):
                 continue
-            corner = {} if column.is_carried else column.implied | column.facts
+            corner = column.implied | column.facts if column.is_headed and not column.is_carried else {}
             column.text, column.place, column.is_carried = text, row.place(column.number), not own
             state = None if owner is None or column.number == first else self._words.state(owner, text)
             if owner is not None and state is not None:

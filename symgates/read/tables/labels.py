@@ -15,6 +15,7 @@ Facts = dict[int, int]  # the place of a state, for the place of a variable; the
 
 _LONGEST = 2_000  # characters of a label that is taken apart, plus the names that the gate itself has
 _NEGATED = re.compile(r"(?:[¬~!−–-]|(?:not|non|no)[ _-])\s*(.+)", re.IGNORECASE)
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _BARRED = re.compile("[\u0304\u0305]")
 _WEIGHT = r"(?:p|pr|prob|π|pi|poss|ℙ)"
 _HEADING = re.compile(rf"{_WEIGHT}\s*[(\[](.*)[)\]]", re.IGNORECASE | re.DOTALL)
@@ -35,7 +36,7 @@ class Heading(NamedTuple):
 
 def _tidy(text: str) -> str:
     printable = text if text.isprintable() else "".join(it if it.isprintable() else " " for it in text)
-    return " ".join(unicodedata.normalize("NFC", printable).split())
+    return " ".join(unicodedata.normalize("NFC", printable).translate(_FULL_WIDTH).split())
 
 
 def _loose(text: str) -> str:

@@ -1,5 +1,6 @@
 """From grids of text to claims, whatever the layout: each row is a title, a header or a row of entries."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from symgates.read.tables.labels import Facts, Vocabulary
 from symgates.read.tables.rows import RowReader
 
 ROWS_ABOVE = 50  # of titles and headers in a row, beside one for each parent
+SPARE_COLUMNS = 200  # beside four times what the gate's whole table could fill
 
 
 class Hints(NamedTuple):
@@ -71,9 +73,11 @@ class _Scan:
         self._above: list[Row] = []  # the header rows since the last entry
         self._reader: RowReader | None = None
         self._failure: InputError | None = None  # why the first of those rows was no row of entries
-        self._skipped = 0
+        self._widest = SPARE_COLUMNS + 4 * (words.y + math.prod(len(it.states) for it in words.variables))
         for row in grid.rows:
-            if any(row.cells):
+            while row.cells and not row.cells[-1]:
+                row.cells.pop()
+            if row.cells:
                 self._take(row)
         self._close()
         if self._failure or not self.claims:
@@ -93,19 +97,32 @@ class _Scan:
                 raise
             except InputError as error:
                 failure = error
-        texts = {self._words.cleaned(text) for text in row.cells} - {""}
-        if len(texts) == 1 and row.cells[0] and any(map(str.isalpha, title := next(iter(texts)))):
-            if failure is None or self._words.states(range(self._words.y), title) is None:
-                return self._title(row, title)
-        if failure is not None and reader is not None and not reader.is_header(row):
-            raise failure
-        if failure is not None or not self.claims or self._above:
+        if (title := self._as_title(row, failure)) is not None:
+            self._title(row, title)
+        elif reader is None or not reader.header.entries:
             self._head(row, failure)
+        elif failure is not None:
+            if not reader.is_header(row):
+                raise failure
+            self._head(row, failure)
+        elif self._above and not reader.is_labelled(
+            row
+        ):  # or else it is a row whose entries are all left out
+            self._head(row, failure)
+
+    def _as_title(self, row: Row, failure: InputError | None) -> str | None:
+        """The words of a row that has one cell, at the left, unless they are the states of a faulty row."""
+        texts = set(row.cells) - {""}
+        if len(texts) > 1 or not row.cells[0]:
+            return None
+        title = self._words.cleaned(row.cells[0])
+        is_faulty = failure is not None and self._words.states(range(self._words.y), title) is not None
+        return title if any(map(str.isalpha, title)) and not is_faulty else None
 
     def _accept(self, claims: list[Claim]) -> None:
         self.claims += claims
         self._context = self._context | self._titles
-        self._titles, self._above, self._failure, self._skipped = {}, [], None, 0
+        self._titles, self._above, self._failure = {}, [], None
 
     def _title(self, row: Row, text: str) -> None:
         facts = self._words.context(text)
@@ -114,8 +131,11 @@ class _Scan:
             self.notes.append(f'Line {row.line} is not read: "{brief(text, 40)}".')
 
     def _head(self, row: Row, failure: InputError | None) -> None:
-        self._skipped += 1
-        if self._skipped > ROWS_ABOVE + self._words.y:
+        if len(row.cells) > self._widest:
+            raise LimitError(
+                f"line {row.line} has {len(row.cells):,} columns, and the limit for this gate is {self._widest:,}."
+            )
+        if len(self._above) >= ROWS_ABOVE + self._words.y:
             raise self._failure or self._headless(Grid(self._above))
         if not self._above:
             self._close()

@@ -26,7 +26,7 @@ _OPTION = re.compile(r"\s*\[([^\]]{0,200})\]")
 
 class Macro(NamedTuple):
     body: str
-    count: int = 0
+    arity: int = 0
     default: str | None = None
 
 

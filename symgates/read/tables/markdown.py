@@ -1,6 +1,7 @@
 """Pipe tables in a Markdown document."""
 
 import re
+from functools import lru_cache
 
 from symgates.read.tables.claims import Definition, Document, Grid, Row
 from symgates.read.tables.selection import choose
@@ -52,6 +53,8 @@ def _cells(line: str) -> list[str]:
     line = line.strip()
     if "|" not in line:
         return []
+    if not re.search(r"[\\$]|\([^()|]*\|", line) and all(it.count("`") % 2 == 0 for it in line.split("|")):
+        return list(map(_unmarked, line.removeprefix("|").removesuffix("|").split("|")))
     cells, start = [], int(line[0] == "|")
     while start < len(line):
         match = _CELL.match(line, start)
@@ -61,9 +64,10 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
+@lru_cache(maxsize=256)
 def _unmarked(cell: str) -> str:
     cell = cell.strip()
-    while emphasised := re.fullmatch(r"(\*\*|__|\*|_)(?=\S)(.*[^\s\\])\1", cell):
+    if emphasised := re.fullmatch(r"(\*{1,3}|_{1,3})(?=\S)(.*[^\s\\])\1", cell):
         cell = emphasised[2]
     pieces = re.findall(r"\\.|`[^`]*`|\$[^$]*\$|[^\\`$]+|.", cell)
     return "".join(map(_piece, pieces)).strip()

@@ -34,7 +34,8 @@ class RowReader:
 
     def read(self, row: Row, context: Facts) -> list[Claim]:
         claims: list[Claim] = []
-        y, used = self._words.y, set()
+        used: set[int] = set()
+        y = self._words.y
         for panel in self.header.panels:
             if not (columns := _filled(row, panel.entries)):
                 continue
@@ -59,8 +60,22 @@ class RowReader:
     def is_header(self, row: Row) -> bool:
         """Whether a row that does not read as entries reads as a header, and so is no row with a typo."""
         words = self._words
+        is_labelled, is_blank = self.is_labelled(row), not any(_cell(row, it) for it in self._label_columns())
+        for column in _filled(row, self.header.entries):
+            text = words.cleaned(_cell(row, column))
+            if words.heading(text) or words.facts(text, literals=True) or words.name(text) is not None:
+                continue
+            is_state = any(words.bare(k, text) is not None for k in range(words.y + 1))
+            is_settled = words.y in column.facts and is_blank
+            if is_labelled or is_settled or not (is_state or words.states(range(words.y), text)):
+                return False
+        return True
+
+    def is_labelled(self, row: Row) -> bool:
+        """Whether a row opens with anything but the names and headings that a header opens with."""
+        words = self._words
         labels = [words.cleaned(_cell(row, it)) for it in self._label_columns()]
-        is_labelled = not all(
+        return not all(
             words.is_generic(it)
             or words.name(it) is not None
             or words.names(it)
@@ -68,15 +83,6 @@ class RowReader:
             or "/" in it
             for it in labels
         )
-        for column in _filled(row, self.header.entries):
-            text = words.cleaned(_cell(row, column))
-            if words.heading(text) or words.facts(text, literals=True) or words.name(text) is not None:
-                continue
-            is_state = any(words.bare(k, text) is not None for k in range(words.y + 1))
-            is_settled = words.y in column.facts and not any(labels)
-            if is_labelled or is_settled or not (is_state or words.states(range(words.y), text)):
-                return False
-        return True
 
     def _label_columns(self) -> list[Column]:
         panels = self.header.panels
@@ -102,7 +108,9 @@ class RowReader:
 
     def _labels(self, row: Row, panel: Panel, used: set[int]) -> tuple[Facts, Facts, InputError | None]:
         """What the labels state, what they and the corner imply, and why a label may have been of no use."""
-        words, stated, implied, doubt = self._words, {}, {}, None
+        stated: Facts = {}
+        implied: Facts = {}
+        words, doubt = self._words, None
         texts = {column.number: words.cleaned(_cell(row, column)) for column in panel.labels}
         for column in panel.labels:
             implied |= column.implied | column.facts

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from symgates.errors import InputError, listed, unknown
 
-
 T = TypeVar("T")
 
 

@@ -19,21 +19,23 @@ _KEEPS = {
     "raisebox": 1,
     "parbox": 1,
 }
-_KEEPS |= dict.fromkeys(
-    "makecell thead shortstack textbf emph underline uline hl boxed fbox bm boldsymbol mathbf num tablenum".split(),
-    0,
+_FONTS = (
+    "makecell thead shortstack textbf emph underline uline hl boxed fbox bm boldsymbol mathbf num tablenum"
 )
-_DROPS = dict.fromkeys(
-    "toprule midrule bottomrule hline hdashline addlinespace endhead endfirsthead endfoot endlastfoot centering "
-    "raggedright raggedleft arraybackslash bfseries itshape bf it rm boldmath small footnotesize scriptsize tiny "
-    "strut hfill xspace footnotemark pagebreak nopagebreak newpage morecmidrules".split(),
-    0,
+_KEEPS |= dict.fromkeys(_FONTS.split(), 0)
+_SWITCHES = (
+    "toprule midrule bottomrule hline hdashline addlinespace endhead endfirsthead endfoot endlastfoot "
+    "centering raggedright raggedleft arraybackslash bfseries itshape bf it rm boldmath small footnotesize "
+    "scriptsize tiny strut hfill xspace footnotemark pagebreak nopagebreak newpage morecmidrules"
 )
-_DROPS |= dict.fromkeys(
-    "cline cmidrule hhline noalign rowcolor cellcolor color label caption hspace vspace phantom hphantom vphantom "
-    "footnote tnote arrayrulecolor".split(),
-    1,
-) | {"rule": 2, "specialrule": 3}
+_ASIDES = (
+    "cline cmidrule hhline noalign rowcolor cellcolor color label caption hspace vspace phantom hphantom "
+    "vphantom footnote tnote arrayrulecolor"
+)
+# How many arguments go with each command that leaves nothing.
+_DROPS = (
+    dict.fromkeys(_SWITCHES.split(), 0) | dict.fromkeys(_ASIDES.split(), 1) | {"rule": 2, "specialrule": 3}
+)
 _BORDER = re.compile(r"(\\\\\*?(?:\[[^\]\n]{0,40}\])?|\\tabularnewline|\\cr\b)|\\.|([&{}])", re.DOTALL)
 _TRIM = re.compile(r"\*|\s*\([lr{}0-9.a-z]{1,20}\)")
 
