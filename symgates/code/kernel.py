@@ -10,7 +10,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symgates.algebra.calculi import Calculus
-from symgates.algebra.relations import Relation, value_at
+from symgates.algebra.printer import decimal_text
+from symgates.algebra.relations import COMPARISONS, Relation, value_at
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import (
     IF,
@@ -78,6 +79,8 @@ def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
     layers = {latent: layer for layer, latent in enumerate(order)}
 
     def placed(term: Term, args: list[Term]) -> Term:
+        if term.op == IF and args[0].op == args[1].op == NUMBER:
+            return args[2] if COMPARISONS[term.value](args[0].value, args[1].value) else args[3]
         if term.op != LOCAL:
             return _regrouped(term, args)
         events = columns[term.value.latent]
@@ -97,7 +100,8 @@ def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
 def tolerant(assumption: Relation) -> Relation:
     """The test of an assumption, which 0.1 + 0.2 <= 0.3 passes. A lone number goes on the right."""
     left, op, right = assumption.ascending()
-    if (left.args or right.args) and op in ("<=", "=="):
+    rounded = any(it.args or (it.op == NUMBER and not decimal_text(it.value)) for it in (left, right))
+    if rounded and op in ("<=", "=="):
         gaps = [make(SUM, pair, 1) for pair in ((left, right), (right, left))]
         return Relation(gaps[0] if op == "<=" else make(MAX, tuple(gaps)), "<=", number(ROUNDING))
     return Relation(right, op.replace("<", ">"), left) if left.op == NUMBER else Relation(left, op, right)

@@ -12,7 +12,8 @@ from symgates.model.diagram import Diagrams, Node
 from symgates.model.gate import Latent, Model
 
 MOVES = 2_000_000  # in all the layers of a fold
-_SPLIT_ROWS = range(1024, 2**36)  # a smaller table gains nothing from a cut, and a larger fits no memory
+TABLE_ENTRIES = 2**36  # generated code does not even ask for more memory than this takes
+_SPLIT_ROWS = range(1024, TABLE_ENTRIES)  # a smaller table gains nothing from a cut
 _REORDERING_NODES = 50_000
 
 Moves = tuple[tuple[int, ...], ...]  # moves[node][state of ζ] is a node of the next layer

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from symgates.algebra.calculi import TNORMS
 from symgates.algebra.names import ascii_name
-from symgates.algebra.relations import Relation
+from symgates.algebra.relations import Point, Relation
 from symgates.algebra.terms import ZERO, Rational, parameter
-from symgates.decide.procedure import counterexamples
+from symgates.decide.procedure import decide
 from symgates.model.gate import Model
 from symgates.model.variables import Variable
 from symgates.render.gate_file import render_gate_file
@@ -54,10 +54,10 @@ def example_values(model: Model) -> dict[str, Rational]:
     tnorm = model.calculus.tnorm or TNORMS["min"]
     for cluster in model.algebra.assumptions.clusters:
         names = list(dict.fromkeys(name for relation in cluster for name in relation.parameters()))
-        points = [values, *(dict.fromkeys(names, Fraction(1, it)) for it in (10, 2, 100))]
+        points: list[Point] = [values, *(dict.fromkeys(names, Fraction(1, it)) for it in (10, 2, 100))]
         point = next((it for it in points if all(relation.holds_at(it, tnorm) for relation in cluster)), None)
         if point is None:  # a counterexample to a false claim satisfies all that bears on its parameter
-            found = counterexamples(Relation(parameter(names[0]), "<", ZERO), model.algebra, 200)
-            point = next((dict(it.values) for it in found), values)
+            found = decide(Relation(parameter(names[0]), "<", ZERO), model.algebra).counterexample
+            point = found.values if found else values
         values |= {name: point[name] for name in names}
     return values

@@ -13,6 +13,7 @@ from symgates.algebra.printer import Call, Printer, Spelling, text_spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import IF, LOCAL, MAX, MIN, QUOTIENT, TNORM, Term, make, parameter, subterms
 from symgates.code.kernel import describe, float_tnorm, tolerant
+from symgates.code.layers import TABLE_ENTRIES
 from symgates.code.preface import example_values, preface
 from symgates.code.targets import TARGETS, Target, code_names, identifier
 from symgates.derive.entries import derive_table
@@ -24,6 +25,7 @@ from symgates.render.templates import fill
 CLOSED_ROWS = 1024  # past either limit, the target python holds the fold in place of the closed forms
 CLOSED_SIZE = 200_000
 _WIDTH = 100
+_NESTED = re.compile(r"(?:[\w.]*\(){5}(?=[\w.]*\()")  # calls that would leave no space to break at
 _OPENING = re.compile(r"^(\S+ (=|<-)|return|case) ")  # of a statement, before its first bracket
 
 
@@ -116,8 +118,12 @@ def _filled(
             parameters=list(names.values()),
             sizes=sizes,
             outputs=len(model.output.states),
-            entries=entries if entries < 2**60 else None,
-            cut=min(kernel.cuts, key=lambda cut: target.cost(cut, calculus.is_max), default=None),
+            entries=entries if entries <= TABLE_ENTRIES else None,
+            cut=min(
+                kernel.cuts if entries <= TABLE_ENTRIES else [],
+                key=lambda cut: target.cost(cut, calculus.is_max),
+                default=None,
+            ),
             tests=[printer.relation(test) for test in tests],
             weights=[[[printer[term] for term in row] for row in it.rows] for it in kernel.locals],
             results=_block(kernel.results, spelling, taken),
@@ -158,7 +164,7 @@ def _wrapped(text: str, indent: int = 0, continued: str | None = None) -> str:
     if indent + len(text) <= _WIDTH:
         return margin + text
     lines = textwrap.fill(
-        _OPENING.sub(lambda match: match[0].replace(" ", "\xa0"), text),
+        _NESTED.sub(r"\g<0> ", _OPENING.sub(lambda match: match[0].replace(" ", "\xa0"), text)),
         _WIDTH,
         initial_indent=margin,
         subsequent_indent=continued or margin + "    ",

@@ -61,7 +61,11 @@ def _in_c_comment(line: str) -> str:
 
 def _numpy_cost(cut: Cut, is_max: bool) -> float:
     """A matrix product takes all rows at once, but under max each row of the front costs a few calls."""
-    return cut.width * (cut.front * (400 if is_max else 2) + cut.back * 4 + cut.front * cut.back / 20)
+    return cut.width * (
+        cut.front * (100 if is_max else 2)
+        + cut.back * (4 if is_max else cut.width)
+        + cut.front * cut.back / 20
+    )
 
 
 def _c_cost(cut: Cut, is_max: bool) -> float:
