@@ -8,17 +8,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
-def lines(
+def line_pieces(
     columns: Sequence[Sequence[str]],
     separator: str | Sequence[str],
     start: str = "",
     end: str = "",
     between: str = "\n",
-) -> str:
-    """A line for each row of `columns`. Of several separators, the last repeats.
-
-    A loop in the template would take longer than deriving the table.
-    """
+) -> list[str]:
+    """The pieces of a line for each row of `columns`. Of several separators, the last repeats."""
     signs = [separator] if isinstance(separator, str) else separator
     rows, stride = len(columns[0]), 2 * len(columns)
     pieces = [end + between + start] * (rows * stride)
@@ -28,7 +25,12 @@ def lines(
             pieces[2 * place :: stride] = [signs[min(place, len(signs)) - 1]] * rows
     pieces[0] = start
     pieces.append(end)
-    return "".join(pieces)
+    return pieces
+
+
+def lines(*args: Any, **options: Any) -> str:
+    """`line_pieces`, joined. Nested loops in the template would take longer than deriving the table."""
+    return "".join(line_pieces(*args, **options))
 
 
 def as_json(value: object) -> str:
@@ -47,7 +49,7 @@ def _environment(latex: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(lines=lines, json=as_json)
+    environment.filters.update(lines=lines, line_pieces=line_pieces, json=as_json)
     return environment
 
 
