@@ -46,7 +46,16 @@ def random_fold(rng, width):
             ]
         )
 
-    forms = ["{}", "{}", "not {}", "{} and {}", "{} or {}", "{} + {}", "max(ζ) if {} else 0", "min(sum(ζ), 2)"]
+    forms = [
+        "{}",
+        "{}",
+        "not {}",
+        "{} and {}",
+        "{} or {}",
+        "{} + {}",
+        "max(ζ) if {} else 0",
+        "min(sum(ζ), 2)",
+    ]
     return rng.choice(forms).format(test(), test())
 
 
@@ -67,7 +76,9 @@ def test_a_derived_formula_agrees_with_enumeration(seed):
     code, times = compile(keys.pop("combine"), "combine", "eval"), rng.choice(tnorms_of(calculus))
     for n in range(1, 7):
         gate = sg.Gate(**keys, n=n, formula=found.formula) if n < 4 else None
-        model = sg.Gate(**keys, n=n, combine="min(1, any(ζ) + ζL)" if leaks else "any(ζ)", formula=found.formula)
+        model = sg.Gate(
+            **keys, n=n, combine="min(1, any(ζ) + ζL)" if leaks else "any(ζ)", formula=found.formula
+        )
         given = [rng.randrange(len(local)) if rng.random() < 0.3 else len(local) - 1 for _ in range(n)]
         values = {name: Fraction(rng.randint(0, 5), 10) for name in model.parameters}
         rows = [[str(it).replace("_i", str(i)) for it in local[x]] for i, x in enumerate(given, 1)] + leaks
@@ -118,9 +129,20 @@ def test_the_catalogue_is_proved(name):
 
 
 def test_the_spelling_of_combine_does_not_matter():
-    spellings = ["any(ζ)", "sum(ζ) > 0", "not all(z == 0 for z in ζ)", "max(ζ[i] for i in parents)", "min(sum(ζ), 1)"]
+    spellings = [
+        "any(ζ)",
+        "sum(ζ) > 0",
+        "not all(z == 0 for z in ζ)",
+        "max(ζ[i] for i in parents)",
+        "min(sum(ζ), 1)",
+    ]
     gates = [sg.Gate(calculus="sum-product", local=BINARY, combine=it) for it in spellings]
     assert {gate.formula().formula["1"] for gate in gates} == {f"1 - {NONE}"}
+
+
+def test_a_bound_that_counts_down_from_n_is_proved():
+    gate = sg.Gate(calculus="sum-product", local=BINARY, combine="sum(ζ) == n")
+    assert (gate.formula().status, gate.formula().formula["1"]) == ("proved", NONE.replace("0", "1"))
 
 
 def test_it_is_shown_in_the_gates_own_parameters():
@@ -205,8 +227,19 @@ def test_a_formula_for_min_alone_is_wrong_for_other_tnorms():
 def test_no_mutation_that_changes_the_table_is_proved(seed):
     rng = seeded("mutation", seed)
     name = rng.choice(["leaky-uncertain-max", "noisy-min", "noisy-xor", "uncertain-k-of-n", "noisy-k-of-n"])
-    keys, formula = dict(sg.gate(name).model.keys), json.dumps(sg.gate(name).formula().formula, ensure_ascii=False)
-    swaps = [("==", "<="), ("<=", "<"), (">=", "=="), ("!= i", "< i"), ("not in", "in"), ("1", "0"), ("2)", "3)")]
+    keys, formula = (
+        dict(sg.gate(name).model.keys),
+        json.dumps(sg.gate(name).formula().formula, ensure_ascii=False),
+    )
+    swaps = [
+        ("==", "<="),
+        ("<=", "<"),
+        (">=", "=="),
+        ("!= i", "< i"),
+        ("not in", "in"),
+        ("1", "0"),
+        ("2)", "3)"),
+    ]
     places = [(k, a, b) for a, b in swaps for k in range(len(formula)) if formula.startswith(a, k)]
     k, old, new = rng.choice([it for it in places if formula[it[0] - 1] != '"' or formula[it[0] + 1] != '"'])
     keys["formula"] = json.loads(formula[:k] + new + formula[k + len(old) :])

@@ -62,4 +62,6 @@ def test_the_first_step_lists_the_terms_of_the_definition():
 
 
 def test_a_derivation_too_long_to_read_is_refused():
-    assert "smaller n" in refusal(f"entry noisy-k-of-n -n 60 --set k=9 --given {','.join('1' * 60)} --y 1 --steps")
+    assert "smaller n" in refusal(
+        f"entry noisy-k-of-n -n 60 --set k=9 --given {','.join('1' * 60)} --y 1 --steps"
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from symgates import limits
 from symgates.api.tables import Entry, Table
 from symgates.derive.entries import derive_entry, derive_row, derive_table
 from symgates.derive.validity import require_normalised, require_normalised_table, require_valid
@@ -111,11 +112,11 @@ class Gate:
 
         return check_table(self.model, table, **options)
 
-    def properties(self) -> "Properties":
+    def properties(self, timeout: float = limits.PROOF_SECONDS) -> "Properties":
         """Whether the gate is normalised, symmetric, monotone and reinforcing, each proved or refuted."""
         from symgates.api.behaviour import properties
 
-        return properties(self.model)
+        return properties(self.model, timeout)
 
     def code(self, target: str = "python") -> str:
         """A module in `python`, `numpy`, `c` or `r`."""

@@ -96,7 +96,11 @@ class Operations:
         if len(rests) > 1 and not algebra.calculus.is_max:
             shared, rests = common_factors(PRODUCT, rests)
         products = [algebra.times(weight, rest) for weight, rest in zip(weights.values(), rests, strict=True)]
-        return algebra.times(shared, algebra.plus(*products)) if products else ZERO
+        total = algebra.plus(*products) if products else ZERO
+        if not algebra.calculus.is_max and len(rests) == 2 and ONE in rests and add(*weights.values()) is ONE:
+            weight, rest = next(it for it in zip(weights.values(), rests, strict=True) if it[1] is not ONE)
+            total = _shorter(total, subtract(ONE, multiply(weight, subtract(ONE, rest))))  # this row makes it an "or"
+        return algebra.times(shared, total)
 
     def _flatten(self, term: Term) -> Term:
         if (

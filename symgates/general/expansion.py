@@ -208,7 +208,9 @@ class _OpenGrounder(Grounder):
     def _call(self, tree: Syntax, scope: Scope) -> Syntax:
         name = tree.text
         if name not in ("len", "range", "subsets") or not tree.args:
-            return super()._call(tree, scope)
+            result = super()._call(tree, scope)
+            is_wrapper = name in ("any", "all") and len(result.args) == 1 and result.args[0].text == name
+            return result.args[0] if is_wrapper else result
         args = [self._value(arg, scope) for arg in tree.args]
         if name == "range":
             return self._open_range(args) or super()._call(tree, scope)
@@ -216,6 +218,10 @@ class _OpenGrounder(Grounder):
             raise NoPattern("it counts up to n for something other than the sizes of subsets")
         if args[0].kind != "list" or not _is_open(args[0].args):
             return super()._call(tree, scope)
+        if name == "len" and any(
+            it.kind == "tail" and it.value[1:4] != ("all", None, False) for it in args[0].args
+        ):
+            raise NoPattern("it takes the length of a subset, or of a list of subsets")
         if name == "len":
             return Syntax("size", value=args[0].args)
         loop, size = _whole_segment(args[0].args), args[-1]

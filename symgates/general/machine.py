@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from symgates.errors import InputError
-from symgates.general.accumulators import Accumulator, Limits, State, accumulator_of, neutral, reachable
+from symgates.general.accumulators import Accumulator, State, accumulator_of, reachable
 from symgates.general.expansion import NoPattern, Segment, Shape
+from symgates.general.saturation import Limits, neutral, with_merged_sums
 from symgates.model.combination import Function, compile_function
 from symgates.model.gate import Model
 from symgates.notation.syntax import Syntax, literal, walk
@@ -22,20 +23,26 @@ class Machine:
         self.shape = shape
         self._finishes: dict[State, Function] = {}
         try:
-            self.finish = shape.expand(shape.model.keys["combine"])
+            finish = shape.expand(shape.model.keys["combine"])
         except InputError as error:
             raise NoPattern("it uses the parents in a way that depends on how many there are") from error
-        bigs = list(dict.fromkeys(it for it in walk(self.finish) if it.kind == "big"))
-        if not bigs:
+        if not any(it.kind == "big" for it in walk(finish)):
             raise NoPattern("combine names each parent, so it does not say what a further one would do")
-        self.accumulators = [accumulator_of(big) for big in bigs]
-        self.accumulators = [
-            neutral(it, self.accumulators, self.finish, shape.fixed) for it in self.accumulators
-        ]
-        limits = Limits({it.big: it for it in self.accumulators}, shape.fixed)
-        self.is_finite = limits.bounds(self.finish)
-        if self.is_finite:
-            self.accumulators = [limits.applied(it) for it in self.accumulators]
+        for self.finish in (
+            finish,
+            with_merged_sums(finish),
+            finish,
+        ):  # merging helps only if it ends the growth
+            found = [
+                accumulator_of(big)
+                for big in dict.fromkeys(it for it in walk(self.finish) if it.kind == "big")
+            ]
+            self.accumulators = [neutral(it, found, self.finish, shape.fixed) for it in found]
+            limits = Limits({it.big: it for it in self.accumulators}, shape.fixed)
+            self.is_finite = limits.bounds(self.finish)
+            if self.is_finite:
+                self.accumulators = [limits.applied(it) for it in self.accumulators]
+                break
 
     def of(self, segment: Segment) -> list[Accumulator]:
         return [it for it in self.accumulators if it.segment == segment]

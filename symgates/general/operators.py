@@ -76,6 +76,8 @@ def operator_of(big: Syntax, algebra: Algebra) -> Operator:
         raise NoPattern(f"{big.text} over the parents is neither the calculus's sum nor its product")
     regions: dict[str, list[Syntax]] = {"own": [], "inside": [], "outside": [], "before": [], "after": []}
     for factor in _factors(big.args[0], algebra):
+        if factor.kind == "number" and factor.value == 1:
+            continue
         if factor.kind != "big":
             regions["own"].append(factor)
         elif (
