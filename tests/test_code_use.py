@@ -132,7 +132,7 @@ def test_python_shows_the_closed_forms():
 
 def test_a_long_formula_compiles():
     formula = {"0": "1 - {}", "1": "{}"}
-    mean = "sum(prod(P(ζ[i] == 1) for i in s) for s in subsets(parents, 1) for _ in range(2000))/4000"
+    mean = "sum(prod(P(ζ[i] == 1) for i in s) for s in subsets(parents, 1) for k in range(2000))/4000"
     gate = sg.Gate(
         calculus="sum-product",
         local={0: ["rest", "p_i"]},

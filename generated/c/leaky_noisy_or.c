@@ -41,8 +41,8 @@ const char *const leaky_noisy_or_PARAMETERS[] = {"l", "q1", "q2", NULL};
 
 /* Put the weight of each state of the output in row. Returns 0, or EDOM if a state or a parameter
  * is out of range or an assumption fails. */
-int leaky_noisy_or_distribution(const int *x, const struct leaky_noisy_or_parameters *p, double
-    *row);
+int leaky_noisy_or_distribution(const int *x, const struct leaky_noisy_or_parameters *p,
+    double *row);
 
 /* Every entry, laid out as [x1]...[xn][y], for the caller to free. On failure it returns NULL,
  * and errno is EDOM or ENOMEM. */
@@ -61,11 +61,11 @@ static int valid(const struct leaky_noisy_or_parameters *p) {
 
 /* The table of each latent variable: a row for each state of its cause. */
 struct local {
-    double z1[1][2], z2[2][2], z3[2][2];
+    double w0[1][2], w1[2][2], w2[2][2];
 };
 
 static struct local local_tables(const struct leaky_noisy_or_parameters *p) {
-    (void)(p);
+    (void)p;
     return (struct local){
         {{1.0 - p->l, p->l}},
         {{1.0, 0.0}, {p->q1, 1.0 - p->q1}},
@@ -75,9 +75,9 @@ static struct local local_tables(const struct leaky_noisy_or_parameters *p) {
 
 /* Point w at the row of each local table that the parents' states select. */
 static void select_rows(const struct local *local, const int *x, const double **w) {
-    w[0] = local->z1[0];
-    w[1] = local->z2[x[0]];
-    w[2] = local->z3[x[1]];
+    w[0] = local->w0[0];
+    w[1] = local->w1[x[0]];
+    w[2] = local->w2[x[1]];
 }
 
 /* The combination function takes in one latent variable at a time, starting at node 0. State z leads
@@ -114,8 +114,8 @@ static void write_row(const struct local *local, const int *x, double *row) {
     for (int y = 0; y < OUTPUTS; y++) row[y] = nodes[y];
 }
 
-int leaky_noisy_or_distribution(const int *x, const struct leaky_noisy_or_parameters *p, double
-    *row) {
+int leaky_noisy_or_distribution(const int *x, const struct leaky_noisy_or_parameters *p,
+    double *row) {
     if (!valid(p)) return EDOM;
     for (int i = 0; i < PARENTS; i++)
         if (x[i] < 0 || x[i] >= SIZES[i]) return EDOM;
@@ -137,6 +137,6 @@ double *leaky_noisy_or_table(const struct leaky_noisy_or_parameters *p) {
     const struct local local = local_tables(p);
     int x[PARENTS] = {0};
     for (size_t at = 0; at < entries; at += OUTPUTS, advance(x, PARENTS))
-        write_row(&local, x, out + at);
+        write_row(&local, x, &out[at]);
     return out;
 }

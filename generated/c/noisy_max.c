@@ -65,11 +65,11 @@ static int valid(const struct noisy_max_parameters *p) {
 
 /* The table of each latent variable: a row for each state of its cause. */
 struct local {
-    double z1[3][3], z2[3][3];
+    double w0[3][3], w1[3][3];
 };
 
 static struct local local_tables(const struct noisy_max_parameters *p) {
-    (void)(p);
+    (void)p;
     return (struct local){
         {{1.0, 0.0, 0.0}, {p->q01_1, 1.0 - p->q01_1, 0.0}, {p->q02_1, p->q12_1, larger(0.0, 1.0 -
             p->q02_1 - p->q12_1)}},
@@ -80,8 +80,8 @@ static struct local local_tables(const struct noisy_max_parameters *p) {
 
 /* Point w at the row of each local table that the parents' states select. */
 static void select_rows(const struct local *local, const int *x, const double **w) {
-    w[0] = local->z1[x[0]];
-    w[1] = local->z2[x[1]];
+    w[0] = local->w0[x[0]];
+    w[1] = local->w1[x[1]];
 }
 
 /* The combination function takes in one latent variable at a time, starting at node 0. State z leads
@@ -139,6 +139,6 @@ double *noisy_max_table(const struct noisy_max_parameters *p) {
     const struct local local = local_tables(p);
     int x[PARENTS] = {0};
     for (size_t at = 0; at < entries; at += OUTPUTS, advance(x, PARENTS))
-        write_row(&local, x, out + at);
+        write_row(&local, x, &out[at]);
     return out;
 }

@@ -36,17 +36,19 @@ struct uncertain_k_of_n_parameters {
     double kappa1, kappa2;
 };
 
+typedef double (*uncertain_k_of_n_tnorm)(double, double);
+
 const char *const uncertain_k_of_n_PARAMETERS[] = {"kappa1", "kappa2", NULL};
 
 /* Put the weight of each state of the output in row. Returns 0, or EDOM if a state or a parameter
  * is out of range or an assumption fails. */
-int uncertain_k_of_n_distribution(const int *x, const struct uncertain_k_of_n_parameters *p, double
-    (*tnorm)(double, double), double *row);
+int uncertain_k_of_n_distribution(const int *x, const struct uncertain_k_of_n_parameters *p,
+    uncertain_k_of_n_tnorm tnorm, double *row);
 
 /* Every entry, laid out as [x1]...[xn][y], for the caller to free. On failure it returns NULL,
  * and errno is EDOM or ENOMEM. */
-double *uncertain_k_of_n_table(const struct uncertain_k_of_n_parameters *p, double (*tnorm)(double,
-    double));
+double *uncertain_k_of_n_table(const struct uncertain_k_of_n_parameters *p,
+    uncertain_k_of_n_tnorm tnorm);
 
 enum { PARENTS = 2, LATENTS = 2, OUTPUTS = 2, WIDTH = 2 };
 static const int SIZES[PARENTS] = {2, 2};
@@ -54,9 +56,9 @@ static const int SIZES[PARENTS] = {2, 2};
 static inline double larger(double a, double b) { return a > b ? a : b; }
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 
-static int valid(const struct uncertain_k_of_n_parameters *p, double (*tnorm)(double, double)) {
+static int valid(const struct uncertain_k_of_n_parameters *p, uncertain_k_of_n_tnorm tnorm) {
     const double values[] = {p->kappa1, p->kappa2};
-    (void)(tnorm);
+    (void)tnorm;
     for (int i = 0; i < 2; i++)
         if (!(values[i] >= 0 && values[i] <= 1)) return 0;
     return 1;
@@ -64,12 +66,13 @@ static int valid(const struct uncertain_k_of_n_parameters *p, double (*tnorm)(do
 
 /* The table of each latent variable: a row for each state of its cause. */
 struct local {
-    double z1[2][2], z2[2][2];
+    double w0[2][2], w1[2][2];
 };
 
-static struct local local_tables(const struct uncertain_k_of_n_parameters *p, double (*tnorm)(double, double)) {
-    (void)(p);
-    (void)(tnorm);
+static struct local local_tables(const struct uncertain_k_of_n_parameters *p,
+    uncertain_k_of_n_tnorm tnorm) {
+    (void)p;
+    (void)tnorm;
     return (struct local){
         {{1.0, 0.0}, {p->kappa1, 1.0}},
         {{1.0, 0.0}, {p->kappa2, 1.0}},
@@ -78,8 +81,8 @@ static struct local local_tables(const struct uncertain_k_of_n_parameters *p, do
 
 /* Point w at the row of each local table that the parents' states select. */
 static void select_rows(const struct local *local, const int *x, const double **w) {
-    w[0] = local->z1[x[0]];
-    w[1] = local->z2[x[1]];
+    w[0] = local->w0[x[0]];
+    w[1] = local->w1[x[1]];
 }
 
 /* The combination function takes in one latent variable at a time, starting at node 0. State z leads
@@ -93,7 +96,7 @@ static const struct layer {
 };
 
 /* The weight of reaching each node of layer last from one of layer first. Nothing is subtracted. */
-static void fold(const double **w, int first, int start, int last, double (*tnorm)(double, double),
+static void fold(const double **w, int first, int start, int last, uncertain_k_of_n_tnorm tnorm,
     double *nodes) {
     for (int node = 0; node < WIDTH; node++) nodes[node] = node == start;
     for (int i = first; i < last; i++) {
@@ -108,7 +111,7 @@ static void fold(const double **w, int first, int start, int last, double (*tnor
     }
 }
 
-static void write_row(const struct local *local, const int *x, double (*tnorm)(double, double),
+static void write_row(const struct local *local, const int *x, uncertain_k_of_n_tnorm tnorm,
     double *row) {
     const double *w[LATENTS];
     select_rows(local, x, w);
@@ -117,8 +120,8 @@ static void write_row(const struct local *local, const int *x, double (*tnorm)(d
     for (int y = 0; y < OUTPUTS; y++) row[y] = nodes[y];
 }
 
-int uncertain_k_of_n_distribution(const int *x, const struct uncertain_k_of_n_parameters *p, double
-    (*tnorm)(double, double), double *row) {
+int uncertain_k_of_n_distribution(const int *x, const struct uncertain_k_of_n_parameters *p,
+    uncertain_k_of_n_tnorm tnorm, double *row) {
     if (!tnorm) tnorm = smaller;
     if (!valid(p, tnorm)) return EDOM;
     for (int i = 0; i < PARENTS; i++)
@@ -133,8 +136,8 @@ static void advance(int *x, int end) {
     while (end-- > 0 && ++x[end] == SIZES[end]) x[end] = 0;
 }
 
-double *uncertain_k_of_n_table(const struct uncertain_k_of_n_parameters *p, double (*tnorm)(double,
-    double)) {
+double *uncertain_k_of_n_table(const struct uncertain_k_of_n_parameters *p,
+    uncertain_k_of_n_tnorm tnorm) {
     if (!tnorm) tnorm = smaller;
     if (!valid(p, tnorm)) return errno = EDOM, NULL;
     const unsigned long long entries = 8ULL;
@@ -143,6 +146,6 @@ double *uncertain_k_of_n_table(const struct uncertain_k_of_n_parameters *p, doub
     const struct local local = local_tables(p, tnorm);
     int x[PARENTS] = {0};
     for (size_t at = 0; at < entries; at += OUTPUTS, advance(x, PARENTS))
-        write_row(&local, x, tnorm, out + at);
+        write_row(&local, x, tnorm, &out[at]);
     return out;
 }

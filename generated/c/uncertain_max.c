@@ -38,18 +38,19 @@ struct uncertain_max_parameters {
     double kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2;
 };
 
+typedef double (*uncertain_max_tnorm)(double, double);
+
 const char *const uncertain_max_PARAMETERS[] = {"kappa01_1", "kappa02_1", "kappa12_1", "kappa01_2",
     "kappa02_2", "kappa12_2", NULL};
 
 /* Put the weight of each state of the output in row. Returns 0, or EDOM if a state or a parameter
  * is out of range or an assumption fails. */
-int uncertain_max_distribution(const int *x, const struct uncertain_max_parameters *p, double
-    (*tnorm)(double, double), double *row);
+int uncertain_max_distribution(const int *x, const struct uncertain_max_parameters *p,
+    uncertain_max_tnorm tnorm, double *row);
 
 /* Every entry, laid out as [x1]...[xn][y], for the caller to free. On failure it returns NULL,
  * and errno is EDOM or ENOMEM. */
-double *uncertain_max_table(const struct uncertain_max_parameters *p, double (*tnorm)(double,
-    double));
+double *uncertain_max_table(const struct uncertain_max_parameters *p, uncertain_max_tnorm tnorm);
 
 enum { PARENTS = 2, LATENTS = 2, OUTPUTS = 3, WIDTH = 3 };
 static const int SIZES[PARENTS] = {3, 3};
@@ -57,10 +58,10 @@ static const int SIZES[PARENTS] = {3, 3};
 static inline double larger(double a, double b) { return a > b ? a : b; }
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 
-static int valid(const struct uncertain_max_parameters *p, double (*tnorm)(double, double)) {
+static int valid(const struct uncertain_max_parameters *p, uncertain_max_tnorm tnorm) {
     const double values[] = {p->kappa01_1, p->kappa02_1, p->kappa12_1, p->kappa01_2, p->kappa02_2,
         p->kappa12_2};
-    (void)(tnorm);
+    (void)tnorm;
     for (int i = 0; i < 6; i++)
         if (!(values[i] >= 0 && values[i] <= 1)) return 0;
     return 1;
@@ -68,12 +69,13 @@ static int valid(const struct uncertain_max_parameters *p, double (*tnorm)(doubl
 
 /* The table of each latent variable: a row for each state of its cause. */
 struct local {
-    double z1[3][3], z2[3][3];
+    double w0[3][3], w1[3][3];
 };
 
-static struct local local_tables(const struct uncertain_max_parameters *p, double (*tnorm)(double, double)) {
-    (void)(p);
-    (void)(tnorm);
+static struct local local_tables(const struct uncertain_max_parameters *p,
+    uncertain_max_tnorm tnorm) {
+    (void)p;
+    (void)tnorm;
     return (struct local){
         {{1.0, 0.0, 0.0}, {p->kappa01_1, 1.0, 0.0}, {p->kappa02_1, p->kappa12_1, 1.0}},
         {{1.0, 0.0, 0.0}, {p->kappa01_2, 1.0, 0.0}, {p->kappa02_2, p->kappa12_2, 1.0}},
@@ -82,8 +84,8 @@ static struct local local_tables(const struct uncertain_max_parameters *p, doubl
 
 /* Point w at the row of each local table that the parents' states select. */
 static void select_rows(const struct local *local, const int *x, const double **w) {
-    w[0] = local->z1[x[0]];
-    w[1] = local->z2[x[1]];
+    w[0] = local->w0[x[0]];
+    w[1] = local->w1[x[1]];
 }
 
 /* The combination function takes in one latent variable at a time, starting at node 0. State z leads
@@ -97,7 +99,7 @@ static const struct layer {
 };
 
 /* The weight of reaching each node of layer last from one of layer first. Nothing is subtracted. */
-static void fold(const double **w, int first, int start, int last, double (*tnorm)(double, double),
+static void fold(const double **w, int first, int start, int last, uncertain_max_tnorm tnorm,
     double *nodes) {
     for (int node = 0; node < WIDTH; node++) nodes[node] = node == start;
     for (int i = first; i < last; i++) {
@@ -112,7 +114,7 @@ static void fold(const double **w, int first, int start, int last, double (*tnor
     }
 }
 
-static void write_row(const struct local *local, const int *x, double (*tnorm)(double, double),
+static void write_row(const struct local *local, const int *x, uncertain_max_tnorm tnorm,
     double *row) {
     const double *w[LATENTS];
     select_rows(local, x, w);
@@ -121,8 +123,8 @@ static void write_row(const struct local *local, const int *x, double (*tnorm)(d
     for (int y = 0; y < OUTPUTS; y++) row[y] = nodes[y];
 }
 
-int uncertain_max_distribution(const int *x, const struct uncertain_max_parameters *p, double
-    (*tnorm)(double, double), double *row) {
+int uncertain_max_distribution(const int *x, const struct uncertain_max_parameters *p,
+    uncertain_max_tnorm tnorm, double *row) {
     if (!tnorm) tnorm = smaller;
     if (!valid(p, tnorm)) return EDOM;
     for (int i = 0; i < PARENTS; i++)
@@ -137,8 +139,7 @@ static void advance(int *x, int end) {
     while (end-- > 0 && ++x[end] == SIZES[end]) x[end] = 0;
 }
 
-double *uncertain_max_table(const struct uncertain_max_parameters *p, double (*tnorm)(double,
-    double)) {
+double *uncertain_max_table(const struct uncertain_max_parameters *p, uncertain_max_tnorm tnorm) {
     if (!tnorm) tnorm = smaller;
     if (!valid(p, tnorm)) return errno = EDOM, NULL;
     const unsigned long long entries = 27ULL;
@@ -147,6 +148,6 @@ double *uncertain_max_table(const struct uncertain_max_parameters *p, double (*t
     const struct local local = local_tables(p, tnorm);
     int x[PARENTS] = {0};
     for (size_t at = 0; at < entries; at += OUTPUTS, advance(x, PARENTS))
-        write_row(&local, x, tnorm, out + at);
+        write_row(&local, x, tnorm, &out[at]);
     return out;
 }

@@ -97,7 +97,7 @@ def _fold(start: Iterable[Any], rows: Iterable[Row], layers: Sequence[Any]) -> d
     return nodes
 
 
-def _select(local: list[list[Row]], x: Any, swept: bool = False, first: int = 0) -> Iterable[Row]:
+def _select(local: list[list[Row]], x: Any, swept: bool = False, first: int = 0) -> Iterable[Any]:
     """The weights at x of each latent variable from `first` on."""
     for rows, row in zip(local[first:], _rows(x)[first:], strict=True):
         if not isinstance(row, np.ndarray):

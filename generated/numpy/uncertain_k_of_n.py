@@ -68,7 +68,7 @@ def table(kappa1: ArrayLike, kappa2: ArrayLike, *, tnorm: TNorm = np.minimum) ->
     return _table((kappa1, kappa2), _on_arrays(tnorm))
 
 
-def _local(kappa1: Any, kappa2: Any, tnorm: TNorm) -> list[list[Row]]:
+def _local(tnorm: TNorm, kappa1: Any, kappa2: Any) -> list[list[Row]]:
     """The table of each latent variable: a row for each state of its cause."""
     return [
         [[1, 0], [kappa1, 1]],
@@ -94,7 +94,7 @@ def _fold(start: Iterable[Any], rows: Iterable[Row], layers: Sequence[Any], tnor
     return nodes
 
 
-def _select(local: list[list[Row]], x: Any, swept: bool = False, first: int = 0) -> Iterable[Row]:
+def _select(local: list[list[Row]], x: Any, swept: bool = False, first: int = 0) -> Iterable[Any]:
     """The weights at x of each latent variable from `first` on."""
     for rows, row in zip(local[first:], _rows(x)[first:], strict=True):
         if not isinstance(row, np.ndarray):
@@ -115,7 +115,7 @@ def _write(out: Array, rows: Iterable[Row], tnorm: TNorm) -> None:
 
 def _distribution(x: Any, given: Row, tnorm: TNorm) -> Array:
     values, sweep = _checked(given, tnorm)
-    local = _local(*values, tnorm=tnorm)
+    local = _local(tnorm, *values)
     out = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), OUTPUTS))
     if sweep or x.ndim == 1:
         _write(out, _select(local, np.moveaxis(x.astype(np.intp), -1, 0), swept=True), tnorm)
@@ -141,7 +141,7 @@ def _table(given: Row, tnorm: TNorm) -> Array:
     else:
         values = [it[..., None] if it.ndim else it for it in values]
         x = np.indices(SIZES).reshape(len(SIZES), -1)
-        rows = _select(_local(*values, tnorm=tnorm), x, swept=True)
+        rows = _select(_local(tnorm, *values), x, swept=True)
         _write(out.reshape(*sweep, x.shape[1], OUTPUTS), rows, tnorm)
     return out
 
@@ -153,7 +153,7 @@ def _grid(sizes: Sequence[int]) -> tuple[Any, ...]:
 
 def _fill(out: Array, values: Row, tnorm: TNorm) -> None:
     """A block of rows at a time, so that nothing else is as large as the table."""
-    local = _local(*values, tnorm=tnorm)
+    local = _local(tnorm, *values)
     outer = sum(math.prod(SIZES[place + 1 :]) >= 4 * BLOCK for place in range(len(SIZES)))
     grid = _grid(SIZES[outer:])
     block = np.empty((OUTPUTS, *SIZES[outer:][::-1]))

@@ -77,8 +77,8 @@ def table(
 
 
 def _local(
-    kappa01_1: Any, kappa02_1: Any, kappa12_1: Any, kappa01_2: Any, kappa02_2: Any, kappa12_2: Any,
-    tnorm: TNorm,
+    tnorm: TNorm, kappa01_1: Any, kappa02_1: Any, kappa12_1: Any, kappa01_2: Any, kappa02_2: Any,
+    kappa12_2: Any,
 ) -> list[list[Row]]:
     """The table of each latent variable: a row for each state of its cause."""
     return [
@@ -105,7 +105,7 @@ def _fold(start: Iterable[Any], rows: Iterable[Row], layers: Sequence[Any], tnor
     return nodes
 
 
-def _select(local: list[list[Row]], x: Any, swept: bool = False, first: int = 0) -> Iterable[Row]:
+def _select(local: list[list[Row]], x: Any, swept: bool = False, first: int = 0) -> Iterable[Any]:
     """The weights at x of each latent variable from `first` on."""
     for rows, row in zip(local[first:], _rows(x)[first:], strict=True):
         if not isinstance(row, np.ndarray):
@@ -126,7 +126,7 @@ def _write(out: Array, rows: Iterable[Row], tnorm: TNorm) -> None:
 
 def _distribution(x: Any, given: Row, tnorm: TNorm) -> Array:
     values, sweep = _checked(given, tnorm)
-    local = _local(*values, tnorm=tnorm)
+    local = _local(tnorm, *values)
     out = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), OUTPUTS))
     if sweep or x.ndim == 1:
         _write(out, _select(local, np.moveaxis(x.astype(np.intp), -1, 0), swept=True), tnorm)
@@ -152,7 +152,7 @@ def _table(given: Row, tnorm: TNorm) -> Array:
     else:
         values = [it[..., None] if it.ndim else it for it in values]
         x = np.indices(SIZES).reshape(len(SIZES), -1)
-        rows = _select(_local(*values, tnorm=tnorm), x, swept=True)
+        rows = _select(_local(tnorm, *values), x, swept=True)
         _write(out.reshape(*sweep, x.shape[1], OUTPUTS), rows, tnorm)
     return out
 
@@ -164,7 +164,7 @@ def _grid(sizes: Sequence[int]) -> tuple[Any, ...]:
 
 def _fill(out: Array, values: Row, tnorm: TNorm) -> None:
     """A block of rows at a time, so that nothing else is as large as the table."""
-    local = _local(*values, tnorm=tnorm)
+    local = _local(tnorm, *values)
     outer = sum(math.prod(SIZES[place + 1 :]) >= 4 * BLOCK for place in range(len(SIZES)))
     grid = _grid(SIZES[outer:])
     block = np.empty((OUTPUTS, *SIZES[outer:][::-1]))

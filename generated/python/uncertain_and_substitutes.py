@@ -56,7 +56,7 @@ def table(
 
 
 def _closed_forms(
-    x: Sequence[int], s1: Number, s2: Number, kappa1: Number, kappa2: Number, tnorm: TNorm,
+    x: Sequence[int], tnorm: TNorm, s1: Number, s2: Number, kappa1: Number, kappa2: Number,
 ) -> Row:
     match x:
         case (0, 0):
@@ -82,7 +82,7 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
         clamped = [min(1, max(0, it)) for it in row]
         return clamped if exact else [float(it) for it in clamped]
 
-    return lambda x: settled(_closed_forms(x, *settled(values), tnorm=tnorm))
+    return lambda x: settled(_closed_forms(x, tnorm, *settled(values)))
 
 
 def _states(x: Sequence[int]) -> tuple[int, ...]:

@@ -62,8 +62,8 @@ def table(
 
 
 def _closed_forms(
-    x: Sequence[int], kappa01_1: Number, kappa02_1: Number, kappa12_1: Number, kappa01_2: Number,
-    kappa02_2: Number, kappa12_2: Number, tnorm: TNorm,
+    x: Sequence[int], tnorm: TNorm, kappa01_1: Number, kappa02_1: Number, kappa12_1: Number,
+    kappa01_2: Number, kappa02_2: Number, kappa12_2: Number,
 ) -> Row:
     match x:
         case (0, 0):
@@ -104,7 +104,7 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
         clamped = [min(1, max(0, it)) for it in row]
         return clamped if exact else [float(it) for it in clamped]
 
-    return lambda x: settled(_closed_forms(x, *settled(values), tnorm=tnorm))
+    return lambda x: settled(_closed_forms(x, tnorm, *settled(values)))
 
 
 def _states(x: Sequence[int]) -> tuple[int, ...]:

@@ -72,8 +72,8 @@ def table(
 
 
 def _closed_forms(
-    x: Sequence[int], kappa01_1: Number, kappa02_1: Number, kappa12_1: Number, kappa01_2: Number,
-    kappa02_2: Number, kappa12_2: Number, tnorm: TNorm,
+    x: Sequence[int], tnorm: TNorm, kappa01_1: Number, kappa02_1: Number, kappa12_1: Number,
+    kappa01_2: Number, kappa02_2: Number, kappa12_2: Number,
 ) -> Row:
     match x:
         case (0, 0):
@@ -98,8 +98,8 @@ def _closed_forms(
 
 
 def _assumed(
-    kappa01_1: Number, kappa02_1: Number, kappa12_1: Number, kappa01_2: Number, kappa02_2: Number,
-    kappa12_2: Number, tnorm: TNorm,
+    tnorm: TNorm, kappa01_1: Number, kappa02_1: Number, kappa12_1: Number, kappa01_2: Number,
+    kappa02_2: Number, kappa12_2: Number,
 ) -> list[bool]:
     """Whether each of ASSUMPTIONS holds. Arithmetic may be off by as much as floats are."""
     return [
@@ -118,7 +118,7 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
     values = [it if isinstance(it, Fraction) else Fraction(str(it * 1)) for it in given]
-    for text, holds in zip(ASSUMPTIONS, _assumed(*values, tnorm=tnorm), strict=True):
+    for text, holds in zip(ASSUMPTIONS, _assumed(tnorm, *values), strict=True):
         if not holds:
             raise ValueError(f"the gate assumes {text}")
     exact = all(hasattr(it, "denominator") for it in given)
@@ -127,7 +127,7 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
         clamped = [min(1, max(0, it)) for it in row]
         return clamped if exact else [float(it) for it in clamped]
 
-    return lambda x: settled(_closed_forms(x, *settled(values), tnorm=tnorm))
+    return lambda x: settled(_closed_forms(x, tnorm, *settled(values)))
 
 
 def _states(x: Sequence[int]) -> tuple[int, ...]:

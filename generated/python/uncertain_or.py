@@ -51,7 +51,7 @@ def table(kappa1: Number, kappa2: Number, *, tnorm: TNorm = min) -> list[Any]:
     return _nested(_gate((kappa1, kappa2), tnorm), ())
 
 
-def _closed_forms(x: Sequence[int], kappa1: Number, kappa2: Number, tnorm: TNorm) -> Row:
+def _closed_forms(x: Sequence[int], tnorm: TNorm, kappa1: Number, kappa2: Number) -> Row:
     match x:
         case (0, 0):
             return [1, 0]
@@ -76,7 +76,7 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
         clamped = [min(1, max(0, it)) for it in row]
         return clamped if exact else [float(it) for it in clamped]
 
-    return lambda x: settled(_closed_forms(x, *settled(values), tnorm=tnorm))
+    return lambda x: settled(_closed_forms(x, tnorm, *settled(values)))
 
 
 def _states(x: Sequence[int]) -> tuple[int, ...]:

@@ -59,8 +59,8 @@ def table(
 
 
 def _closed_forms(
-    x: Sequence[int], a1: Number, a2: Number, b1: Number, b2: Number, c1: Number, c2: Number,
-    d1: Number, d2: Number, tnorm: TNorm,
+    x: Sequence[int], tnorm: TNorm, a1: Number, a2: Number, b1: Number, b2: Number, c1: Number,
+    c2: Number, d1: Number, d2: Number,
 ) -> Row:
     match x:
         case (0, 0):
@@ -96,7 +96,7 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
         clamped = [min(1, max(0, it)) for it in row]
         return clamped if exact else [float(it) for it in clamped]
 
-    return lambda x: settled(_closed_forms(x, *settled(values), tnorm=tnorm))
+    return lambda x: settled(_closed_forms(x, tnorm, *settled(values)))
 
 
 def _states(x: Sequence[int]) -> tuple[int, ...]:

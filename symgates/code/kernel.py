@@ -59,6 +59,12 @@ class Kernel:
     results: list[Term]
     cuts: list[Cut]
 
+    @property
+    def follows_parents(self) -> bool:
+        """Whether the layers, leaks aside, are one for each parent and in their order."""
+        parents = [it.latent.parent for it in self.locals if not it.latent.is_leak]
+        return parents == list(range(len(parents)))
+
 
 def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
     """`calculus` is the gate's, or fixes its t-norm. Unless arithmetic is `exact`, ties allow for rounding."""

@@ -121,7 +121,7 @@ def _filled(
             entries=entries if entries <= TABLE_ENTRIES else None,
             cut=min(
                 kernel.cuts if entries <= TABLE_ENTRIES else [],
-                key=lambda cut: target.cost(cut, calculus.is_max),
+                key=lambda cut: target.cost(cut, calculus),
                 default=None,
             ),
             tests=[printer.relation(test) for test in tests],
@@ -159,10 +159,10 @@ def _block(terms: Sequence[Term], spelling: Spelling, taken: Iterable[str]) -> B
 
 
 def _wrapped(text: str, indent: int = 0, continued: str | None = None) -> str:
-    """A statement, indented and broken at spaces. These have to lie within brackets."""
+    """A statement, indented and broken at spaces. These have to lie within brackets, or be no-break ones."""
     margin = " " * indent
     if indent + len(text) <= _WIDTH:
-        return margin + text
+        return margin + text.replace("\xa0", " ")
     lines = textwrap.fill(
         _NESTED.sub(r"\g<0> ", _OPENING.sub(lambda match: match[0].replace(" ", "\xa0"), text)),
         _WIDTH,

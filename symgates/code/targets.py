@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from symgates.algebra.calculi import Calculus
 from symgates.algebra.names import ascii_name
 from symgates.algebra.printer import Call, Infix, Spelling, decimal_text
-from symgates.algebra.terms import Rational
+from symgates.algebra.terms import PRODUCT, Rational
 from symgates.code.layers import Cut
 from symgates.errors import LimitError
 
@@ -24,7 +25,9 @@ class Target:
     tnorm: str  # the function that holds a definite t-norm
     parameter: str = "{}"
     exact: bool = False
-    cost: Callable[[Cut, bool], float] = lambda cut, is_max: 0  # of the work that a cut leaves, in any unit
+    cost: Callable[[Cut, Calculus], float] = lambda cut, calculus: (
+        0
+    )  # of the work that a cut leaves, in any unit
 
 
 def _fraction(value: Rational) -> str:
@@ -59,16 +62,13 @@ def _in_c_comment(line: str) -> str:
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line)
 
 
-def _numpy_cost(cut: Cut, is_max: bool) -> float:
-    """A matrix product takes all rows at once, but under max each row of the front costs a few calls."""
-    return cut.width * (
-        cut.front * (100 if is_max else 2)
-        + cut.back * (4 if is_max else cut.width)
-        + cut.front * cut.back / 20
-    )
+def _numpy_cost(cut: Cut, calculus: Calculus) -> float:
+    """Under max each row of the front costs a few calls, unless it repeats, as it seldom does under a product."""
+    front, back = (400 if calculus.times == PRODUCT else 100, 4) if calculus.is_max else (2, cut.width)
+    return cut.width * (cut.front * front + cut.back * back + cut.front * cut.back / 20)
 
 
-def _c_cost(cut: Cut, is_max: bool) -> float:
+def _c_cost(cut: Cut, calculus: Calculus) -> float:
     return cut.width * (cut.front + cut.back * cut.width + cut.front * cut.back / 100)
 
 
