@@ -82,6 +82,7 @@ def test_a_faulty_file_names_its_fault(old, new, message, tmp_path):
         ("burglary Alarm --given Burglary=yes --given Burglary=no", "impossible"),
         ("wumpus P22 --given B11=no,P12=yes", "the evidence B11=no, P12=yes is impossible"),
         ("wumpus P44 --given B11=no,P12=yes --set p=p", "is impossible"),
+        ("dentist Catch --given Cavity=1", "1 could mean either state"),
         ("burglary", "name a variable or a proposition"),
         ("burglary 'Alarm & Burglary'", "Write and, or and not as words"),
         ("burglary 'Alarm + Burglary'", "a proposition is true or false"),

@@ -72,6 +72,8 @@ def test_a_gate_takes_a_number_for_each_parent():
     nodes["Y"] = {"gate": "leaky-noisy-or", "parents": list(nodes)}
     it = json.loads(sg.Network(calculus="sum-product", node=nodes).structure().render("json"))
     assert (it["numbers"], it["numbers_as_tables"], it["numbers_in_joint"]) == (201, 100 + 2**100, 2**101 - 1)
+    with pytest.raises(sg.LimitError, match="order: its tables would take more than the limit"):
+        sg.Network(calculus="sum-product", node=nodes).reordered(list(nodes))
 
 
 def test_the_command():

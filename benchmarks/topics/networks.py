@@ -65,10 +65,10 @@ def links(n):
     return [round(rng.uniform(0.1, 0.9), 3) for _ in range(n)]
 
 
-def star(n, gate="noisy-or", calculus="sum-product", symbolic=False):
+def star(n, gate="noisy-or", calculus="sum-product", symbolic=False, prior=0.01):
     """The keys of a gate under n independent causes."""
     levels = 3 if gate.endswith("max") else 2
-    priors = [["rest", *[f"a{k}" if symbolic else 0.01] * (levels - 1)] for k in range(n)]
+    priors = [["rest", *[f"a{k}" if symbolic else prior] * (levels - 1)] for k in range(n)]
     nodes = {f"X{k}": {"states": list(range(levels)), "table": prior} for k, prior in enumerate(priors)}
     if levels == 3:
         values = {"κ01_i": 0.2, "κ02_i": 0.1, "κ12_i": 0.4}
@@ -102,6 +102,7 @@ def wide_gates():
     )
     for what, options in [
         ("noisy-OR", {}),
+        ("noisy-OR whose weights pass the range of floats", {"prior": 0.99}),
         ("uncertain MAX, max-min", {"gate": "uncertain-max", "calculus": "max-min"}),
         ("noisy-OR in symbols", {"symbolic": True}),
     ]:

@@ -10,13 +10,14 @@ import numpy as np
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import NUMBER, ONE, TNORM, ZERO, Term, number
-from symgates.errors import InputError, listed
+from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
 from symgates.model.network import Net, Node, Question, Table, ancestry
 from symgates.networks.inference import Inference
 
 Parents = Mapping[str, tuple[str, ...]]
 
+REBUILT_NUMBERS = 2**14
 _PROOF_SECONDS = 5.0
 
 
@@ -73,10 +74,11 @@ def non_descendants(net: Net, name: str) -> list[str]:
     return [other for other in net.variables if name not in ancestry(net.parents, [other])]
 
 
-def as_joint(net: Net) -> Net:
-    """The network multiplied out into one table."""
-    names = list(net.variables)
-    return Net(net.name, net.algebra, net.variables, {}, Table.of(names, _marginal(Inference(net), names)))
+def as_joint(inference: Inference, names: Sequence[str]) -> Net:
+    """The marginal of some variables, as a joint table."""
+    net = inference.net
+    variables = {name: net.variables[name] for name in names}
+    return Net(net.name, net.algebra, variables, {}, Table.of(names, _marginal(inference, names)))
 
 
 def parents_in_order(net: Net, order: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -94,21 +96,24 @@ def parents_in_order(net: Net, order: Sequence[str]) -> dict[str, tuple[str, ...
 
 def rebuilt(net: Net, order: Sequence[str]) -> Net:
     """The same joint as a network of tables in another order. A row that cannot occur is left uninformative."""
-    inference, nodes = Inference(net), {}
-    for name, parents in parents_in_order(net, order).items():
-        variable = net.variables[name]
-        size = len(variable.states)
-        shape = [len(net.variables[parent].states) for parent in parents]
+    graph = parents_in_order(net, order)
+    if sum(table_numbers(net, *it) for it in graph.items()) > REBUILT_NUMBERS:
+        raise LimitError(
+            f"its tables would take more than the limit of {REBUILT_NUMBERS:,} numbers. "
+            "`structure --order` counts them without building them."
+        )
+    whole, nodes = Inference(net), {}
+    for name, parents in graph.items():
+        variable, family = net.variables[name], Inference(as_joint(whole, [*parents, name]))
+        size, given = len(variable.states), _marginal(family, parents)
         blank = ONE if net.calculus.is_max else number(Fraction(1, size))
-        weights = np.full([*shape, size], blank, dtype=object)
-        possible = _marginal(inference, parents)
-        for states in np.ndindex(*shape):
-            if possible[states] is not ZERO:
+        weights = np.full([*given.shape, size], blank, dtype=object)
+        for states, weight in np.ndenumerate(given):
+            if weight is not ZERO:
                 question = Question((variable,), dict(zip(parents, states, strict=True)))
-                weights[states] = inference.answer(question, exact=True)
+                weights[states] = family.answer(question, exact=True)
         nodes[name] = Node(variable, parents, Table.of([*parents, name], weights))
-    variables = {name: node.variable for name, node in nodes.items()}
-    return Net(net.name, net.algebra, variables, nodes, latex=net.latex)
+    return Net(net.name, net.algebra, {it: net.variables[it] for it in order}, nodes, latex=net.latex)
 
 
 def _boundary(parents: Parents, starts: Collection[str], others: set[str]) -> set[str]:

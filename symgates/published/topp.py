@@ -85,7 +85,8 @@ def _burglary(net: Net) -> Iterator[Fact]:
         yield Fact(f"parents of {name[0]} in that order", printed, derived)
 
     # The graph implies these two by definition, so they are tested on the numbers of the joint.
-    table, names = structure.as_joint(net), list(net.variables)
+    names = list(net.variables)
+    table = structure.as_joint(Inference(net), names)
 
     def shields(name: str, given: tuple[str, ...], others: list[str]) -> bool:
         return structure.is_independent(
