@@ -46,6 +46,7 @@ def verdicts(exact, printed, **options):
         ("1/3 1/3", "1 - 0.67  33/100", "wrong wrong"),
         ("0.3 0.3 0.94", "0.30000000000000004  0.300000000001000  0.9", "rounded wrong wrong"),
         ("0.02 0.02 0.02", "0.02 = 0.2 * 0.1  0.02 = 0.2 * 0.2  0.03 = 20% × 10%", "proved wrong wrong"),
+        ("0.012", "0.012000000000001", "rounded"),
         ("q 0.5", "0.5  0.5", "wrong proved"),
     ],
 )
@@ -163,4 +164,4 @@ def test_errata_compile_and_keep_names_as_text(tmp_path):
 
 def test_errata_quote_a_cell_as_it_was_written():
     report = sg.gate("uncertain-or").check("X1;X2;π(0)\n1;1;max(κ2*κ1, κ1)")
-    assert r"printed $\max(\kappa_{2} \ast \kappa_{1}, \kappa_{1})$" in report.render("latex")
+    assert r"printed $\max(\kappa_{2} \ast \kappa_{1}, \allowbreak \kappa_{1})$" in report.render("latex")

@@ -47,6 +47,9 @@ CSV = {
     "a grid under a title": (4, "The table of P(¬Fever)\n,Cold=yes,Cold=no\nFlu=yes,.108,.18\nFlu=no,.54,.9"),
     "a grid with a divided corner": (2, "P(Fever)\nCold \\ Flu,no,yes\nno,.1,.82"),
     "a grid under a name": (2, "P(Fever),Flu,\nCold,no,yes\nno,.1,.82"),
+    "a grid between names": (2, "P(Fever),,Flu,\n,,no,yes\nCold,no,.1,.82"),
+    "literals run together": (2, ",P(y)\nx1x2,.892\n¬x1 x2,.82"),
+    "literals run together on top": (2, ",x1x2,¬x1x2\nP(y),.892,.82"),
     "grids side by side": (8, "P(y),x1,¬x1,,P(¬y),x1,¬x1\nx2,.892,.82,,x2,.108,.18\n¬x2,.46,.1,,¬x2,.54,.9"),
     "grids that share their rows": (4, ",P(Fever),,P(¬Fever),\n,cold,¬cold,cold,¬cold\nflu,.892,.82,.108,.18"),
     "stacked grids": (4, "P(Fever),cold,¬cold\nflu,.892,.82\n\nP(¬Fever),cold,¬cold\n¬flu,.54,.9"),
@@ -108,6 +111,43 @@ def test_a_table_in_a_paper(name):
     assert_proved(GATE.check(PAPER % tabular, label="tab:fever"), count)
 
 
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("P(no fever)", "P( Fever = F )", "Pr[!Fever]", "P(-fever|x)", "p(0)", "Y=0", "not Fever", "P(ȳ)"),
+        *(
+            r"$\mathbb{P}(\neg\mathit{Fever})$",
+            r"$P\left(Y = 0 \,|\, X_1, X_2\right)$",
+            r"$P(\sim y \vert x)$",
+        ),
+    ],
+)
+def test_a_heading(heading):
+    assert_proved(GATE.check(f"Cold;Flu;{heading}\nF;T;.18"), 1)
+
+
+@pytest.mark.parametrize(
+    ("cell", "verdict"),
+    [
+        *(
+            (it, "proved")
+            for it in (r"$\mathbf{q}_1 \cdot\q_2 \tfrac12$", r"\(\half q_1q_2\)", r"$\p{1}\p{2}/2$")
+        ),
+        *(
+            (it, "proved")
+            for it in (r"$\frac{q_{1}\,q_{2}}{2}$", r"$\bigl[q_1 \mathbin{\times} q_2\bigr] \cdot 50\%$")
+        ),
+        (r"$\min\{q_1,1\} \cdot \operatorname{max}(0,q_2) \cdot \SI{50}{\percent}$", "proved"),
+        (r"$q_1^2 q_2 / 2$", "wrong"),
+    ],
+)
+def test_a_cell_in_latex(cell, verdict):
+    gate = sg.gate("leaky-noisy-or", set={"l": 0.5})
+    macros = r"\newcommand{\q}{q} \newcommand\half{\frac{1}{2}} \newcommand*{\p}[1]{\ensuremath{q_{#1}}}"
+    table = r"\resizebox{3cm}{!}{\begin{tabular}[t]{cc} $x_1 x_2$ & $P(\neg y)$ \\ $1\,1$ & %s \end{tabular}}"
+    assert gate.check(f"{macros}\n{table % cell}").verdict == verdict
+
+
 def test_tables_are_chosen_by_label_heading_or_number():
     assert_proved(GATE.check(PAPER % LATEX["subtables"][1], label="b"), 1)
     assert_proved(GATE.check(PAPER % LATEX["bars"][1], label=2), 2)
@@ -151,6 +191,9 @@ def test_an_ambiguity_names_the_option_that_settles_it(gate, text, message, opti
         ("Cold,Flu,P(Fever)\nF,T,.82\nbad,bad,1", 'line 3, column 1: .*"bad"'),
         ("Cold,Flu,P(Fever)\nF,T,0,82", "line 2, column 4: the row has more cells"),
         ("Cold,Flu,P(Fever),P(Fever)\nF,T,.82,.18", "same entry"),
+        ("X1,X2,X3,P(y)\n0,1,0,.82", "line 1, column 3: the gate has no parent X3"),
+        ("Cold,Flu,Age,P(y)\n0,1,0,.82\n0,1,1,.82", 'line 1, column 3: .* "Age" seems to be a parent'),
+        ("Cold,Flu,Y=1,Y=O\n0,1,.82,.18", 'line 1, column 4: "Y=O" names no state'),
         ("Cold,P(Fever)\nF,.1", "nothing gives the state of Flu"),
         ("Cold,Flu,P(Fever)\nF,T,0.8.2", "line 2, column 3: "),
         ("Cold,Flu,P(Fever)\nF,T,1/0", "line 2, column 3: it divides by 0"),

@@ -29,7 +29,8 @@ class Precision(NamedTuple):
         numerals = [side.numeral for side in sides if side.numeral]
         significant = max((it.significant for it in numerals), default=0)
         decimals = max((it.decimals for it in numerals), default=0)
-        return cls(decimals, FLOAT_DIGITS_RIGHT if significant >= FLOAT_DIGITS else significant)
+        is_float = max(decimals, significant) >= FLOAT_DIGITS
+        return cls(decimals, min(significant, FLOAT_DIGITS_RIGHT) if is_float else significant)
 
     def allows(self, printed: Rational, value: Rational) -> bool:
         """Whether `printed` lies within half a unit of `value`, inclusive."""

@@ -11,6 +11,7 @@ from symgates.cli.options import (
     calculus_option,
     format_options,
     stacked,
+    standalone_option,
     takes_gate,
     tnorm_option,
 )
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 report_options = stacked(
     click.option("--all", is_flag=True, help="List every cell, with those that are proved."),
-    click.option("--standalone", is_flag=True, help="Write LaTeX as a whole document."),
+    standalone_option,
     format_options("text", "json", "markdown", "latex"),
 )
 proof_options = stacked(

@@ -16,7 +16,9 @@ _SIGNS = str.maketrans(
     | {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7E)}  # full-width forms
     | {chr(0x2080 + digit): str(digit) for digit in range(10)}
 )
-_SPACES = "left right big Big bigl bigr Bigl Bigr bigg Bigg biggl biggr quad qquad allowbreak displaystyle"
+_SPACES = (
+    "limits left right big Big bigl bigr Bigl Bigr bigg Bigg biggl biggr quad qquad allowbreak displaystyle"
+)
 _COMMANDS = (
     {word: f" {letter}" for word, letter in GREEK.items()}
     | {f"var{word}": f" {GREEK[word]}" for word in ("kappa", "epsilon", "phi", "theta", "rho")}
@@ -31,7 +33,7 @@ _COMMANDS = (
     | {"neg": " not ", "lnot": " not ", "land": " and ", "wedge": " and ", "lor": " or ", "vee": " or "}
 )
 _FONT = re.compile(
-    r"\\(?:math(?:rm|it|sf|tt|bf|normal)|text(?:rm|it|sf|tt|bf)?|operatorname|mbox|mathrel)\s*\{([^{}]*)\}"
+    r"\\(?:math(?:rm|it|sf|tt|bf|normal)|text(?:rm|it|sf|tt|bf)?|operatorname|mbox|math(?:rel|bin|op))\s*\{([^{}]*)\}"
 )
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED_DIGITS = "₀₁₂₃₄₅₆₇₈₉"
@@ -47,7 +49,7 @@ def plain(text: str) -> str:
     raised = str.maketrans(_RAISED_DIGITS, "0123456789")
     text = re.sub(f"[{_RAISED_DIGITS}]+", lambda run: f"^{{{run[0].translate(raised)}}}", text)
     text = text.translate(_SIGNS)
-    if not re.search(r"[\\^{]", text):
+    if not re.search(r"[\\^{]|\s_|_\s", text):
         return text
     text = re.sub(r"(?<=[0-9./])\\allowbreak\s*(?=[0-9./])|\\(?:left|right)\.", "", text)
     text = re.sub(r"(?<=[0-9])\{,\}(?=[0-9])", ".", text)

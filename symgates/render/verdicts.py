@@ -14,6 +14,7 @@ from symgates.check.sections import Cell, Section, counts
 from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG
 from symgates.render.latex import finished, latex_spelling, latex_text
+from symgates.render.output import latex_options
 from symgates.render.plain import calculus_text, markdown_text, one_line
 from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
@@ -132,6 +133,7 @@ def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str
 
 
 def _report(name: str, format: str, standalone: bool, **values: Any) -> str:
+    latex_options(format, {"standalone": standalone}, ["standalone"])
     text = fill(f"check/{name}.{format}.j2", **values)
     return finished(text, standalone) if format == "latex" else text
 

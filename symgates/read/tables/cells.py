@@ -111,7 +111,7 @@ class CellReader:
     def _side(self, text: str) -> Side:
         source = self._pointed(self._named(text))
         if not re.search(r"[^\W\deE]", re.sub(r"\\[A-Za-z]+", "", source)):  # it has no parameter
-            match = _NUMERAL.fullmatch(plain(source).strip())
+            match = _NUMERAL.fullmatch(plain(source).strip(" {}\xa0"))
             if match and (numeral := _numeral(match)):
                 return Side(text.strip(" $"), number(numeral.value), numeral)
         return Side(text.strip(" $"), self._reader.term(self._source(text)))

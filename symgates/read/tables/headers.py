@@ -120,16 +120,16 @@ class Header:
             column.facts |= facts
         elif found := self._bare(text, across):
             column.facts |= found
+        elif "=" in text and words.name(text.partition("=")[0].strip()) == words.y:
+            column.is_headed = column.is_foreign = True
         else:
             column.is_unknown = not words.is_generic(text)
             column.facts, column.implied, column.is_headed = {}, {}, False
 
     def _has_negations(self, row: Sequence[str]) -> bool:
-        return any(
-            self._words.facts(it, literals=True) and not self._words.names(it)
-            for it in row
-            if "," in it or " " in it
-        )
+        """Whether `x1 x2` stands beside the likes of `x1 ¬x2`, and so gives states and not names."""
+        words = self._words
+        return any(len(words.facts(it, literals=True) or ()) > 1 and not words.names(it) for it in row)
 
     def _bare(self, text: str, across: int | None) -> Facts | None:
         words = self._words

@@ -22,6 +22,7 @@ _HEADING = re.compile(rf"{_WEIGHT}\s*[(\[](.*)[)\]]", re.IGNORECASE | re.DOTALL)
 _HEADING_INSIDE = re.compile(rf"(?<!\w){_WEIGHT}\s*\((?:[^()]|\([^()]*\))*\)", re.IGNORECASE)
 _VALUES = re.compile(rf"{_WEIGHT}|probability|possibility|value|weight|degree", re.IGNORECASE)
 _CAUSES = re.compile(r"\(?(?:x|given|parents?|causes?|states?|configuration|entry)?\)?", re.IGNORECASE)
+_INDEXED = re.compile(r"(?:¬ ?)?[^\W\d_]_?[0-9]+")
 _STATED = re.compile(r"(.+?)\s*(?:\((.+)\)|:\s*(.+))")
 
 
@@ -230,6 +231,8 @@ class Vocabulary:
 def _pieces(text: str) -> list[str]:
     inside = text[1:-1] if text[:1] + text[-1:] in ("()", "[]", "⟨⟩") else text
     pieces = re.split("[,;∧&]", inside)
-    if len(pieces) == 1:
+    if len(pieces) == 1 and not _INDEXED.sub("", inside).strip():  # as in x1¬x2
+        pieces = _INDEXED.findall(inside)
+    elif len(pieces) == 1:
         pieces = re.sub(r"(?<=[¬=]) | (?==)", "", inside).split()
     return [piece.strip() for piece in pieces]

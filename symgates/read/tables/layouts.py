@@ -9,9 +9,10 @@ from symgates.model.gate import Model
 from symgates.read.tables.claims import Claim, Claims, Document, Grid, Row
 from symgates.read.tables.headers import Header
 from symgates.read.tables.labels import Facts, Vocabulary
-from symgates.read.tables.rows import RowReader
+from symgates.read.tables.rows import RENAME, RowReader
 
-ROWS_ABOVE = 50  # of titles and headers in a row, beside one for each parent
+ROWS_ABOVE = 50  # of headers in a row, beside one for each parent
+LINES_OF_PROSE = 1_000
 SPARE_COLUMNS = 200  # beside four times what the gate's whole table could fill
 
 
@@ -70,6 +71,7 @@ class _Scan:
         self._outer = words.context(words.cleaned(grid.caption)) | context
         self._context = self._outer
         self._titles: Facts = {}  # what the titles since the last entry say
+        self._prose = 0  # how many there are
         self._above: list[Row] = []  # the header rows since the last entry
         self._reader: RowReader | None = None
         self._failure: InputError | None = None  # why the first of those rows was no row of entries
@@ -105,9 +107,7 @@ class _Scan:
             if not reader.is_header(row):
                 raise failure
             self._head(row, failure)
-        elif self._above and not reader.is_labelled(
-            row
-        ):  # or else it is a row whose entries are all left out
+        elif self._above and not reader.is_blank(row):
             self._head(row, failure)
 
     def _as_title(self, row: Row, failure: InputError | None) -> str | None:
@@ -121,10 +121,14 @@ class _Scan:
 
     def _accept(self, claims: list[Claim]) -> None:
         self.claims += claims
+        self._prose = 0
         self._context = self._context | self._titles
         self._titles, self._above, self._failure = {}, [], None
 
     def _title(self, row: Row, text: str) -> None:
+        self._prose += 1
+        if self._prose > LINES_OF_PROSE:
+            raise LimitError(f"line {row.line}: more than {LINES_OF_PROSE:,} lines in a row hold no table.")
         facts = self._words.context(text)
         self._titles |= facts
         if self.claims and not facts:
@@ -146,6 +150,11 @@ class _Scan:
 
     def _close(self) -> None:
         for column in self._reader.unread.values() if self._reader else ():
+            if len({claim[:2] for claim in self.claims}) < len(self.claims):
+                raise InputError(
+                    f'{column.place}: rows repeat their states, so "{brief(column.text)}" seems to be a parent, '
+                    f"and the gate has none of that name. {RENAME}"
+                )
             self.notes.append(f'The column "{brief(column.text, 40)}" is not checked.')
 
     def _headless(self, grid: Grid) -> InputError:
@@ -153,9 +162,8 @@ class _Scan:
         rows = [row for row in grid.rows if any(row.cells)]
         place = f"line {rows[0].line}: " if rows else ""
         header = self._reader and self._reader.header
-        if not rows or (
-            header and header.entries and (header.is_grid or any(it.owners for it in header.columns))
-        ):
+        entries = header.entries if header else []
+        if not rows or any(it.is_headed or len(self._above) == 1 for it in entries):
             return InputError(f"{place}the table has no cell to check.")
         return InputError(
             f"{place}no cell can be checked, as no header says which entries the table holds. "

@@ -102,6 +102,7 @@ def expanded(text: str, macros: Mapping[str, Macro]) -> str:
         if room < 0:
             raise LimitError(f"the document's own commands add more than {MACRO_GROWTH:,} characters.")
         # A space keeps a command apart from the letters that follow it.
+        body = " " * body[:1].isalpha() + body
         body = re.sub(r"(\\[A-Za-z]+)(?=#|$)", r"\1 ", body)
         return re.sub(r"#([1-9])", lambda it: "".join(args[int(it[1]) - 1 : int(it[1])]), body), end
 

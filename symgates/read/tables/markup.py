@@ -1,5 +1,6 @@
 """The words of a label that is written in LaTeX."""
 
+import logging
 import re
 from functools import cache
 from typing import Any
@@ -20,6 +21,7 @@ _SIMPLE = re.compile(r"\$?([A-Za-z0-9 ,.=()+]|_\{[0-9]+\})*\$?")
 def _converter() -> tuple[Any, Any]:
     from pylatexenc import latex2text, latexwalker, macrospec
 
+    logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # a broken label gets our own message
     fonts = ("textsf", "texttt", "textsc", "mathbf", "mathbb", "mathcal", "mathsf", "mathtt", "mathit", "bm")
     kept = (*fonts, "boldsymbol", "mbox", "operatorname")
     syntax = latexwalker.get_default_latex_context_db()
@@ -37,7 +39,7 @@ def _converter() -> tuple[Any, Any]:
 def text_of(latex: str) -> str:
     r"""
     >>> text_of(r"$\pi(\neg y \mid X_{1})$"), text_of(r"\textbf{D\'eval}")
-    ('π(¬y |X_1)', 'Déval')
+    ('π(¬ y | X_1)', 'Déval')
     """
     if _SIMPLE.fullmatch(latex):
         return re.sub(r"[${}]", "", latex)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from symgates.algebra.names import canonical
 from symgates.errors import InputError, brief, listed, unknown
@@ -60,18 +61,26 @@ class RowReader:
     def is_header(self, row: Row) -> bool:
         """Whether a row that does not read as entries reads as a header, and so is no row with a typo."""
         words = self._words
-        is_labelled, is_blank = self.is_labelled(row), not any(_cell(row, it) for it in self._label_columns())
+        is_labelled, is_bare = self._is_labelled(row), not any(_cell(row, it) for it in self._label_columns())
         for column in _filled(row, self.header.entries):
             text = words.cleaned(_cell(row, column))
             if words.heading(text) or words.facts(text, literals=True) or words.name(text) is not None:
                 continue
             is_state = any(words.bare(k, text) is not None for k in range(words.y + 1))
-            is_settled = words.y in column.facts and is_blank
+            is_settled = words.y in column.facts and is_bare
             if is_labelled or is_settled or not (is_state or words.states(range(words.y), text)):
                 return False
         return True
 
-    def is_labelled(self, row: Row) -> bool:
+    def is_blank(self, row: Row) -> bool:
+        """Whether a row without entries has the labels of a row of entries."""
+        panel = self.header.panels[0]
+        with suppress(InputError):
+            stated = self._labels(row, panel, set())[0]
+            return bool(stated) and set(range(self._words.y)) <= {*stated, *panel.entries[0].facts}
+        return not any(_cell(row, it).strip("$ ") not in _BLANKS for it in self.header.columns)
+
+    def _is_labelled(self, row: Row) -> bool:
         """Whether a row opens with anything but the names and headings that a header opens with."""
         words = self._words
         labels = [words.cleaned(_cell(row, it)) for it in self._label_columns()]
@@ -224,6 +233,11 @@ class RowReader:
                 raise InputError(
                     f"{row.place(number)}: the row has more cells than its header. "
                     "In CSV, put quotes around a cell that holds a comma."
+                )
+            if columns[number].is_unknown and re.fullmatch("[xX]_?[0-9]+", columns[number].text):
+                raise InputError(
+                    f"{columns[number].place}: the gate has no parent {columns[number].text}. "
+                    "Give the number of its parents with -n."
                 )
             if columns[number].is_unknown:
                 self.unread[number] = columns[number]

@@ -20,7 +20,8 @@ _KEEPS = {
     "parbox": 1,
 }
 _FONTS = (
-    "makecell thead shortstack textbf emph underline uline hl boxed fbox bm boldsymbol mathbf num tablenum"
+    "ensuremath makecell thead shortstack textbf emph underline uline hl boxed fbox bm boldsymbol mathbf "
+    "num tablenum"
 )
 _KEEPS |= dict.fromkeys(_FONTS.split(), 0)
 _SWITCHES = (
@@ -76,6 +77,10 @@ def _undress(name: str, text: str, end: int) -> tuple[str, int] | None:
         side, end = argument(text, option(text, end)[1])
         top, end = argument(text, end)
         return f"{side} / {top}", end
+    if name in ("SI", "qty"):
+        value, end = argument(text, option(text, end)[1])
+        unit, end = argument(text, end)
+        return f" {value} {unit} ".replace(r"\percent", r"\%"), end
     if name not in _KEEPS and name not in _DROPS:
         return None
     if name in ("cmidrule", "hspace", "vspace", "caption") and (
@@ -87,7 +92,7 @@ def _undress(name: str, text: str, end: int) -> tuple[str, int] | None:
     if name in _DROPS:
         return "", option(text, end)[1] if name.endswith(("rule", "space", "break", "mark")) else end
     kept, end = argument(text, option(text, end)[1])
-    return kept.replace("\\\\", " ") + " ", end
+    return f" {kept} ".replace("\\\\", " "), end
 
 
 def _spread(cells: list[str]) -> list[str]:
