@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symgates import limits
-from symgates.cli.console import emit
+from symgates.cli.console import conclude, emit
 from symgates.cli.options import (
     assume_option,
     format_options,
@@ -19,7 +19,6 @@ from symgates.cli.options import (
 from symgates.errors import InputError
 
 if TYPE_CHECKING:
-    from symgates.api.behaviour import Comparison, Properties
     from symgates.api.gate import Gate
 
 _IMAGES = ("png", "pdf", "svg")
@@ -44,11 +43,6 @@ report_options = stacked(
 )
 
 
-def _conclude(result: "Properties | Comparison", format: str | None, output: str | None) -> None:
-    emit(result, format, output)
-    click.get_current_context().exit(result.exit_status)
-
-
 @click.command()
 @takes_gate
 @report_options
@@ -56,7 +50,7 @@ def properties(gate: "Gate", timeout: float, format: str | None, output: str | N
     """Prove or refute that a gate is normalised, symmetric, monotone and reinforcing."""
     from symgates.api.behaviour import properties
 
-    _conclude(properties(gate.model, timeout), format, output)
+    conclude(properties(gate.model, timeout), format, output)
 
 
 @click.command()
@@ -72,7 +66,7 @@ def compare(gates: tuple[str, ...], format: str | None, output: str | None, **op
     from symgates.api.behaviour import compare
 
     keywords = gate_keywords(options)
-    _conclude(compare(*gates, **keywords, **options), format, output)
+    conclude(compare(*gates, **keywords, **options), format, output)
 
 
 @click.command()

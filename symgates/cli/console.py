@@ -31,6 +31,12 @@ def emit(result: "Result", format: str | None, output: str | None, **options: An
     write(result.render(format, **options), output, is_data=format != "text")
 
 
+def conclude(result: Any, format: str | None, output: str | None, **options: Any) -> None:
+    """Emit a result that holds verdicts, and exit with the status that they call for."""
+    emit(result, format, output, **options)
+    sys.exit(result.exit_status)
+
+
 def write(text: str, output: str | None, is_data: bool = True) -> None:
     """Data that goes into a pipe or a file is UTF-8, whatever the console's encoding."""
     if output is not None:

@@ -6,12 +6,10 @@ import click
 
 from symgates.catalogue import CATALOGUE
 from symgates.cli.console import emit, write
-from symgates.cli.options import format_options, output_option, takes_gate
+from symgates.cli.options import format_options, output_option, standalone_option, takes_gate
 
 if TYPE_CHECKING:
     from symgates.api.gate import Gate
-
-standalone_option = click.option("--standalone", is_flag=True, help="LaTeX: a whole document.")
 
 
 @click.command("list")

@@ -57,7 +57,7 @@ def _table(
     room = _OWN_LINE if standalone else _LINE
     sheet = _with_short_cells(print_latex(model, columns), model)
     blocks = (_grids if layout == "grid" else _rows)(model, sheet, room)
-    notes = _notes(model, sheet)
+    notes = notes_of(model, sheet)
     floats = _fits_a_page(blocks, [caption, *notes["where"], *notes["assumptions"]], room)
     abreast = sum(block.width + 2 * GAP for block in blocks) - 2 * GAP
     return fill(
@@ -76,8 +76,8 @@ def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standal
     tests = [event(parent, place) for parent, place in zip(model.parents, given, strict=True)]
     equation = f"{weight_of(model, y, f', {BREAK}'.join(tests))} = {sheet.texts[0][0]}"
     displayed = len(equation) < _SOURCE_LINE and math_width(equation) <= (_OWN_LINE if standalone else _LINE)
-    equation = equation.replace(BREAK, "") if displayed else _in_lines(equation)
-    body = fill("entry/latex.tex.j2", equation=equation, displayed=displayed, **_notes(model, sheet))
+    equation = equation.replace(BREAK, "") if displayed else in_lines(equation)
+    body = fill("entry/latex.tex.j2", equation=equation, displayed=displayed, **notes_of(model, sheet))
     return finished(body, standalone)
 
 
@@ -98,7 +98,7 @@ def _atom(model: Model, texts: Sequence[str]) -> float:
     return max([widest_fraction(texts), *map(math_width, nlargest(20, symbols, key=len))])
 
 
-def _text(name: str) -> str:
+def breakable_math(name: str) -> str:
     """In math mode, with each word apart so that a line can break between them."""
     words = re.split(r"(?<= )|(?<=\\allowbreak\{\})", breakable_text(name))
     if len(name) <= 20:
@@ -110,20 +110,20 @@ def _is_integer(state: str) -> bool:
     return re.fullmatch("[-+]?[0-9]{1,18}", state) is not None
 
 
-def event(variable: Variable, place: int, text: Callable[[str], str] = _text) -> str:
+def event(variable: Variable, place: int, text: Callable[[str], str] = breakable_math) -> str:
     """`X_{1} = 0`, in math mode."""
     return f"{math_variable(variable.name, text)} = {math_state(variable.states[place], text)}"
 
 
-def math_variable(name: str, text: Callable[[str], str] = _text) -> str:
+def math_variable(name: str, text: Callable[[str], str] = breakable_math) -> str:
     return latex_name(name) if is_symbol(name) else text(name)
 
 
-def math_state(state: str, text: Callable[[str], str] = _text) -> str:
+def math_state(state: str, text: Callable[[str], str] = breakable_math) -> str:
     return state if _is_integer(state) else text(state)
 
 
-def weight_of(model: Model, y: int, given: str = "x", text: Callable[[str], str] = _text) -> str:
+def weight_of(model: Model, y: int, given: str = "x", text: Callable[[str], str] = breakable_math) -> str:
     r"""`\pi(Y = 0 \mid x)`, in math mode."""
     return rf"{latex_name(model.calculus.symbol)}({event(model.output, y, text)} \mid {given})"
 
@@ -188,15 +188,15 @@ def _with_short_cells(sheet: Sheet, model: Model) -> Sheet:
     return Sheet(sheet.columns, texts, sheet.where + [(name, text) for text, name in names.items()])
 
 
-def _notes(model: Model, sheet: Sheet) -> dict[str, list[str]]:
+def notes_of(model: Model, sheet: Sheet) -> dict[str, list[str]]:
     printer = Printer(latex_spelling(model.calculus, model.latex, breakable=True))
     return {
-        "where": [_in_lines(f"{name} = {text}") for name, text in sheet.where],
-        "assumptions": [_in_lines(printer.relation(it)) for it in model.algebra.assumptions],
+        "where": [in_lines(f"{name} = {text}") for name, text in sheet.where],
+        "assumptions": [in_lines(printer.relation(it)) for it in model.algebra.assumptions],
     }
 
 
-def _in_lines(latex: str) -> str:
+def in_lines(latex: str) -> str:
     return latex if len(latex) < _SOURCE_LINE else re.sub(r"(.{100}\S*+(?<!\\)) (?![^{}]*\})", "\\1\n", latex)
 
 

@@ -51,7 +51,7 @@ def table(model: Model, columns: Sequence[Column]) -> str:
     total, half = model.row_count, MOST_ROWS // 2
     rows = list(range(total)) if total <= MOST_ROWS else [*range(half), *range(total - half, total)]
     shown = columns[:MOST_COLUMNS]
-    texts, notes = _printed(model, [it.values[it.places[row]] for row in rows for it in shown])
+    texts, notes = printed(model, [it.values[it.places[row]] for row in rows for it in shown])
     states = [[math_state(state, math_text) for state in parent.states] for parent in model.parents]
     strides = total // np.cumprod([len(it) for it in states])
     body = [
@@ -74,13 +74,13 @@ def table(model: Model, columns: Sequence[Column]) -> str:
 
 
 def entry(model: Model, given: Sequence[int], y: int, term: Term) -> str:
-    (text,), notes = _printed(model, [term])
+    (text,), notes = printed(model, [term])
     tests = [event(parent, place, math_text) for parent, place in zip(model.parents, given, strict=True)]
     weight = weight_of(model, y, ", ".join(tests) if len(tests) <= 6 else "x", math_text)
     return fill("entry/notebook.tex.j2", lines=[f"{weight} = {text}", *notes])
 
 
-def _printed(model: Model, terms: Sequence[Term]) -> tuple[list[str], list[str]]:
+def printed(model: Model, terms: Sequence[Term]) -> tuple[list[str], list[str]]:
     """The terms, and a line for each subexpression and assumption."""
     spelling = notebook_spelling(model)
     texts, where = print_terms(terms, spelling, model.parameters)

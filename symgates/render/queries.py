@@ -14,7 +14,7 @@ from symgates.model.network import Net, Question
 from symgates.model.variables import Variable
 from symgates.render import notebook
 from symgates.render.latex import BREAK, finished, latex_name
-from symgates.render.latex_tables import _in_lines, _notes, _text, event, print_latex
+from symgates.render.latex_tables import breakable_math, event, in_lines, notes_of, print_latex
 from symgates.render.plain import assumption_texts, one_line
 from symgates.render.sheet import print_terms
 from symgates.render.templates import fill
@@ -80,22 +80,22 @@ def render_latex(
     net: Net, question: Question, joint: bool, weights: Weights, standalone: bool = False
 ) -> str:
     model = as_model(net, weights)
-    heads, evidence = _math_headings(net, question, joint, _text, f", {BREAK}")
+    heads, evidence = _math_headings(net, question, joint, breakable_math, f", {BREAK}")
     notes: dict[str, Any] = {"where": [], "assumptions": []}
     texts = [_float_latex(it) for it in weights if isinstance(it, Decimal)]
     if model.formula:
         sheet = print_latex(model, [Column([term]) for term in model.formula])
-        texts, notes = [text for (text,) in sheet.texts], _notes(model, sheet)
+        texts, notes = [text for (text,) in sheet.texts], notes_of(model, sheet)
     if evidence:
-        notes["where"].insert(0, _in_lines(f"e = ({evidence})"))
-    equations = [_in_lines(f"{head} = {text}") for head, text in zip(heads, texts, strict=True)]
+        notes["where"].insert(0, in_lines(f"e = ({evidence})"))
+    equations = [in_lines(f"{head} = {text}") for head, text in zip(heads, texts, strict=True)]
     return finished(fill("network/query.tex.j2", equations=equations, **notes), standalone)
 
 
 def render_notebook(net: Net, question: Question, joint: bool, weights: Weights) -> str:
     model, most = as_model(net, weights), notebook.MOST_ROWS
     heads, _ = _math_headings(net, question, joint, notebook.math_text, ", ")
-    texts, notes = notebook._printed(model, (model.formula or ())[:most])
+    texts, notes = notebook.printed(model, (model.formula or ())[:most])
     texts = texts or [_float_latex(it) for it in weights[:most] if isinstance(it, Decimal)]
     lines = [f"{head} = {text}" for head, text in zip(heads, texts, strict=False)]
     return fill("entry/notebook.tex.j2", lines=[*lines, *[r"\vdots"] * (len(heads) > most), *notes])
