@@ -9,8 +9,11 @@ from manual import refusal, run
 from reference import TNORMS, enumerate_row, evaluate
 
 import symgates as sg
+from symgates.algebra.terms import number
 from symgates.api import checks
+from symgates.check.sections import Cell, Section
 from symgates.check.tables import check_claims
+from symgates.check.verdicts import Judgement, judge
 from symgates.published.tables import published_tables
 from symgates.read.tables.claims import Claims
 
@@ -102,3 +105,16 @@ def test_an_erratum_that_is_no_longer_refuted_fails(monkeypatch):
 def test_one_table_by_its_id():
     assert sg.verify("dubois-max").counts == {"proved": 24, "rounded": 0, "undecided": 0, "wrong": 3}
     assert 'Did you mean "dubois-max"' in refusal("verify dubois-mx")
+
+
+@pytest.mark.parametrize("format", ["text", "json", "markdown", "latex"])
+def test_a_section_that_is_no_table(format, monkeypatch):
+    pit = number(Fraction(9, 29))
+    cells = [
+        Cell("0.31", pit, judge("0.31", pit), "a pit"),
+        Cell("prod(q)", "prod(q)", Judgement("proved"), "any n"),
+    ]
+    monkeypatch.setattr(checks, "PROVIDERS", (lambda: [Section("others", "a source", cells, unit="result")],))
+    result = run(f"verify --all --format {format}")
+    assert result.exit_code == 0
+    assert all(text in result.stdout for text in ("a pit", "rounded", "any n", "prod(q)"))

@@ -78,9 +78,9 @@ def check(
     """
     options = _given(options | {"rename": assignments(options["rename"], "--rename") or None})
     if table is None:
-        for name in _given(options | {"all": all, "standalone": standalone}):
+        for name in _given(options | {"all": all}):
             raise InputError(f"--{name} applies to a table. Name its file after the gate.")
-        _conclude(gate.check(), format, output)
+        _conclude(gate.check(), format, output, standalone=standalone)
     else:
         from pathlib import Path
 
