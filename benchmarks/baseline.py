@@ -16,6 +16,10 @@ class Fold(NamedTuple):
     finish: Callable[[Any], int] = int
 
 
+def _add(*terms: Any) -> Any:
+    return sum(terms[1:], terms[0])  # three times quicker than symengine.Add
+
+
 def _times(calculus: str) -> Callable[[Any, Any], Any]:
     if calculus == "max-min":
         return se.Min
@@ -26,7 +30,7 @@ def _times(calculus: str) -> Callable[[Any, Any], Any]:
 
 def table_text(tables: Sequence[Sequence[Sequence[Any]]], fold: Fold, size: int, calculus: str) -> str:
     """`tables[i][x]` is the row of parent i in state x, in SymEngine expressions."""
-    plus, times = se.Add if calculus == "sum-product" else se.Max, _times(calculus)
+    plus, times = _add if calculus == "sum-product" else se.Max, _times(calculus)
     one, zero = se.Integer(1), se.Integer(0)
     edges = [
         [[(z, w, w == one) for z, w in enumerate(row) if w != zero] for row in table] for table in tables

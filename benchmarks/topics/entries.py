@@ -1,0 +1,60 @@
+"""Entries, formulas and growth with size"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import symgates as sg
+from benchmarks.harness import Measurement, best, command, python
+
+LINEAR = (
+    ("noisy-or", 1, 1),
+    ("uncertain-and", 1, 0),
+    ("noisy-xor", 1, 1),
+    ("leaky-noisy-max", 2, 1),
+    ("uncertain-min", 2, 1),
+)
+
+
+def entry(name: str, x: int, y: int, n: int, **options: object) -> str:
+    return sg.gate(name, n=n, **options).derive(y, [x] * n).render()
+
+
+def rules(count: int) -> str:
+    parents = [{"name": f"X{i}", "states": [0, 1]} for i in range(count + 1)]
+    rule = [{"when": {f"X{i}": 1, f"X{i + 1}": 1}, "weights": ["a_i", "b_i", 1]} for i in range(count)]
+    return sg.Gate(calculus="max-tnorm", parent=parents, rule=rule).derive(1, [1] * (count + 1)).render()
+
+
+def growth(what: str, job: partial, small: int, large: int, at_most: float | None) -> Measurement:
+    return Measurement(
+        f"{what}, {large:,}", best(partial(job, large)), f"{small:,}", best(partial(job, small)), at_most
+    )
+
+
+def measurements() -> Iterator[Measurement]:
+    for name, x, y in LINEAR:
+        yield growth(f"entry of {name}, n", partial(entry, name, x, y), 100, 1000, 15)
+    for name, x, y in (("uncertain-max", 2, 1), ("noisy-k-of-n", 1, 1), ("uncertain-k-of-n", 1, 0)):
+        yield growth(f"entry of {name}, n", partial(entry, name, x, y), 100, 1000, 15)
+    yield growth("entry of leaky-noisy-max, n", partial(entry, "leaky-noisy-max", 2, 1), 1000, 10_000, 15)
+    yield growth("entry of a rule gate, rules", partial(rules), 10, 30, 30)
+    for name, y in (("noisy-k-of-n", 1), ("uncertain-k-of-n", 0)):
+        half = partial(lambda name, y, n: entry(name, 1, y, n, set={"k": n // 2}), name, y)
+        yield growth(f"entry of {name} with k = n/2, n", half, 17, 50, 30)
+    for name in ("leaky-noisy-or", "leaky-uncertain-max", "noisy-nin-and"):
+        yield Measurement(f"`formula` of {name}", best(lambda name=name: sg.gate(name).formula().render()))
+    yield Measurement(
+        "`steps` of uncertain-max, n = 4",
+        best(lambda: sg.gate("uncertain-max", n=4).steps(1, [2] * 4).render()),
+    )
+    sympy = python("-c", "import sympy")
+    for line, at_most in (
+        ("--help", 1),
+        ("list", 1),
+        ("table uncertain-max", 1.5),
+        ("table noisy-or -n 3 --format latex", 1.5),
+        ("entry noisy-or --given 1,1 --y 1 --steps", None),
+        ("formula uncertain-max", None),
+        ("convert noisy-or-net noisy-or-compound", None),
+    ):
+        yield Measurement(f"`symgates {line}`", command(*line.split()), "import sympy", sympy, at_most)
