@@ -10,6 +10,7 @@ from reference import (
     brute_force,
     evaluate,
     evaluate_table,
+    parameters_in,
     random_gate,
     random_values,
     seeded,
@@ -70,3 +71,49 @@ def test_an_entry_with_named_subexpressions(calculus, combine):
     table, values = sg.Gate(**keys).table(), random_values(rng, keys)
     for times in tnorms_of(calculus)[:2]:
         assert evaluate_table(table, values, times) == brute_force(keys, values, times)
+
+
+def alike_parents(rng, calculus):
+    """A gate whose parents come in runs of interchangeable ones, sometimes with one thing that sets one apart."""
+    n, width = rng.choice([(3, 3), (4, 3), (5, 2), (6, 2), (9, 2)])
+    options = ["{}_i"] * 4 + [0, "s", "0.2"]
+    rows = [
+        rng.sample(["rest", *(rng.choice(options) for _ in range(width - 1))], width) for _ in range(width)
+    ]
+    rows[0] = rng.choice([rows[0], [1] + [0] * (width - 1)]) if n < 9 else [1, 0]
+    parents = [
+        {
+            "local": {
+                x: [str(it).format("abcdefghk"[3 * x + z]).replace("_i", str(i)) for z, it in enumerate(row)]
+                for x, row in enumerate(rows)
+            }
+        }
+        for i in range(1, n + 1)
+    ]
+    forms = ["min(sum({}), 3)", "sum({}) % 3", "sum({}) >= 4", "max({})", "sum(z == 1 for z in {}) == 2"]
+    combine = rng.choice(forms).format("ζ")
+    if rng.random() < 0.4:
+        combine = f"abs(({rng.choice(forms).format('ζ[:2]')}) - ({rng.choice(forms).format('ζ[2:]')}))"
+    keys = {"calculus": calculus, "combine": combine, "parent": parents, "output": {"states": [0, 1, 2, 3]}}
+    names = parameters_in(keys)
+    if len(names) > 1 and rng.random() < 0.3:
+        keys["assume"] = ["{} <= {}".format(*rng.sample(names, 2))]
+    return keys
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(16))
+def test_a_gate_with_interchangeable_parents(calculus, seed):
+    rng = seeded("alike", calculus, seed)
+    keys = alike_parents(rng, calculus)
+    gate, values, times = sg.Gate(**keys), random_values(rng, keys), rng.choice(tnorms_of(calculus))
+    table, givens = gate.table(), list(itertools.product(*(it.states for it in gate.parents)))
+    data = json.loads(table.render("json"))
+    known = with_subexpressions(data["where"], values, times)
+    for row in [-1, *rng.sample(range(len(givens)), 12)]:
+        pairs = zip(keys["parent"], givens[row], strict=True)
+        single = keys | {"parent": [{"local": {x: parent["local"][int(x)]}} for parent, x in pairs]}
+        (expected,) = brute_force(single, values, times)
+        assert [evaluate(text, known, times) for text in data["rows"][row]["entries"]] == expected
+        if not data["where"]:
+            assert [str(gate.derive(y, givens[row])) for y in range(4)] == data["rows"][row]["entries"]

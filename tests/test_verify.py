@@ -10,10 +10,10 @@ from reference import TNORMS, enumerate_row, evaluate
 
 import symgates as sg
 from symgates.algebra.terms import number
-from symgates.api import checks
 from symgates.check.sections import Cell, Section
 from symgates.check.tables import check_claims
 from symgates.check.verdicts import Judgement, judge
+from symgates.published import formulas, tables, topp
 from symgates.published.tables import published_tables
 from symgates.read.tables.claims import Claims
 
@@ -87,8 +87,21 @@ def test_every_change_of_one_cell_is_caught_there(id):
                 assert cell.verdict == "wrong"
 
 
+def publish_only(monkeypatch, section):
+    for source in (tables, formulas, topp):
+        monkeypatch.setattr(source, "sections", lambda source=source: [section] * (source is tables))
+
+
+def test_the_formulas_and_the_numbers_of_the_talks_hold():
+    report = sg.verify()
+    general = [section for section in report.sections if section.unit == "formula"]
+    assert [{cell.verdict for cell in section.cells} for section in general] == [{"proved"}] * 4
+    assert [cell.verdict for cell in report["topp-wumpus"].cells] == ["rounded", "rounded"]
+    assert report.exit_status == 0
+
+
 def verify_with(monkeypatch, table):
-    monkeypatch.setattr(checks, "PROVIDERS", (lambda: [table.section()],))
+    publish_only(monkeypatch, table.section())
     return run("verify")
 
 
@@ -114,7 +127,7 @@ def test_a_section_that_is_no_table(format, monkeypatch):
         Cell("0.31", pit, judge("0.31", pit), "a pit"),
         Cell("prod(q)", "prod(q)", Judgement("proved"), "any n"),
     ]
-    monkeypatch.setattr(checks, "PROVIDERS", (lambda: [Section("others", "a source", cells, unit="result")],))
+    publish_only(monkeypatch, Section("others", "a source", cells, unit="result"))
     result = run(f"verify --all --format {format}")
     assert result.exit_code == 0
     assert all(text in result.stdout for text in ("a pit", "rounded", "any n", "prod(q)"))

@@ -1,5 +1,6 @@
 """One printer for terms, which takes each language's spelling as data."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -12,10 +13,12 @@ from symgates.algebra.terms import IF, MAX, MIN, NUMBER, PRODUCT, QUOTIENT, SUM,
 
 def decimal_text(value: Rational) -> str | None:
     """The exact decimal form of `value`, if it has one."""
-    places: int = value.denominator.bit_length()
-    scaled, remainder = divmod(value.numerator * 10**places, value.denominator)
-    if remainder:
+    twos = (value.denominator & -value.denominator).bit_length() - 1
+    fives = round(math.log(value.denominator >> twos, 5))
+    if 5**fives << twos != value.denominator:
         return None
+    places = max(twos, fives, 1)
+    scaled = value.numerator * 5 ** (places - fives) << (places - twos)
     digits = str(Decimal(abs(scaled))).zfill(places + 1)  # str(int) refuses very long numbers
     sign = "-" if scaled < 0 else ""
     return f"{sign}{digits[:-places]}.{digits[-places:]}".rstrip("0").removesuffix(".")

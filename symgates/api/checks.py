@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -15,15 +15,11 @@ from symgates.check.verdicts import EXIT_STATUS, Judgement, worst
 from symgates.decide.procedure import Counterexample
 from symgates.errors import InputError, at, unknown
 from symgates.model.gate import Model
-from symgates.published import tables
 from symgates.read.files import FilePath
 from symgates.read.sources import plain_values
 from symgates.render.latex import latex_name
 from symgates.render.output import Result
 from symgates.render.verdicts import FORMATS, render_check, render_proof, render_verify
-
-# Each yields the sections of `verify` for one kind of published result.
-PROVIDERS: tuple[Callable[[], Iterable[Section]], ...] = (tables.sections,)
 
 
 class _Report(Result):
@@ -182,7 +178,11 @@ def prove(
 
 def verify(*ids: str) -> Verification:
     """Compare what has been published with a fresh derivation: everything, or the sections named."""
-    sections = {section.id: section for provide in PROVIDERS for section in provide()}
+    from symgates.published import formulas, tables, topp
+
+    found = [*tables.sections(), *formulas.sections(), *topp.sections()]
+    credits = list(dict.fromkeys(section.credit for section in found))
+    sections = {it.id: it for it in sorted(found, key=lambda section: credits.index(section.credit))}
     for id in ids:
         if id not in sections:
             raise unknown("published table", id, sections)

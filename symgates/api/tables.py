@@ -7,7 +7,7 @@ from typing import Any
 
 from symgates.algebra.printer import text_spelling
 from symgates.algebra.terms import Term
-from symgates.derive.entries import Column
+from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render import latex_tables, notebook
 from symgates.render.output import Result, latex_options

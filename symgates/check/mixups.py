@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from symgates.algebra.arithmetic import divide, multiply, subtract
 from symgates.algebra.terms import ONE, ZERO, Term
-from symgates.check.entries import States, derive_rows
 from symgates.check.verdicts import Judge
+from symgates.derive.entries import States, derive_rows
 from symgates.errors import InputError
 from symgates.model.gate import Model, Row
 from symgates.read.tables.cells import Side

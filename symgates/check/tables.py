@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from symgates import limits
-from symgates.check.entries import derive_rows
 from symgates.check.mixups import Printed, find_mixup
 from symgates.check.precision import Precision
 from symgates.check.sections import Cell, Section
 from symgates.check.verdicts import Judge
 from symgates.decide.procedure import WRONG
+from symgates.derive.entries import derive_rows
 from symgates.derive.validity import require_normalised
 from symgates.errors import InputError, at, unknown
 from symgates.model.gate import Model

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from symgates.cli.console import emit
+from symgates.cli.console import conclude
 from symgates.cli.options import (
     assignments,
     assume_option,
@@ -41,11 +41,6 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value is not None and value is not False}
 
 
-def _conclude(result: Any, format: str | None, output: str | None, **options: Any) -> None:
-    emit(result, format, output, **_given(options))
-    click.get_current_context().exit(result.exit_status)
-
-
 @click.command()
 @takes_gate
 @click.argument("table", required=False)
@@ -80,11 +75,16 @@ def check(
     if table is None:
         for name in _given(options | {"all": all}):
             raise InputError(f"--{name} applies to a table. Name its file after the gate.")
-        _conclude(gate.check(), format, output, standalone=standalone)
+        conclude(gate.check(), format, output, standalone=standalone)
     else:
         from pathlib import Path
 
-        _conclude(gate.check(Path(table), **options), format, output, all=all, standalone=standalone)
+        conclude(
+            gate.check(Path(table), **options),
+            format,
+            output,
+            **_given({"all": all, "standalone": standalone}),
+        )
 
 
 @click.command()
@@ -101,7 +101,7 @@ def prove(claim: str, format: str | None, output: str | None, **options: Any) ->
     """
     from symgates.api.checks import prove
 
-    _conclude(prove(claim, **_given(options)), format, output)
+    conclude(prove(claim, **_given(options)), format, output)
 
 
 @click.command()
@@ -111,7 +111,7 @@ def verify(ids: tuple[str, ...], format: str | None, output: str | None, **optio
     """Compare published tables with a fresh derivation."""
     from symgates.api.checks import verify
 
-    _conclude(verify(*ids), format, output, **options)
+    conclude(verify(*ids), format, output, **_given(options))
 
 
 COMMANDS = (check, prove, verify)

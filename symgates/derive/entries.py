@@ -1,30 +1,19 @@
-"""A plan over all the rows of a table at once. Each operation runs once for each distinct set of arguments."""
+"""Entries, rows and whole tables."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from symgates import limits
-from symgates.algebra.terms import LOCAL, Term, subterms
-from symgates.derive.operations import ASSOCIATIVE, Operations
+from symgates.algebra.terms import Term
+from symgates.derive.columns import Column, evaluate
 from symgates.derive.plans import plan_of
-from symgates.derive.thresholds import require_settled
+from symgates.derive.symmetry import symmetry_of
 from symgates.errors import LimitError
 from symgates.model.gate import Model
-from symgates.progress import tracked
 
-
-class Column(NamedTuple):
-    """The entries of many rows: the distinct ones, and for each row its place among them."""
-
-    values: list[Term]
-    places: Any = 0  # an integer array that broadcasts over the parents, or 0 if there is one value
-
-    def terms(self) -> list[Term]:
-        """The entry of each row, for a column that `derive_table` returned."""
-        return [self.values[place] for place in self.places.tolist()]
+States = tuple[int, ...]
 
 
 def derive_entry(model: Model, given: Sequence[int], y: int) -> Term:
@@ -33,8 +22,15 @@ def derive_entry(model: Model, given: Sequence[int], y: int) -> Term:
 
 def derive_row(model: Model, given: Sequence[int], states: Sequence[int] | None = None) -> list[Term]:
     """The entries of one row, for the places `states` of Y's states or for all of them."""
-    states = range(len(model.output.states)) if states is None else states
-    return [column.values[0] for column in evaluate(model, [plan_of(model, y) for y in states], given)]
+    return [column.values[0] for column in _derive(model, given, states)]
+
+
+def derive_rows(model: Model, rows: Sequence[States]) -> dict[States, Sequence[Term]]:
+    """The entries of just these rows, however many more the gate has."""
+    distinct = list(dict.fromkeys(rows))
+    columns = _derive(model, list(np.array(distinct, dtype=np.intp).T))
+    entries = [Column(values, np.broadcast_to(places, len(distinct))).terms() for values, places in columns]
+    return dict(zip(distinct, zip(*entries, strict=True), strict=True))
 
 
 def derive_table(model: Model, plans: Sequence[Term] | None = None) -> list[Column]:
@@ -48,92 +44,11 @@ def derive_table(model: Model, plans: Sequence[Term] | None = None) -> list[Colu
     shape = [len(parent.states) for parent in model.parents if len(parent.states) > 1]
     axes = iter(np.indices(shape, sparse=True))
     x = [next(axes) if len(parent.states) > 1 else 0 for parent in model.parents]
-    columns = evaluate(model, plans or [plan_of(model, y) for y in range(len(model.output.states))], x)
+    columns = evaluate(model, plans, x) if plans else _derive(model, x)
     return [Column(values, np.broadcast_to(places, shape).ravel()) for values, places in columns]
 
 
-def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any]) -> list[Column]:
-    """The plans at the parents' states `x`, which are integers or arrays that broadcast."""
-    operations = Operations(model)
-    columns: dict[Term, Column] = {}
-    with limits.headroom():
-        for node, args in tracked(schedule(plans), "deriving"):
-            if node.op == LOCAL:
-                columns[node] = _local(model, node, x)
-                operations.local_weights.update(columns[node].values)
-            elif not args:
-                columns[node] = Column([node])
-            else:
-                reduce = _reduced if node.op in ASSOCIATIVE else _combined
-                columns[node] = reduce(operations.of(node), [columns[arg] for arg in args])
-        results = [Column(operations.finished(columns[it].values), columns[it].places) for it in plans]
-    if model.threshold:
-        require_settled(model, [value for column in results for value in column.values])
-    return results
-
-
-def schedule(plans: Sequence[Term]) -> list[tuple[Term, list[Term]]]:
-    """Each node with its arguments. A chain of one associative operator is one step, in linear time."""
-    nodes = list(subterms(plans))
-    uses = Counter([*plans, *(arg for node in nodes for arg in node.args)])
-    links = {
-        it
-        for node in nodes
-        if node.op in ASSOCIATIVE
-        for it in node.args
-        if it.op == node.op and uses[it] == 1
-    }
-    steps = []
-    for node in nodes:
-        if node not in links:
-            args, pending = [], list(reversed(node.args))
-            while pending:
-                arg = pending.pop()
-                if arg in links:
-                    pending += reversed(arg.args)
-                else:
-                    args.append(arg)
-            steps.append((node, args))
-    return steps
-
-
-def _local(model: Model, node: Term, x: Sequence[Any]) -> Column:
-    row = model.latents[node.value.latent].row_at(x)
-    if isinstance(row, np.ndarray):
-        return _distinct(model.weights(node.value), row)
-    return Column([model.weight(node.value, int(row))])
-
-
-def _distinct(values: list[Term], places: Any) -> Column:
-    distinct = dict.fromkeys(values)
-    if len(distinct) in (1, len(values)):
-        return Column(list(distinct), places if len(distinct) > 1 else 0)
-    numbers = dict(zip(distinct, range(len(distinct)), strict=True))
-    return Column(list(distinct), np.array(list(map(numbers.__getitem__, values)))[places])
-
-
-def _reduced(operation: Callable[..., Term], columns: list[Column]) -> Column:
-    """In halves, so that only the last step is as large as the table."""
-    if len(columns) <= 2 or all(len(column.values) == 1 for column in columns):
-        return columns[0] if len(columns) == 1 else _combined(operation, columns)
-    middle = len(columns) // 2
-    return _combined(
-        operation, [_reduced(operation, columns[:middle]), _reduced(operation, columns[middle:])]
-    )
-
-
-def _combined(operation: Callable[..., Term], columns: list[Column]) -> Column:
-    if all(len(column.values) == 1 for column in columns):
-        return Column([operation(*[column.values[0] for column in columns])])
-    places: Any = 0
-    picks: list[Any] = []  # for each column, its value in each distinct combination
-    for column in columns:
-        width = len(column.values)
-        codes = np.asarray(places * width + column.places)
-        distinct, inverse = np.unique(codes, return_inverse=True)
-        picks = [pick[distinct // width] for pick in picks] + [distinct % width]
-        places = inverse.reshape(codes.shape)
-    args = [
-        map(column.values.__getitem__, pick.tolist()) for column, pick in zip(columns, picks, strict=True)
-    ]
-    return _distinct(list(map(operation, *args)), places)
+def _derive(model: Model, x: Sequence[Any], states: Sequence[int] | None = None) -> list[Column]:
+    plans = [plan_of(model, y) for y in (range(len(model.output.states)) if states is None else states)]
+    symmetry = symmetry_of(model)
+    return symmetry.evaluate(plans, x) if symmetry else evaluate(model, plans, x)

@@ -99,7 +99,9 @@ class Operations:
         total = algebra.plus(*products) if products else ZERO
         if not algebra.calculus.is_max and len(rests) == 2 and ONE in rests and add(*weights.values()) is ONE:
             weight, rest = next(it for it in zip(weights.values(), rests, strict=True) if it[1] is not ONE)
-            total = _shorter(total, subtract(ONE, multiply(weight, subtract(ONE, rest))))  # this row makes it an "or"
+            total = _shorter(
+                total, subtract(ONE, multiply(weight, subtract(ONE, rest)))
+            )  # this row makes it an "or"
         return algebra.times(shared, total)
 
     def _flatten(self, term: Term) -> Term:

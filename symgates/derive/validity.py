@@ -8,7 +8,8 @@ from symgates.algebra.printer import Printer, number_text, text_spelling
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import MAX, ONE, ZERO, Term
 from symgates.decide.procedure import PROVED, counterexamples, decide
-from symgates.derive.entries import Column, derive_row, derive_table
+from symgates.derive.columns import Column
+from symgates.derive.entries import derive_row, derive_table
 from symgates.errors import InputError, brief, listed
 from symgates.model.gate import Model
 

@@ -10,7 +10,8 @@ from symgates.algebra.relations import Relation
 from symgates.algebra.terms import Term
 from symgates.decide.points import some_point
 from symgates.decide.procedure import Counterexample, counterexamples, decide
-from symgates.derive.entries import derive_row, derive_table, evaluate
+from symgates.derive.columns import evaluate
+from symgates.derive.entries import derive_row, derive_table
 from symgates.errors import GateWarning, InputError, LimitError
 from symgates.model.gate import Model
 from symgates.read.gate import read_gate

@@ -14,7 +14,7 @@ from symgates.algebra.calculi import MAX_TNORM
 from symgates.algebra.expansion import expanded
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import ONE, TNORM, ZERO
-from symgates.derive.entries import evaluate
+from symgates.derive.columns import evaluate
 from symgates.derive.plans import plan_of
 from symgates.derive.validity import require_normalised
 from symgates.errors import LimitError, at

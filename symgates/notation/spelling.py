@@ -49,7 +49,7 @@ def plain(text: str) -> str:
     raised = str.maketrans(_RAISED_DIGITS, "0123456789")
     text = re.sub(f"[{_RAISED_DIGITS}]+", lambda run: f"^{{{run[0].translate(raised)}}}", text)
     text = text.translate(_SIGNS)
-    if not re.search(r"[\\^{]|\s_|_\s", text):
+    if not re.search(r"[\\^{]|(?<!for)\s_|(?<!for )_\s", text):
         return text
     text = re.sub(r"(?<=[0-9./])\\allowbreak\s*(?=[0-9./])|\\(?:left|right)\.", "", text)
     text = re.sub(r"(?<=[0-9])\{,\}(?=[0-9])", ".", text)

@@ -51,10 +51,15 @@ class PublishedTable:
 
 
 def published_tables() -> Iterator[PublishedTable]:
+    return (PublishedTable(**keys) for keys in records("table"))
+
+
+def records(kind: str) -> Iterator[dict[str, Any]]:
+    """Each [[table]] or [[formula]], with the credit of its file."""
     for name in _FILES:
-        shared = tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"), parse_float=Decimal)
-        for table in shared.pop("table"):
-            yield PublishedTable(**shared | table)
+        data = tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"), parse_float=Decimal)
+        shared = {key: value for key, value in data.items() if isinstance(value, str)}
+        yield from (shared | record for record in data.get(kind, []))
 
 
 def sections() -> Iterator[Section]:

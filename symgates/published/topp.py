@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from symgates.algebra.terms import ONE, Term, number
+from symgates.check.sections import Cell, Section
+from symgates.check.verdicts import Judgement, judge
+from symgates.decide.procedure import PROVED, WRONG
 from symgates.model.network import Net, Question
 from symgates.networks import structure
 from symgates.networks.inference import Inference
@@ -33,6 +36,18 @@ def examples() -> list[Example]:
         keys, folder = network_keys(name)
         found.append(Example(f"topp-{name}", keys["source"], list(facts(read_network(keys, folder)))))
     return found
+
+
+def sections() -> Iterator[Section]:
+    for id, credit, facts in examples():
+        yield Section(id, credit, list(map(_judged, facts)), unit="result")
+
+
+def _judged(fact: Fact) -> Cell:
+    description, printed, derived = fact
+    if isinstance(derived, Term):
+        return Cell(printed, derived, judge(printed, derived), description)
+    return Cell(printed, derived, Judgement(PROVED if printed == derived else WRONG), description)
 
 
 def _probability(net: Net, printed: str, asked: str, given: str = "") -> Fact:

@@ -11,7 +11,8 @@ import numpy as np
 
 from symgates.algebra.printer import Printer
 from symgates.algebra.terms import Term
-from symgates.derive.entries import Column
+from symgates.derive.columns import Column
+from symgates.derive.symmetry import templates_of
 from symgates.errors import InputError, brief, unknown
 from symgates.model.gate import Model
 from symgates.model.variables import Variable
@@ -84,7 +85,7 @@ def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standal
 def print_latex(model: Model, columns: Sequence[Column]) -> Sheet:
     """Entries that can break across lines. A stacked fraction cannot, so long ones are written with a slash."""
     spelling = latex_spelling(model.calculus, model.latex, breakable=True)
-    largest = [Column([max(column.values, key=attrgetter("size"))]) for column in columns]
+    largest = [Column([max(templates_of(column), key=attrgetter("size"))]) for column in columns]
     for part in (largest, columns):  # the largest entries mostly settle it, before the whole is printed
         sheet = print_columns(part, spelling, model.parameters)
         if widest_fraction(chain(*sheet.texts, dict(sheet.where).values())) > _WIDEST_FRACTION:

@@ -8,7 +8,7 @@ import numpy as np
 
 from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.terms import Term
-from symgates.derive.entries import Column
+from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render.latex import latex_name, latex_spelling, latex_word
 from symgates.render.latex_tables import event, math_state, math_variable, weight_of

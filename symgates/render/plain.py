@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from operator import methodcaller
 
 from symgates.algebra.printer import Printer, text_spelling
-from symgates.derive.entries import Column
+from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render.sheet import Sheet, heading, print_columns, row_labels
 from symgates.render.templates import as_json, fill

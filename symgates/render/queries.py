@@ -8,7 +8,7 @@ from typing import Any
 from symgates.algebra.printer import text_spelling
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import Term
-from symgates.derive.entries import Column
+from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.model.network import Net, Question
 from symgates.model.variables import Variable

@@ -10,10 +10,11 @@ from symgates import limits
 from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import Term, parameter
-from symgates.derive.entries import Column
-from symgates.errors import LimitError
+from symgates.derive.columns import Column
+from symgates.derive.symmetry import Renamed, templates_of
 from symgates.model.variables import Variable
 from symgates.progress import tracked
+from symgates.render.renaming import print_renamed, require_writable
 
 _BLOCK = 4096
 _REMEMBERED = 8_000_000  # characters
@@ -38,29 +39,46 @@ class Sheet(NamedTuple):
 
 def print_columns(columns: Sequence[Column], spelling: Spelling, taken: Iterable[str]) -> Sheet:
     """`taken` has the names, such as those of the parameters, that a subexpression may not get."""
-    terms, names = share([term for column in columns for term in column.values], taken)
-    spelled = {term: spelling.leaf(parameter(name)) for term, name in names.items()}
-    printer = Printer(spelling, spelled)
-    flat: list[str] = []
-    characters = forgotten = 0
+    terms, names = share([term for column in columns for term in templates_of(column)], taken)
+    remaining = iter(terms)
+    groups = [list(islice(remaining, len(templates_of(column)))) for column in columns]
+    renamed = [column.values for column in columns if isinstance(column.values, Renamed)]
     with limits.headroom():
-        for start in tracked(range(0, len(terms), _BLOCK), "printing"):
-            flat += map(printer.__getitem__, terms[start : start + _BLOCK])
-            characters += sum(map(len, flat[start:]))
-            require_writable(characters)
-            if characters - forgotten > _REMEMBERED:  # the texts of subterms would outweigh the table itself
-                printer.clear()
-                printer.update(spelled)
-                forgotten = characters
-        where = [(printer[term], printer.definition(term)) for term in names]
-    printer.clear()  # it refers to itself, so the texts of subterms would linger until a collection
-    remaining = iter(flat)
-    texts = [list(islice(remaining, len(column.values))) for column in columns]
+        if renamed and len(renamed) == len(columns):
+            texts, where = print_renamed(renamed, groups, names, spelling)
+        else:
+            assert not renamed, "the columns of one table are all derived in one way"
+            texts, where = _print_each(groups, names, spelling)
     lengths = [
         np.fromiter(map(len, it), int)[column.places] for it, column in zip(texts, columns, strict=True)
     ]
     require_writable(sum(int(np.sum(it)) for it in lengths))
     return Sheet(columns, texts, where)
+
+
+def _print_each(
+    groups: list[list[Term]], names: dict[Term, str], spelling: Spelling
+) -> tuple[list[list[str]], list[tuple[str, str]]]:
+    spelled = {term: spelling.leaf(parameter(name)) for term, name in names.items()}
+    printer = Printer(spelling, spelled)
+    texts: list[list[str]] = [[] for _ in groups]
+    blocks = [
+        (own, it[k : k + _BLOCK])
+        for own, it in zip(texts, groups, strict=True)
+        for k in range(0, len(it), _BLOCK)
+    ]
+    characters = forgotten = 0
+    for own, block in tracked(blocks, "printing"):
+        own += map(printer.__getitem__, block)
+        characters += sum(map(len, own[-len(block) :]))
+        require_writable(characters)
+        if characters - forgotten > _REMEMBERED:  # the texts of subterms would outweigh the table itself
+            printer.clear()
+            printer.update(spelled)
+            forgotten = characters
+    where = [(printer[term], printer.definition(term)) for term in names]
+    printer.clear()  # it refers to itself, so the texts of subterms would linger until a collection
+    return texts, where
 
 
 def print_terms(
@@ -69,14 +87,6 @@ def print_terms(
     """The text of each term, and the named subexpressions that they use."""
     sheet = print_columns([Column([term]) for term in terms], spelling, taken)
     return [texts[0] for texts in sheet.texts], sheet.where
-
-
-def require_writable(characters: int) -> None:
-    if characters > limits.TABLE_CHARACTERS:
-        raise LimitError(
-            f"the table would take more than {limits.TABLE_CHARACTERS:,} characters. "
-            "Use `entry` for single entries."
-        )
 
 
 def row_labels(states: Sequence[Sequence[str]], separator: str) -> list[str]:
