@@ -1,4 +1,4 @@
-"""Every limit of size, nesting and time. docs/limits.md explains each."""
+"""The limits that several parts share. docs/limits.md lists these and all others."""
 
 import gc
 import sys

@@ -165,7 +165,7 @@ def _random_row(rng, width, stem, calculus):
         own, small = f"{stem}{k}", "0.25" if calculus == "sum-product" else "0.7"
         options = [own] * 5 + [0, 0, "s", "t", "0.2", small]
         if calculus != "sum-product" or width == 2:
-            options += [f"1 - {own}", "1 - s"]
+            options += [f"1 - {own}", "1 - s", f"max(0, {own} - 0.5)", f"min(1, {own} + t)", f"{own}/2"]
         return rng.choice(options)
 
     row = [weight(k) for k in range(width)]
@@ -207,7 +207,8 @@ def random_gate(rng, calculus, most_parents=4):
 def parameters_in(keys):
     rows = [row for parent in keys["parent"] for row in parent["local"].values()] + [keys.get("leak", [])]
     return sorted(
-        {name for row in rows for weight in row for name in re.findall(r"[a-z]\w*", str(weight))} - {"rest"}
+        {name for row in rows for weight in row for name in re.findall(r"[a-z]\w*", str(weight))}
+        - {"rest", "max", "min"}
     )
 
 

@@ -209,3 +209,8 @@ def test_the_command():
     assert "divides by 0" in refusal("prove '1/(a - b) == 7' --assume 'a == b'")
     assert "--juxtaposition" in refusal("prove 'a b <= a' --calculus max-min")
     assert "timeout" in refusal("prove 'a <= 1' --timeout nan")
+
+
+def test_a_clipped_factor_is_not_taken_apart():
+    claim = "max(0, a - 0.5)*max(0, b - 0.5) >= (a - 0.5)*(b - 0.5)"
+    assert sg.prove(claim, calculus="max-product").verdict == "wrong"

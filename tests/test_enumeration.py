@@ -81,13 +81,11 @@ def alike_parents(rng, calculus):
         rng.sample(["rest", *(rng.choice(options) for _ in range(width - 1))], width) for _ in range(width)
     ]
     rows[0] = rng.choice([rows[0], [1] + [0] * (width - 1)]) if n < 9 else [1, 0]
+    rows = [
+        [str(it).format("abcdefghk"[3 * x + z]) for z, it in enumerate(row)] for x, row in enumerate(rows)
+    ]
     parents = [
-        {
-            "local": {
-                x: [str(it).format("abcdefghk"[3 * x + z]).replace("_i", str(i)) for z, it in enumerate(row)]
-                for x, row in enumerate(rows)
-            }
-        }
+        {"local": {x: [it.replace("_i", str(i)) for it in row] for x, row in enumerate(rows)}}
         for i in range(1, n + 1)
     ]
     forms = ["min(sum({}), 3)", "sum({}) % 3", "sum({}) >= 4", "max({})", "sum(z == 1 for z in {}) == 2"]

@@ -145,6 +145,22 @@ def test_a_bound_that_counts_down_from_n_is_proved():
     assert (gate.formula().status, gate.formula().formula["1"]) == ("proved", NONE.replace("0", "1"))
 
 
+def test_no_line_in_parameters_that_would_be_wrong_for_other_n():
+    gates = [
+        sg.gate("noisy-or", n=1, set={"q1": 0.3}),
+        sg.Gate(calculus="sum-product", local=BINARY, combine="any(ζ[1:])"),
+    ]
+    assert not any("so that" in str(gate.formula()) for gate in gates)
+
+
+@pytest.mark.parametrize("name", ["S", "i", "r"])
+def test_a_group_may_have_the_name_of_a_bound_variable(name):
+    gate = sg.Gate(
+        calculus="sum-product", group={name: {"local": BINARY}}, combine=f"sum({name}) >= 2 or 2 in {name}"
+    )
+    assert gate.formula().status == "proved"
+
+
 def test_it_is_shown_in_the_gates_own_parameters():
     assert "P(Y=1 | x) = 1 - (1 - l)*prod(q_i over x_i = 1)" in str(sg.gate("leaky-noisy-or").formula())
 

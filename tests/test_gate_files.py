@@ -49,6 +49,13 @@ def file(tmp_path):
         (local('["qi", "rest"]'), "Write q_i"),
         (local('["κi", "rest"]'), "Write κ_i"),
         (local('["1 - pi", "pi"]'), "Write p_i"),
+        (local('["q_i1", "rest"]'), "Write q1_i"),
+        (local('["q[i]", "rest"]'), "Write q_i"),
+        (local('["p/n", "rest"]'), '"n" would be a parameter'),
+        (local('["~q_i", "rest"]'), '"not" has no place in a weight'),
+        (HEAD + "[[parent]]\nstates = [1.0, 0.0]\n", "List the states lowest first: 0.0, 1.0"),
+        (HEAD + 'formula = "sqrt(P(ζ1 == y))"\n' + LOCAL, 'there is no function "sqrt"'),
+        (HEAD + 'formula = "prod(q_i for i in parents)"\n' + LOCAL, "q_i belongs in the local table"),
         (local('["sqrt(q)", "rest"]'), 'there is no function "sqrt"'),
         (local('["0,2", "0,8"]'), "A decimal takes a point"),
         (local("[q, 1]"), "needs quotes"),
@@ -129,6 +136,7 @@ def test_bad_file(file, text, message):
         ("table missing.toml", "missing.toml: cannot read the file"),
         ("table noisy-or --set q3=0.5", 'unknown parameter or constant "q3"'),
         ("table noisy-or --set q1=1.5", "set q1: the value 1.5 lies outside [0, 1]"),
+        ("table noisy-or --set q_i=1-pi", "Write p_i"),
         ("table noisy-or --set q1", "write it as NAME=VALUE"),
         ("table noisy-or --set q1=q2 --set q2=q1", "depend on each other"),
         ("table noisy-or --set q1=0.5 --assume q1<0.2", "it comes to 0.5 < 0.2, which is false"),
@@ -217,6 +225,16 @@ def test_integer_states_mean_their_value():
         (["2", "0"], 2),
         (["2", "1"], 3),
     ]
+
+
+def test_other_ways_to_type_a_gate():
+    keys = {"calculus": "sum-product", "local": {0: [1, 0], 1: ["qᵢ", "rest"]}}
+    assert str(sg.Gate(**keys, combine="ζ1 and ~ζ2").derive(1, (1, 1))) == "(1 - q1)*q2"
+    assert (
+        str(sg.Gate(**keys, combine="sum(ζ) == sum(1 for _ in ζ)").derive(1, (1, 1))) == "(1 - q1)*(1 - q2)"
+    )
+    formula = {0: "1 - ((1 - a)(1 - b))**2", 1: "((1 - a)(1 - b))**2"}
+    assert str(sg.Gate(**keys, formula=formula).derive(1, (1, 1))) == "(1 - a)**2*(1 - b)**2"
 
 
 def test_a_name_wins_over_a_number():

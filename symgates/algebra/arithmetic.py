@@ -135,8 +135,10 @@ def divide(a: Term, b: Term) -> Term:
     if a.op == QUOTIENT:
         return divide(a.args[0], multiply(a.args[1], b))
     if b.op == NUMBER:
+        if b.value.denominator > 1:
+            return multiply(number(1 / b.value), a)
         scales = coefficients([(1, a)]).values()
-        whole = all(scale.denominator == 1 for scale in (b.value, *scales))
+        whole = all(scale.denominator == 1 for scale in scales)
         if not whole or a.op == NUMBER or b.value < 2 or all(scale % b.value == 0 for scale in scales):
             return linear([(Fraction(1) / b.value, a)])  # a divisor stays only where it spares decimals
     _, (a, b) = common_factors(PRODUCT, [a, b])

@@ -103,6 +103,10 @@ class Distributor:
         """The max of products that equals `term`, or None if it is over budget."""
         return fold(term, self._visit, self._memo)
 
+    def _may_split(self, factor: Term) -> bool:
+        """⊗ is monotone on degrees alone, so max(0, a - 0.5) stays whole."""
+        return factor not in self._keep and all(map(self._algebra.order.is_degree, operands(MAX, factor)))
+
     def _visit(self, term: Term, inner: list[Term | None]) -> Term | None:
         algebra = self._algebra
         if term in self._keep or term.op not in (MAX, algebra.calculus.times):
@@ -115,7 +119,7 @@ class Distributor:
         if term.op == MAX:
             result = term if tuple(args) == term.args else algebra.plus(*args)
             return result if len(operands(MAX, result)) <= self._budget else None
-        choices = [(arg,) if arg in self._keep else operands(MAX, arg) for arg in args]
+        choices = [operands(MAX, arg) if self._may_split(arg) else (arg,) for arg in args]
         if math.prod(map(len, choices)) > self._budget:
             return None
         products = [algebra.times(*factors) for factors in itertools.product(*choices)]

@@ -25,6 +25,7 @@ from symgates.algebra.terms import (
     fold,
     operands,
     parameters_of,
+    subterms,
 )
 
 Interval = tuple[Rational, Rational] | None  # None: no bounds are known
@@ -167,8 +168,23 @@ class Order:
             return False
         if self._apart(ZERO, subtract(b, a)):
             return True
-        constrained = self.assumptions and self.assumptions.about(parameters_of(a, b))
-        return bool(constrained) and a.size + b.size <= _LARGEST_SOLVED and self.entails(Relation(a, "<=", b))
+        names = parameters_of(a, b)
+        if self.assumptions and self.assumptions.about(names):
+            return a.size + b.size <= _LARGEST_SOLVED and self.entails(Relation(a, "<=", b))
+        # Bounds are exact for linear forms. A few values refute most of the rest before the solver is asked.
+        ops = {term.op for term in subterms([a, b])}
+        if (
+            a.size + b.size > _LARGEST_SOLVED // 2
+            or ops & {MAX, MIN, TNORM, IF}
+            or not ops & {PRODUCT, QUOTIENT}
+        ):
+            return False
+        points = (
+            {name: Fraction(1 + (step * k + step) % 10, 11) for k, name in enumerate(names)}
+            for step in range(10)
+        )
+        claim = Relation(a, "<=", b)
+        return not any(map(claim.negated().holds_at, points)) and self.entails(claim)
 
     def _interval(self, term: Term, inner: list[Interval]) -> Interval:
         op = term.op

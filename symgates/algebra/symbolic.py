@@ -111,7 +111,7 @@ _CALLS = {sympy.Max: "max", sympy.Min: "min", sympy.Abs: "abs", P: "P"}
 
 
 def notation_of(expression: Any) -> str:
-    """The notation that means what a SymPy expression does. A SymPy product is always arithmetic."""
+    """The notation that means what a SymPy expression does. A product is arithmetic, unless it weighs events."""
     kind, args = type(expression), expression.args
     if expression.is_Symbol:
         return str(expression.name)
@@ -134,10 +134,11 @@ def notation_of(expression: Any) -> str:
         return f"({_JOINED[kind].join(texts)})"
     if kind in _CALLS:
         return f"{_CALLS[kind]}({', '.join(texts)})"
+    sign = "*" if expression.has(P) else "·"
     if kind is sympy.Mul:
-        return f"({'·'.join(texts)})"
+        return f"({sign.join(texts)})"
     if kind is sympy.Pow and args[1].is_Integer and abs(args[1]) <= 1000:
-        power = f"({'·'.join([texts[0]] * abs(int(args[1])))})"
+        power = f"({sign.join([texts[0]] * abs(int(args[1])))})"
         return power if args[1] > 0 else f"(1/{power})"
     if expression.is_Relational:
         return f"({texts[0]} {expression.rel_op} {texts[1]})"

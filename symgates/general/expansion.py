@@ -138,6 +138,13 @@ class _OpenGrounder(Grounder):
         super().__init__(free)
         self._depth = 0
 
+    def _value(self, tree: Syntax, scope: Scope) -> Syntax:
+        if tree.kind == "compare" and "in" in tree.text and _is_open(self._list(tree.args[1], scope)):
+            test = node("compare", tree.args[0], Syntax("name", text="·"), text="==")
+            found = node("call", node("generator", test, node("for", tree.args[1], text="·")), text="any")
+            tree = found if tree.text == "in" else node("not", found)
+        return super()._value(tree, scope)
+
     def _items(self, args: tuple[Syntax, ...], scope: Scope, reduction: str) -> list[Syntax]:
         items: list[Syntax] = []
         each = Syntax("name", text="·")

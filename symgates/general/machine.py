@@ -28,21 +28,12 @@ class Machine:
             raise NoPattern("it uses the parents in a way that depends on how many there are") from error
         if not any(it.kind == "big" for it in walk(finish)):
             raise NoPattern("combine names each parent, so it does not say what a further one would do")
-        for self.finish in (
-            finish,
-            with_merged_sums(finish),
-            finish,
-        ):  # merging helps only if it ends the growth
-            found = [
-                accumulator_of(big)
-                for big in dict.fromkeys(it for it in walk(self.finish) if it.kind == "big")
-            ]
-            self.accumulators = [neutral(it, found, self.finish, shape.fixed) for it in found]
-            limits = Limits({it.big: it for it in self.accumulators}, shape.fixed)
-            self.is_finite = limits.bounds(self.finish)
+        for candidate in (finish, with_merged_sums(finish)):  # merging helps only if it ends the growth
+            self.finish = candidate
+            self.accumulators, self.is_finite = _accumulators(candidate, shape)
             if self.is_finite:
-                self.accumulators = [limits.applied(it) for it in self.accumulators]
-                break
+                return
+        self.finish, self.accumulators = finish, _accumulators(finish, shape)[0]
 
     def of(self, segment: Segment) -> list[Accumulator]:
         return [it for it in self.accumulators if it.segment == segment]
@@ -89,6 +80,14 @@ class Machine:
                 tree, {k: it.values for k, it in latents.items()}, list(latents)
             )
         return self._finishes[key].at(fixed)
+
+
+def _accumulators(finish: Syntax, shape: Shape) -> tuple[list[Accumulator], bool]:
+    """Those of an expression, and whether they have finitely many states."""
+    found = [accumulator_of(big) for big in dict.fromkeys(it for it in walk(finish) if it.kind == "big")]
+    found = [neutral(it, found, finish, shape.fixed) for it in found]
+    limits = Limits({it.big: it for it in found}, shape.fixed)
+    return ([limits.applied(it) for it in found], True) if limits.bounds(finish) else (found, False)
 
 
 def _length(item: Syntax, model: Any) -> int:

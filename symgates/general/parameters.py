@@ -1,14 +1,19 @@
 """A proved formula in the gate's own parameters, as in 1 - ∏ q_i over the causes present."""
 
+import warnings
+from functools import lru_cache
 from typing import NamedTuple
 
 from symgates.algebra.names import family_of
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of
+from symgates.errors import GateWarning, InputError
 from symgates.general.expansion import Segment, Sizes
 from symgates.general.induction import Proof
 from symgates.general.operators import Operator, next_weights
 from symgates.model.gate import Model, Row
+from symgates.read.gate import read_gate
+from symgates.read.sources import with_options
 
 
 class Over(NamedTuple):
@@ -20,20 +25,27 @@ class Over(NamedTuple):
     state: str
 
 
+@lru_cache(maxsize=16)
 def family_table(model: Model, segment: Segment) -> dict[str, Row] | None:
     """The local table that the members of a segment share, with `_i` for a member's number."""
+    if "parent" in model.keys or "rule" in model.keys:
+        return None
+    size = len(model.scope[segment.name].args) + 2  # two more, which no setting for a single parent reaches
+    try:
+        with warnings.catch_warnings(action="ignore", category=GateWarning):
+            keys = with_options(model.keys, size if segment.name == "ζ" else {segment.name: size})
+            model = read_gate({key: value for key, value in keys.items() if key != "formula"})
+    except InputError:
+        return None
     tables = []
     for number, member in enumerate(model.scope[segment.name].args, 1):
         latent = model.latents[member.value]
-        if latent.parent is None:
-            return None
+        assert latent.parent is not None
         names = parameters_of(*(weight for row in latent.rows for weight in row))
         families = {parameter(name): parameter(family_of(name, number)) for name in names}
         rows = [tuple(Algebra(model.calculus).rebuild(it, families) for it in row) for row in latent.rows]
         tables.append(dict(zip(model.parents[latent.parent].states, rows, strict=True)))
-    return (
-        tables[0] if tables and "parent" not in model.keys and all(it == tables[0] for it in tables) else None
-    )
+    return tables[0] if all(it == tables[0] for it in tables) else None
 
 
 def in_parameters(model: Model, proof: Proof) -> tuple[list[Term | None], dict[Term, Over]]:
@@ -42,8 +54,12 @@ def in_parameters(model: Model, proof: Proof) -> tuple[list[Term | None], dict[T
 
     def restated(operator: Operator) -> Term | None:
         table, is_product = family_table(model, operator.segment), operator.sizes == Sizes(0)
-        if table is None or not (
-            is_product or (operator.sizes, operator.outside, operator.earlier) == (Sizes(1), ONE, None)
+        if (
+            table is None
+            or operator.segment.skip
+            or not (
+                is_product or (operator.sizes, operator.outside, operator.earlier) == (Sizes(1), ONE, None)
+            )
         ):
             return None
         factors = []

@@ -1,15 +1,12 @@
 """The formula for any n: the plan of the gate, with each segment taken as one variable."""
 
-import itertools
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
 from symgates.algebra.arithmetic import divide, linear
 from symgates.algebra.calculi import MAX_TNORM, SUM_PRODUCT
 from symgates.algebra.printer import Printer, Spelling
-from symgates.algebra.relations import COMPARISONS
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import LOCAL, ONE, ZERO, Term, fold, number, parameter
 from symgates.derive.operations import Operations
@@ -17,6 +14,7 @@ from symgates.derive.plans import plan_for
 from symgates.general.expansion import NoPattern, Segment
 from symgates.general.machine import Machine, substituted
 from symgates.general.patterns import Pattern, Search, States, alike
+from symgates.general.texts import event_text, over_subsets, pattern_text, with_bound_names
 from symgates.model.combination import Function
 from symgates.model.diagram import Diagrams, Node
 from symgates.notation.syntax import Syntax, walk
@@ -49,8 +47,8 @@ class Synthesis:
                     what, self._shape.segments[place - len(fixed)], self._algebra, y if in_y else None
                 )
             else:
-                texts[symbol] = _event_text(fixed[place].name, what, fixed[place].values, y if in_y else None)
-        return Printer(Spelling(), texts)[self._terms[y]]
+                texts[symbol] = event_text(fixed[place].name, what, fixed[place].values, y if in_y else None)
+        return with_bound_names(Printer(Spelling(), texts)[self._terms[y]], self._machine)
 
     def _over_segments(self) -> Function:
         """f as a function of the fixed latent variables, and then of the state of each segment."""
@@ -124,68 +122,8 @@ def counting_formula(machine: Machine) -> str:
     segment, counted = counter.segment, frozenset(z for z, item in enumerate(counter.items) if item)
     pattern = Pattern(frozenset(range(len(counter.items))) - counted, counted)
     names = {it: Syntax("name", text="n") for it in walk(machine.finish) if it.kind == "size"}
-    finish = write(substituted(machine.finish, names | {counter.big: Syntax("name", text="r")}), operand=True)
-    sizes = ("y", "") if finish == "r" else ("r", f"for r in range(n + 1) if {finish} == y ")
-    return _over_subsets(pattern, segment, abstract_algebra(machine), None, *sizes)
-
-
-def pattern_text(pattern: Pattern, segment: Segment, algebra: Algebra, y: int | None) -> str:
-    """A big operator in the notation of formulas."""
-    outside, inside, sizes, endless, negative = pattern
-    values, indices = segment.like.values, _indices(segment)
-
-    def weight(index: str, states: States) -> str:
-        return _event_text(f"{segment.name}[{index}]", states, values, y)
-
-    if sizes == range(1) and not endless:
-        positive = "1 - 2*" if len(outside) == len(values) else f"{weight('i', outside - negative)} - "
-        factor = (
-            (positive if outside - negative else "-") + weight("i", negative)
-            if negative
-            else weight("i", outside)
-        )
-        return f"prod({factor} for i in {indices})"
-    if sizes == range(1, 2) and not endless:
-        own = [weight("i", inside)] * (len(inside) < len(values))
-        others = [f"prod({weight('j', outside)} for j in {indices} if j != i)"] * (len(outside) < len(values))
-        return f"{algebra.calculus.plus}({'*'.join(own + others) or 1} for i in {indices})"
-    if len(sizes) == 1 and not endless:
-        return _over_subsets(pattern, segment, algebra, y, str(sizes.start), "")
-    size = (
-        "n"
-        if segment.name == "ζ" and not segment.skip
-        else f"len({indices if segment.skip else segment.name})"
+    finish = write(
+        substituted(machine.finish, names | {counter.big: Syntax("name", text="@r")}), operand=True
     )
-    bounds = f"{sizes.start}, {size} + 1, {sizes.step}" if endless else str(sizes.stop)
-    return _over_subsets(pattern, segment, algebra, y, "r", f"for r in range({bounds}) ")
-
-
-def _over_subsets(
-    pattern: Pattern, segment: Segment, algebra: Algebra, y: int | None, size: str, loop: str
-) -> str:
-    values, indices = segment.like.values, _indices(segment)
-    regions = [("i", pattern.inside, "S"), ("j", pattern.outside, f"{indices} if j not in S")]
-    products = [
-        f"prod({_event_text(f'{segment.name}[{index}]', states, values, y)} for {index} in {source})"
-        for index, states, source in regions
-        if len(states) < len(values)
-    ]
-    return f"{algebra.calculus.plus}({'*'.join(products) or 1} {loop}for S in subsets({indices}, {size}))"
-
-
-def _indices(segment: Segment) -> str:
-    if segment.name != "ζ":
-        return f"range(len({segment.name}))"
-    return f"parents[{segment.skip}:]" if segment.skip else "parents"
-
-
-def _event_text(variable: str, states: States, values: Sequence[int], y: int | None) -> str:
-    chosen = [values[z] for z in sorted(states)]
-    bounds = itertools.chain([] if y is None else [(y, "y")], ((it, str(it)) for it in values))
-    tests = [(sign, *bound) for bound in bounds for sign in ("==", "<=", ">=", "<", ">")]
-    for sign, bound, text in sorted(tests, key=lambda it: (it[2] != "y", it[0] != "==", "=" not in it[0])):
-        if chosen == [it for it in values if COMPARISONS[sign](it, bound)]:
-            return f"P({variable} {sign} {text})"
-    if len(missing := [it for it in values if it not in chosen]) == 1:
-        return f"P({variable} != {missing[0]})"
-    return f"P({variable} in ({', '.join(map(str, chosen))}))" if chosen else "0"
+    sizes = ("y", "") if finish == "@r" else ("@r", f"for @r in range(n + 1) if {finish} == y ")
+    return with_bound_names(over_subsets(pattern, segment, abstract_algebra(machine), None, *sizes), machine)

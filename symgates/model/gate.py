@@ -109,7 +109,7 @@ class Model:
             return ZERO
         if len(event.states) == len(weights) and not event.unless:
             return ONE
-        weight = algebra.plus(ZERO, *(weights[state] for state in event.states))
+        weight = algebra.plus(*[weights[state] for state in event.states] or [ZERO])
         if event.unless and algebra.order.below(weight, self.weight(Event(event.latent, event.unless), row)):
             return ZERO
         return weight

@@ -82,6 +82,9 @@ class Variable:
 
     def require_ascending(self) -> None:
         """Refuse yes before no, for a variable whose numbering feeds `combine` or `formula`."""
+        numeric = all(re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", state) for state in self.states)
+        if numeric and list(self.states) != sorted(self.states, key=float):
+            raise InputError(f"List the states lowest first: {listed(sorted(self.states, key=float))}.")
         for place, yes in enumerate(self.states[:20]):
             for no in self.states[place + 1 : 20]:
                 if _opposes(no, yes):

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from symgates import limits
-from symgates.algebra.names import canonical
+from symgates.algebra.names import canonical, is_family
 from symgates.algebra.relations import COMPARISONS
 from symgates.errors import InputError, LimitError, unknown
 from symgates.notation.syntax import NOTHING, Syntax, literal, node
@@ -29,6 +29,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     **{sign: lambda a, b, test=test: int(test(a, b)) for sign, test in COMPARISONS.items()},
 }
 _REDUCTIONS = {"sum": ("+", 0), "prod": ("*", 1), "mul": ("·", 1), "any": ("or", 0), "all": ("and", 1)}
+_NEEDS_BRACKETS = ("name", "juxtaposed", "^", "**")  # a power would take only their last factor
 
 
 def latent(place: int) -> Syntax:
@@ -74,7 +75,7 @@ class Grounder:
             return self._lookup(tree.text, scope)
         if kind == "group":
             inner = self._value(tree.args[0], scope)
-            return node("group", inner) if inner.kind == "name" else inner
+            return node("group", inner) if self._free and inner.kind in _NEEDS_BRACKETS else inner
         if kind == "list":
             return listing([self._value(item, scope) for item in tree.args])
         if kind == "generator":
@@ -92,6 +93,8 @@ class Grounder:
         args = []
         for arg in tree.args:
             args.append(self.scalar(arg, scope))
+            if kind == "juxtaposed" and arg.kind == "group" and args[1:] and args[-2].kind == "name":
+                args[-1] = node("group", args[-1])  # so that sqrt(…) is still seen for what it is
             if kind in ("and", "or") and args[-1].kind == "number" and bool(args[-1].value) == (kind == "or"):
                 break  # as in Python, so that `i > 0 and ζ[i - 1]` is safe
         return _folded(kind, args, tree.text)
@@ -102,6 +105,10 @@ class Grounder:
                 return scope[spelling]
         if name in ("True", "False"):
             return literal(int(name == "True"))
+        if self._free and is_family(name):
+            raise InputError(
+                f"{name} belongs in the local table. In a formula, write P(ζ[i] == …) for its weight."
+            )
         if self._free and not scope_name(name).startswith("ζ"):
             return Syntax("name", text=name)
         raise unknown("name", name, scope)

@@ -149,6 +149,10 @@ class Reader:
         if tree.kind == "name":
             return self._names(tree.text)
         if tree.kind == "index":  # square brackets as a grouping
+            if tree.args[0].kind in ("name", "number"):
+                raise InputError(
+                    f"a parameter takes no index. Write {tree.text}_i for one of each parent, or {tree.text}1."
+                )
             return [*self._names(tree.text), self.build(tree.args[0])]
         if tree.kind == "juxtaposed":
             for left, right in zip(tree.args, tree.args[1:], strict=False):

@@ -48,7 +48,8 @@ def plain(text: str) -> str:
     text = re.sub(f"(?<!_)(?=[{_LOWERED_DIGITS}])(?<![{_LOWERED_DIGITS}])", "_", text)
     raised = str.maketrans(_RAISED_DIGITS, "0123456789")
     text = re.sub(f"[{_RAISED_DIGITS}]+", lambda run: f"^{{{run[0].translate(raised)}}}", text)
-    text = text.translate(_SIGNS)
+    text = re.sub(r"(^|(?<=[\s(,]))~(?=[^\W\d]|[(\\])", " not ", text)  # elsewhere it is LaTeX's space
+    text = text.replace("_ᵢ", "ᵢ").replace("ᵢ", "_i").translate(_SIGNS)
     if not re.search(r"[\\^{]|(?<!for)\s_|(?<!for )_\s", text):
         return text
     text = re.sub(r"(?<=[0-9./])\\allowbreak\s*(?=[0-9./])|\\(?:left|right)\.", "", text)

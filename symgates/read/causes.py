@@ -1,21 +1,20 @@
 """The parents, groups, rules and leaks of a gate file, as variables and local tables not yet checked."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from symgates import limits
-from symgates.algebra.names import GREEK, canonical, is_family, member
+from symgates.algebra.names import canonical, is_family, member
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of
 from symgates.errors import InputError, LimitError, at, unknown
 from symgates.model.variables import Variable, label
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import parse, walk
 from symgates.read.keys import as_count, as_expression, as_list, as_table, refuse_slipped
+from symgates.read.settings import require_marked_families
 
 DEFAULT_N = 2
-_UNMARKED_FAMILY = re.compile(rf"([^\W\d_]|{'|'.join(GREEK)})(\d*)i")
 
 
 class Draft(NamedTuple):
@@ -180,14 +179,10 @@ class _LayoutReader:
         return Draft(place, tuple(weights))
 
     def _weight(self, text: str, shared: bool) -> Term:
-        for name in (it.text for it in walk(parse(text)) if it.kind == "name"):
-            if name.casefold() == "rest":
-                raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
-            if shared and (match := _UNMARKED_FAMILY.fullmatch(name)):
-                raise InputError(
-                    f'"{name}" would be one parameter for all parents. Write {match[1]}{match[2]}_i for one each'
-                    + (f", or the letter {GREEK[name]} for one in all." if name in GREEK else ".")
-                )
+        if any(it.kind == "name" and it.text.casefold() == "rest" for it in walk(parse(text))):
+            raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
+        if shared:
+            require_marked_families(text)
         return self._reader.term(text)
 
     def _numbered(self, draft: Draft, number: int | None, owner: str) -> Draft:

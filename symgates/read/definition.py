@@ -91,6 +91,8 @@ def numbering(function: Function, output: Variable, latents: Sequence[Latent]) -
     if taken <= set(output.values):
         return output.values
     if taken == set(places):
+        note = f"combine gives {listed(places)}, which are read as the places of the states {listed(output.states)}."
+        warnings.warn(note, GateWarning, 2)
         return places
     stray = next(value for value in function.values() if value not in output.values)
     where = [

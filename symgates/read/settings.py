@@ -4,13 +4,34 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
-from symgates.algebra.names import is_family, member
+from symgates.algebra.names import GREEK, is_family, member
 from symgates.algebra.relations import Relation
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import Term, parameter, parameters_of
 from symgates.errors import InputError, at, brief, listed, unknown
 from symgates.notation.meaning import Reader
+from symgates.notation.syntax import parse, walk
 from symgates.read.keys import as_expression, as_list, as_text
+
+_UNMARKED = (
+    re.compile(rf"([^\W\d_]|{'|'.join(GREEK)})(\d*)i"),  # qi, q12i
+    re.compile(r"([^\W\d_]+)_(?:i(\d+)|(\d+)i)"),  # q_i1, q_1i
+)
+
+
+def require_marked_families(text: str) -> None:
+    """In an expression that serves every parent, refuse a name that only looks as if it varied with them."""
+    for name in (it.text for it in walk(parse(text)) if it.kind == "name"):
+        if name in ("i", "n"):
+            raise InputError(
+                f'"{name}" would be a parameter in [0, 1] here. Write q_i for one of each parent, or use a constant.'
+            )
+        if match := next(filter(None, (pattern.fullmatch(name) for pattern in _UNMARKED)), None):
+            family = "".join(filter(None, match.groups())) + "_i"
+            letter = f", or the letter {GREEK[name]} for one in all" if name in GREEK else ""
+            raise InputError(
+                f'"{name}" would be one parameter for all parents. Write {family} for one each{letter}.'
+            )
 
 
 def parameter_name(text: str, reader: Reader) -> str:
@@ -32,7 +53,10 @@ def read_settings(table: Mapping[str, object], names: Collection[str], reader: R
     pending = {}
     for key, value in table.items():
         with at(f"set {brief(key)}"):
-            pending[parameter_name(key, reader)] = reader.term(as_expression(value))
+            name, text = parameter_name(key, reader), as_expression(value)
+            if is_family(name):
+                require_marked_families(text)
+            pending[name] = reader.term(text)
     known = set(names)
     values: dict[str, Term] = {}
     while ready := [key for key in pending if (numbers_of(key, known) if is_family(key) else key in known)]:

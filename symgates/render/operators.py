@@ -54,6 +54,8 @@ def _computes_with_indices(tree: Syntax) -> bool:
     for it in nodes:
         uses = [arg.kind == "name" and arg.text in indices for arg in it.args]
         paired = it.kind == "compare" and (all(uses) or ("in" in it.text and it.args[1].kind == "name"))
+        if it.kind == "compare" and "in" in it.text and it.args[1].kind == "name" and not uses[0]:
+            return True
         if any(uses) and not (paired or it.kind == "index" or (it.text == "range" and len(uses) == 1)):
             return True
     return False
@@ -76,6 +78,8 @@ class _Writer:
             return self.write(args[0]) if args[0].kind in ("name", "number") else _round(self.write(args[0]))
         if kind == "index":
             place = self.write(args[0]) + ("" if self.from_one else " + 1")
+            if args[0].kind == "neg":  # from the end
+                place = f"|{self.name(canonical(tree.text))}| + 1 - {self._inner(args[0].args[0], PRECEDENCE['*'])}"
             own = self.name(canonical(tree.text))
             return f"{own}_{{{place}}}" if "_" not in own else f"({own})_{{{place}}}"
         if kind == "slice":
@@ -120,7 +124,8 @@ class _Writer:
         """A big operator reaches to the end of a product, so one that is not last needs brackets."""
         texts = [self._inner(arg, precedence(tree) + 1) for arg in tree.args]
         texts[:-1] = [
-            _round(text) if _is_big(arg) else text for arg, text in zip(tree.args, texts[:-1], strict=False)
+            _round(text) if _is_big(arg.args[0] if arg.kind == "neg" else arg) else text
+            for arg, text in zip(tree.args, texts[:-1], strict=False)
         ]
         scaled = tree.args[0].kind == "number" and tree.args[0].value > 1 and len(texts) == 2
         if tree.kind == "·" or any(arg.kind == "number" for arg in tree.args[1:]):
@@ -193,6 +198,8 @@ class _Writer:
         if len(call.args) == 1:
             return f"{index} < {self.write(call.args[0])}"
         first, stop = self.write(call.args[0]), call.args[1]
+        if call.args[2:] and call.args[2].kind != "number":
+            return rf"{index} \in {self.write(call)}"
         if call.args[2:]:
             step = self._inner(call.args[2], PRECEDENCE["neg"])
             return rf"{index} \in {first} + {step}\mathbb{{N}},\ {index} < {self.write(stop)}"
