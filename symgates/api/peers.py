@@ -49,4 +49,4 @@ def _peer(module: str) -> Any:
         return import_module(module)
     except ImportError as error:
         extra = module.partition(".")[0]
-        raise ImportError(f'this needs {extra}. Install it with: pip install "symgates[{extra}]"') from error
+        raise ImportError(f"this needs {extra}. Install it with: pip install {extra}") from error

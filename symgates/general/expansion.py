@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symgates.model.combination import MIRRORED
 from symgates.model.gate import Latent, Model
-from symgates.notation.grounding import Grounder, Scope, latent, listing, scope_name
+from symgates.notation.grounding import Grounder, Scope, addends, latent, listing, scope_name
 from symgates.notation.syntax import NOTHING, Syntax, literal, node, parse, walk
 
 OUTER, INNER = -1, -2  # the places of the latent variable that a loop, and a loop inside it, runs over
@@ -120,10 +120,11 @@ def _is_open(items: Sequence[Syntax]) -> bool:
 
 def _size_plus(tree: Syntax) -> tuple[tuple[Syntax, ...], int] | None:
     """(list, c) if `tree` is the length of an open list plus a whole number c."""
-    size, *rest = tree.args if tree.kind == "+" else (tree,)
-    if size.kind != "size" or not all(it.kind == "number" and isinstance(it.value, int) for it in rest):
+    sizes = [part for part in addends(tree) if part[0].kind != "number"]
+    offset = sum(scale * it.value for it, scale in addends(tree) if it.kind == "number")
+    if [(it.kind, scale) for it, scale in sizes] != [("size", 1)] or not isinstance(offset, int):
         return None
-    return size.value, sum(it.value for it in rest)
+    return sizes[0][0].value, offset
 
 
 def _whole_segment(items: Sequence[Syntax]) -> Loop:

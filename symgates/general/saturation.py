@@ -10,17 +10,8 @@ from symgates.general.accumulators import UNBOUNDED, Accumulator, accumulator_of
 from symgates.general.expansion import Loop, NoPattern, Segment
 from symgates.model.combination import MIRRORED
 from symgates.model.gate import Latent
+from symgates.notation.grounding import addends
 from symgates.notation.syntax import Syntax, literal, node, walk
-
-
-def addends(tree: Syntax, scale: Rational = 1) -> list[tuple[Syntax, Rational]]:
-    """The parts of a linear expression, each with its coefficient."""
-    factors = [arg for arg in tree.args if arg.kind != "number"]
-    if tree.kind in ("*", "·", "juxtaposed") and len(factors) == 1:
-        return addends(factors[0], scale * math.prod(it.value for it in tree.args if it.kind == "number"))
-    if tree.kind in ("+", "neg"):
-        return [part for arg in tree.args for part in addends(arg, -scale if tree.kind == "neg" else scale)]
-    return [(tree, scale)]
 
 
 def with_merged_sums(tree: Syntax) -> Syntax:

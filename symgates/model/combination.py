@@ -9,7 +9,7 @@ from symgates import limits
 from symgates.algebra.terms import Rational
 from symgates.errors import InputError, LimitError
 from symgates.model.diagram import Diagrams, Node, Operator, nodes_of
-from symgates.notation.grounding import OPERATIONS
+from symgates.notation.grounding import OPERATIONS, addends
 from symgates.notation.syntax import Syntax, literal, node
 
 MIRRORED = str.maketrans("<>", "><")
@@ -181,14 +181,9 @@ class _Compiler:
     def _with(self, name: str, part: Node, constant: Rational) -> Node:
         return self._diagrams.apply(_strict(name), part, self._diagrams.leaf(constant))
 
-    def _addends(self, tree: Syntax, scale: Rational = 1) -> list[Node]:
-        if tree.kind == "+":
-            return [part for arg in tree.args for part in self._addends(arg, scale)]
-        if tree.kind == "neg":
-            return self._addends(tree.args[0], -scale)
-        if tree.kind == "*" and len(tree.args) == 2 and tree.args[0].kind == "number":
-            return self._addends(tree.args[1], scale * tree.args[0].value)
-        return [self.build(tree) if scale == 1 else self._with("*", self.build(tree), scale)]
+    def _addends(self, tree: Syntax) -> list[Node]:
+        parts = [(self.build(part), scale) for part, scale in addends(tree)]
+        return [part if scale == 1 else self._with("*", part, scale) for part, scale in parts]
 
     def _compare(self, difference: Syntax, relation: str) -> Node:
         """Compare with 0, counting from whichever end of the range is nearer."""

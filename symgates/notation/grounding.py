@@ -12,6 +12,7 @@ from typing import Any
 from symgates import limits
 from symgates.algebra.names import canonical, is_family
 from symgates.algebra.relations import COMPARISONS
+from symgates.algebra.terms import Rational
 from symgates.errors import InputError, LimitError, unknown
 from symgates.notation.syntax import NOTHING, Syntax, literal, node
 
@@ -48,6 +49,16 @@ def scope_name(name: str) -> str:
 def ground(tree: Syntax, scope: Scope, free: bool = False) -> Syntax:
     """`tree` without generators, lists or bound names. If `free`, other names stay, as parameters."""
     return Grounder(free).scalar(tree, scope)
+
+
+def addends(tree: Syntax, scale: Rational = 1) -> list[tuple[Syntax, Rational]]:
+    """The parts of a linear expression, each with its coefficient."""
+    factors = [arg for arg in tree.args if arg.kind != "number"]
+    if tree.kind in ("*", "·", "juxtaposed") and len(factors) == 1:
+        return addends(factors[0], scale * math.prod(it.value for it in tree.args if it.kind == "number"))
+    if tree.kind in ("+", "neg"):
+        return [part for arg in tree.args for part in addends(arg, -scale if tree.kind == "neg" else scale)]
+    return [(tree, scale)]
 
 
 class Grounder:

@@ -57,7 +57,7 @@ def is_available() -> bool:
 def figure(curves: Sequence[Curve], against: Sequence[str]) -> Any:
     if not is_available():
         raise InputError(
-            "an image needs matplotlib. Install symgates[plot], or write the numbers to a .csv file."
+            "an image needs matplotlib. Run pip install matplotlib, or write the numbers to a .csv file."
         )
     from matplotlib import rc_context
     from matplotlib.figure import Figure
