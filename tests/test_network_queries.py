@@ -25,7 +25,12 @@ def random_row(rng, size, calculus, names):
         if rng.random() < 0.5 and names is not None:
             name = rng.choice(names) if names and rng.random() < 0.15 else f"w{len(names)}"
             names.append(name)
-            row.append(name)
+            odd = (
+                ["min(1, {} + {})", "max(0, {} - {})", "1 - {}", "({} + {})/2"]
+                if calculus != "sum-product"
+                else []
+            )
+            row.append(rng.choice(["{}"] * 8 + odd + ["{}/2"]).format(name, rng.choice(names)))
         else:
             row.append(str(rng.randint(0, 5 if calculus == "sum-product" else 10) / 10))
     row[rng.randrange(size)] = "rest"
@@ -314,3 +319,10 @@ def test_a_query_past_the_limit_says_so():
     with pytest.raises(sg.LimitError, match="the answer would pass the limit"):
         grid.query(list(nodes)[:20])
     assert math.isclose(grid.query("G3_3")["yes"], 0.5)
+
+
+def test_a_clipped_weight_stays_clipped():
+    cause = {"states": ["a", "b", "c"], "table": ["min(1, u + v)", "min(1, s + t)", 1]}
+    effect = {"states": ["no", "yes"], "parents": ["A"], "table": [[0, 1], [0, 1], [1, 0]]}
+    answer = sg.Network(calculus="max-min", node={"A": cause, "B": effect}).query("B")["yes"]
+    assert answer.subs(dict.fromkeys("uvst", 1)) == 1

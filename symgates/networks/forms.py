@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from symgates.algebra.arithmetic import add, common_factors, divide, subtract
 from symgates.algebra.expansion import Distributor, repeats_a_leaf
 from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import MAX, NUMBER, ONE, PRODUCT, QUOTIENT, ZERO, Term, fold, operands, subterms
+from symgates.algebra.terms import (
+    MAX,
+    NUMBER,
+    ONE,
+    PRODUCT,
+    QUOTIENT,
+    TNORM,
+    ZERO,
+    Term,
+    fold,
+    operands,
+    subterms,
+)
 from symgates.networks.polynomials import REWRITTEN, length, lowest_terms, preferred, shortened
 
 _FEW_PRODUCTS = 24
@@ -26,7 +38,7 @@ class Forms:
         if len(parts) < 2:
             return parts[0] if parts else ZERO
         shared, rests = common_factors(algebra.calculus.times, parts)
-        if algebra.calculus.is_max and shared is not ONE and not self._are_degrees([shared, *rests]):
+        if algebra.calculus.is_max and rests != parts and not self._are_degrees([shared, *rests]):
             shared, rests = ONE, parts
         return algebra.times(shared, self._short(algebra.plus(*rests)))
 
@@ -77,8 +89,8 @@ class Forms:
         return quotients
 
     def _are_degrees(self, factors: list[Term]) -> bool:
-        """A weight such as 0.5*(a + b) is a degree, but its factor a + b is not."""
-        return self.algebra.calculus.times != PRODUCT or all(
+        """A weight such as 0.5*(a + b) or min(1, a + b) is a degree, but its factor a + b is not."""
+        return self.algebra.calculus.times == TNORM or all(
             (bounds := self.algebra.order.bounds(it)) and bounds[0] >= 0 and bounds[1] <= 1 for it in factors
         )
 

@@ -66,6 +66,8 @@ def _mend(text: str, message: str) -> str:
     line = text.split("\n")[int(place[1]) - 1]
     if re.search("[“”‘’]", line):
         return ' Use straight quotes (") in place of typographic ones.'
+    if line.startswith("```"):
+        return " Remove the lines of backticks around it."
     if "\xa0" in line:
         return " Replace the no-break space in that line by a plain one."
     unquoted = _STRINGS.sub('""', line)
