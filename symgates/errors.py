@@ -32,7 +32,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one or else the choice."""
     options = list(known)
     folded = {option.casefold(): option for option in options}
-    if nearest := get_close_matches(str(name).casefold()[:100], folded, n=1):
+    if nearest := get_close_matches(str(name).casefold()[:100], folded, n=1, cutoff=0.5):
         mend = f'Did you mean "{folded[nearest[0]]}"?'
     else:
         mend = f"Choose from {listed(options)}." if options else "There is none to choose from."

@@ -137,6 +137,9 @@ def test_bad_file(file, text, message):
         ("table noisy-or --set q3=0.5", 'unknown parameter or constant "q3"'),
         ("table noisy-or --set q1=1.5", "set q1: the value 1.5 lies outside [0, 1]"),
         ("table noisy-or --set q_i=1-pi", "Write p_i"),
+        ("table noisy-or --set q=0.3", 'Did you mean "q_i"?'),
+        ("entry noisy-or --given 1,1,1 --y 1", "add -n 3"),
+        ("check draft.csv noisy-or", "The gate comes first"),
         ("table noisy-or --set q1", "write it as NAME=VALUE"),
         ("table noisy-or --set q1=q2 --set q2=q1", "depend on each other"),
         ("table noisy-or --set q1=0.5 --assume q1<0.2", "it comes to 0.5 < 0.2, which is false"),
@@ -159,6 +162,12 @@ def test_a_failed_run_leaves_the_output_file(tmp_path):
     output.write_text("mine")
     refusal("table", "noisy-or", "-n", 40, "-o", output)
     assert (output.read_text(), list(tmp_path.iterdir())) == ("mine", [output])
+
+
+def test_no_command_writes_over_its_input(file):
+    path = file(HEAD + LOCAL)
+    assert "would write over it" in refusal("table", path, "--format", "latex", "-o", path)
+    assert path.read_text("utf-8") == HEAD + LOCAL
 
 
 @pytest.mark.parametrize("change", [lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff" + text])
@@ -199,6 +208,7 @@ def test_spellings_of_one_parameter(name):
         ("lambda*beta*S*E*q_inh", "E*S*q_inh*β*λ"),
         ("0.3*0.2", "0.2*0.3"),
         ("0.3·0.2", "0.06"),
+        (r"a \vee b \wedge c", "max(a, min(b, c))"),
         (r"a \times b \ast c", "mul(a, b)*c"),
         ("a*1/3", "(1/3)*a"),
         ("κ10*κ2", "κ2*κ10"),
@@ -289,6 +299,8 @@ def test_results_in_sympy():
     assert str(entry) == "κ1*κ2"
     assert isinstance(entry.subs({k1: 0.5, k2: 0.25}), sg.T)
     assert entry.subs(k1, 1) == k2
+    numeric = sg.gate("uncertain-k-of-n", n=3).entry(0, (1, 1, 1)).subs({k1: 0.5, k2: 0.25, "κ3": 0.125})
+    assert numeric.replace(sg.T, sympy.Min) == 0.25
 
 
 def test_a_combine_that_python_collapsed_is_refused():

@@ -20,7 +20,13 @@ CATALOGUE = (
 def drawn_gates(rng: random.Random) -> list[tuple[str, int, int, Fold]]:
     """Gates that are in no catalogue, each with its accumulator for the baseline."""
     k, modulus, level = rng.randint(2, 4), rng.randint(2, 3), rng.randint(1, 2)
+    weights = [rng.randint(1, 4) for _ in range(12)]
+    bound = sum(weights) // 2
+    weighted = Fold(
+        (0, 0), lambda a, z: (a[0] + 1, min(a[1] + z * weights[a[0]], bound)), lambda a: int(a[1] == bound)
+    )
     return [
+        (" + ".join(f"{w}*ζ{i}" for i, w in enumerate(weights, 1)) + f" >= {bound}", 12, 2, weighted),
         (f"sum(ζ) >= {k}", 12, 2, Fold(0, lambda a, z: min(a + z, k), lambda a: int(a >= k))),
         (f"sum(ζ) % {modulus}", 12, 2, Fold(0, lambda a, z: (a + z) % modulus)),
         (
@@ -49,4 +55,6 @@ def measurements() -> Iterator[Measurement]:
         for combine, n, levels, fold in drawn_gates(rng):
             local = sg.gate(f"{family}-max", levels=levels).model.keys["local"]
             make = partial(sg.Gate, calculus=calculus, combine=combine, n=n, local=local)
-            yield against_baseline(f"`{combine}`", make, n, levels, fold, calculus)
+            yield against_baseline(
+                f"`{combine}`" if len(combine) < 50 else "a weighted vote", make, n, levels, fold, calculus
+            )

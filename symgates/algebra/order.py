@@ -1,9 +1,11 @@
 """A sound test of a ≤ b, from the shape of the terms, the ranges of their parameters and the assumptions."""
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from functools import reduce
 
 from symgates.algebra.arithmetic import subtract
 from symgates.algebra.assumptions import Assumptions
@@ -44,6 +46,7 @@ class Order:
         self._known: dict[tuple[Term, Term], bool] = {}
         self._bounds: dict[Term, Interval] = {}
         self._traces: dict[Term, Traces] = {}
+        self._needs: dict[Term, int] = {}
         self._degrees: dict[Term, bool] = {}
         self._bits: dict[Hashable, int] = {}
 
@@ -67,11 +70,30 @@ class Order:
             bits, upward = self.traces(term)
             fresh: Sequence[Term] = operands(op, term)
             if bits & reach or upward & own:
-                fresh = [new for new in fresh if not any(self.yields(op, new, old) for old in kept)]
-                kept = [old for old in kept if not any(self.yields(op, old, new) for new in fresh)]
+                fresh = self._unbeaten(op, fresh, kept)
+                kept = self._unbeaten(op, kept, fresh)
             kept += fresh
             own, reach = own | bits, reach | upward
         return kept
+
+    def _unbeaten(self, op: str, terms: Sequence[Term], rivals: Sequence[Term]) -> list[Term]:
+        if op != MAX:
+            return [term for term in terms if not any(self.below(rival, term) for rival in rivals)]
+        demands = [(rival, fold(rival, self._need, self._needs)) for rival in rivals]
+        lacking = [~self.traces(term)[1] for term in terms]
+        return [
+            term
+            for term, lacks in zip(terms, lacking, strict=True)
+            if not any(self.below(term, rival) for rival, need in demands if not need & lacks)
+        ]
+
+    def _need(self, term: Term, inner: list[int]) -> int:
+        """The bits of the free parameters that have to stand in any term below this one."""
+        if term.op == PARAMETER:
+            return self._bit(term) if self.assumptions.cluster(term.value) is None else 0
+        if term.op in (MAX, MIN) or self._is_conjunction(term):
+            return reduce(operator.and_ if term.op == MAX else operator.or_, inner)
+        return 0
 
     def are_unrelated(self, terms: Sequence[Term]) -> bool:
         """Whether no part of one of `terms` compares with a part of another."""

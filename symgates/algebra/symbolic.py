@@ -19,6 +19,7 @@ class T(sympy.Function):  # type: ignore[misc]
     """
 
     is_real = is_nonnegative = True
+    is_number = False  # even of numbers it has no value, so Max must not try to compare it
     precedence = PRECEDENCE["Mul"]
 
     @classmethod

@@ -46,8 +46,10 @@ class Formula(Result):
     def exit_status(self) -> int:
         return int(self.status == findings.WRONG)
 
-    def _render(self, format: str, **options: Any) -> str:
-        return render_finding(self.finding, format, **latex_options(format, options, ("standalone",)))
+    def _render(self, format: str, proof: bool = True, **options: Any) -> str:
+        return render_finding(
+            self.finding, format, proof=proof, **latex_options(format, options, ("standalone",))
+        )
 
     def _repr_latex_(self) -> str | None:
         return notebook_finding(self.finding)

@@ -14,6 +14,7 @@ from symgates.read.files import FilePath
 from symgates.read.gate import read_gate
 from symgates.read.sources import keys_of, plain_values, with_options
 from symgates.render.gate_file import render_gate_file
+from symgates.render.output import Source
 from symgates.render.plain import assumption_texts
 
 if TYPE_CHECKING:
@@ -64,9 +65,9 @@ class Gate:
         """What was assumed, and what the local tables imply."""
         return assumption_texts(self.model)
 
-    def show(self) -> str:
+    def show(self) -> Source:
         """The gate as a gate file."""
-        return render_gate_file(self.model.keys)
+        return Source(render_gate_file(self.model.keys))
 
     def table(self) -> Table:
         columns = derive_table(self.model)
@@ -118,11 +119,11 @@ class Gate:
 
         return properties(self.model, timeout)
 
-    def code(self, target: str = "python") -> str:
+    def code(self, target: str = "python") -> Source:
         """A module in `python`, `numpy`, `c` or `r`."""
         from symgates.api.code import code
 
-        return code(self.model, target)
+        return Source(code(self.model, target))
 
     def evaluate(self, values: Mapping[str, Any] | None = None, x: Any = None, tnorm: Any = None) -> Any:
         """The table as a NumPy array indexed [x1]…[xn][y], or the weights of Y for the rows of states `x`."""

@@ -11,6 +11,7 @@ import click
 from symgates import progress
 from symgates.cli import checking, coding, comparing, console, deriving, formulas, networks
 from symgates.errors import GateWarning, InputError
+from symgates.read import files
 
 BAD_INPUT = 2
 
@@ -18,6 +19,8 @@ BAD_INPUT = 2
 class _Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         progress.visible.set(sys.stderr.isatty())
+        guard = files.inputs.set([])
+        ctx.call_on_close(lambda: files.inputs.reset(guard))
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("default", GateWarning)

@@ -67,7 +67,7 @@ def check(
     standalone: bool,
     **options: Any,
 ) -> None:
-    """Check each cell of TABLE, or without one the gate's own formula.
+    """Check each cell of TABLE, or else the gate's own formula.
 
     TABLE is a CSV, TSV, Markdown or LaTeX file, or any table that symgates wrote.
     """

@@ -43,7 +43,7 @@ report_options = stacked(
 )
 
 
-@click.command()
+@click.command(short_help="Prove or refute symmetry, monotonicity and reinforcement.")
 @takes_gate
 @report_options
 def properties(gate: "Gate", timeout: float, format: str | None, output: str | None) -> None:
@@ -69,7 +69,7 @@ def compare(gates: tuple[str, ...], format: str | None, output: str | None, **op
     conclude(compare(*gates, **keywords, **options), format, output)
 
 
-@click.command()
+@click.command(short_help="Plot an entry against a parameter or the number of causes.")
 @takes_gates
 @click.option(
     "--against",

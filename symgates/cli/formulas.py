@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 @takes_gate
 @format_options("text", "latex", "json")
 @standalone_option
-def formula(gate: "Gate", format: str | None, output: str | None, standalone: bool) -> None:
+@click.option("--proof/--no-proof", default=True, help="Whether text and LaTeX show the induction.")
+def formula(gate: "Gate", format: str | None, output: str | None, **options: bool) -> None:
     """Derive the formula for any number of causes, with its proof."""
-    emit(gate.formula(), format, output, standalone=standalone)
+    emit(gate.formula(), format, output, **options)
 
 
 @click.command()

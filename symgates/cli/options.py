@@ -35,7 +35,9 @@ set_option = click.option(
 )
 standalone_option = click.option("--standalone", is_flag=True, help="LaTeX: a whole document.")
 size_options = stacked(
-    click.option("-n", multiple=True, metavar="N", help="The number of parents, or GROUP=N for each group."),
+    click.option(
+        "-n", "--n", "n", multiple=True, metavar="N", help="The number of parents, or GROUP=N for each group."
+    ),
     click.option("--levels", type=int, help="The number of levels of a MAX or MIN gate."),
 )
 

@@ -49,6 +49,7 @@ class Induction:
 
     segment: Segment
     states: list[tuple[Term, State]]
+    marks: list[tuple[Term, ...]]  # for each state, what the operators come to on its assignments
     hypotheses: Mapping[Operator, Hypothesis]
 
 
@@ -144,7 +145,7 @@ def _induction(
         _settle(step, [row], algebra, "the step of the induction")
         hypotheses[it] = Hypothesis(own[it], it.start, it.step(own, row, algebra), invariants[it], base, step)
     described = [(symbol, state[0]) for symbol, state in zip(symbols, states, strict=True)]
-    return Induction(segment, described, hypotheses)
+    return Induction(segment, described, [state[1] for state in states], hypotheses)
 
 
 def _concluded(

@@ -133,5 +133,7 @@ class Model:
             if len(given) != len(names):
                 raise InputError(
                     f"the gate has {len(names)} parents, and needs a state for each, not {len(given)}."
+                    + f" For that many, add -n {len(given)}."
+                    * ("parent" not in self.keys and "group" not in self.keys)
                 )
             return [parent.index(state) for parent, state in zip(self.parents, given, strict=True)]

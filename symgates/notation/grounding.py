@@ -122,7 +122,7 @@ class Grounder:
             )
         if self._free and not scope_name(name).startswith("ζ"):
             return Syntax("name", text=name)
-        raise unknown("name", name, scope)
+        raise unknown("name", name, [*scope, *_REDUCTIONS, "max", "min", "abs"])
 
     def _list(self, tree: Syntax, scope: Scope) -> tuple[Syntax, ...]:
         result = self._value(tree, scope)

@@ -82,6 +82,10 @@ class Reader:
             return self._apply(QUOTIENT, [self.build(arg) for arg in args])
         if kind == "if":
             return self._conditional(args[0], self.build(args[1]), self.build(args[2]))
+        if (
+            kind in ("or", "and") and self.algebra.calculus.is_max
+        ):  # ∨ and ∧, as possibility theory writes them
+            return self._apply(MAX if kind == "or" else MIN, [self.build(arg) for arg in args])
         if kind == "call":
             return self._call(tree)
         if kind == "latent":

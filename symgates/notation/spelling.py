@@ -22,7 +22,7 @@ _SPACES = (
 _COMMANDS = (
     {word: f" {letter}" for word, letter in GREEK.items()}
     | {f"var{word}": f" {GREEK[word]}" for word in ("kappa", "epsilon", "phi", "theta", "rho")}
-    | dict.fromkeys([*_SPACES.split(), "textstyle", "ensuremath", "mathrel", "nobreak", *",;:! ()"], " ")
+    | dict.fromkeys([*_SPACES.split(), "textstyle", "ensuremath", "mathrel", "nobreak", *",;:! ()*"], " ")
     | dict.fromkeys(["cdot", "times"], "·")
     | dict.fromkeys(["ast", "otimes", "star"], "*")
     | dict.fromkeys(["frac", "dfrac", "tfrac", "nicefrac"], "\\frac")

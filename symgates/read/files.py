@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from contextvars import ContextVar
 from decimal import Decimal
 from os import PathLike
 from pathlib import Path
@@ -19,12 +20,18 @@ _COMMAND = re.compile(
 )
 
 
+# The files that the running command has read, so that it writes over none of them.
+inputs: ContextVar[list[Path] | None] = ContextVar("inputs", default=None)
+
+
 def read_bytes(path: FilePath) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the file: {getattr(error, 'strerror', error)}.") from None
+    if (read := inputs.get()) is not None:
+        read.append(Path(path))
     if len(data) > limits.FILE_BYTES:
         raise LimitError(f"the file is larger than the limit of {limits.FILE_BYTES:,} bytes.")
     return data

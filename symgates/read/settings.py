@@ -16,6 +16,7 @@ from symgates.read.keys import as_expression, as_list, as_text
 _UNMARKED = (
     re.compile(rf"([^\W\d_]|{'|'.join(GREEK)})(\d*)i"),  # qi, q12i
     re.compile(r"([^\W\d_]+)_(?:i(\d+)|(\d+)i)"),  # q_i1, q_1i
+    re.compile(r"([^\W\d_]+\d*)_[jI]"),  # q_j
 )
 
 
@@ -72,7 +73,8 @@ def read_settings(table: Mapping[str, object], names: Collection[str], reader: R
         known.update(parameters_of(*values.values()))
     for key in pending:
         with at("set"):
-            raise unknown("parameter or constant", key, [*sorted(known), *reader.bound])
+            family = [f"{key}_i"] if numbers_of(f"{key}_i", known) else []
+            raise unknown("parameter or constant", key, family or [*sorted(known), *reader.bound])
     return {parameter(name): _resolved(name, values, (), reader.algebra) for name in values}
 
 

@@ -41,9 +41,15 @@ def keys_of(source: FilePath, levels: int | None = None) -> dict[str, Any]:
             return gate_keys(node[1], node[2])
     path = Path(source)
     if isinstance(source, str) and not path.suffix and len(path.parts) <= 1 and not os.path.exists(path):
-        raise unknown("gate", source, CATALOGUE)
+        nearby = [f"{source}.toml"] if os.path.exists(f"{source}.toml") else []
+        raise unknown("gate", source, nearby or CATALOGUE)
     with at(str(source)):
-        return {"name": path.stem, **read_toml(path)}
+        if path.suffix.lower() in (".csv", ".tsv", ".tex", ".md"):
+            raise InputError("this is a table, where a gate is due. The gate comes first: check GATE TABLE.")
+        keys = read_toml(path)
+        if "node" in keys or "joint" in keys:
+            raise InputError("this is a network, where a gate is due. Use query, structure, export or draw.")
+        return {"name": path.stem, **keys}
 
 
 def with_options(

@@ -109,9 +109,11 @@ def draw_gate(model: Model) -> Drawing:
     edges += [Edge(source, len(nodes)) for source in feeding]
     is_determined = model.function is not None and model.threshold is None
     nodes.append(Node(model.output.name, "determined" if is_determined else "plain"))
-    note = f"f = {brief(model.keys['combine'], 56)}" if "combine" in model.keys else ""
-    if model.threshold:
-        note = brief(f"{note}, with thresholds {', '.join(map(str, model.threshold.at))}", 64)
+    parts = [f"f = {' '.join(model.keys['combine'].split())}"] if "combine" in model.keys else []
+    parts += [f"thresholds {', '.join(map(str, model.threshold.at))}"] if model.threshold else []
+    note = ", with ".join(
+        part for part in parts if len(part) <= 56 // len(parts)
+    )  # a cut formula would mislead
     return Drawing(model.name, nodes, edges, note)
 
 

@@ -17,12 +17,14 @@ from symgates.render.templates import as_json, fill
 from symgates.render.voices import LatexVoice, NotebookVoice, Voice
 
 
-def render_finding(found: Finding, format: str, standalone: bool = False) -> str:
+def render_finding(found: Finding, format: str, standalone: bool = False, proof: bool = True) -> str:
     if format == "json":
         return as_json(_data(found)) + "\n"
+    parts = _parts(found, Voice(found.model) if format == "text" else LatexVoice(found.model))
+    parts |= {} if proof else {"proof": None}
     if format == "text":
-        return fill("formula/text.j2", **_parts(found, Voice(found.model)))
-    return finished(fill("formula/latex.tex.j2", **_parts(found, LatexVoice(found.model))), standalone)
+        return fill("formula/text.j2", **parts)
+    return finished(fill("formula/latex.tex.j2", **parts), standalone)
 
 
 def notebook_finding(found: Finding) -> str | None:
@@ -67,6 +69,12 @@ def _parts(found: Finding, voice: Voice) -> dict[str, Any]:
         "title": voice.words(model.name),
         "calculus": voice.words(calculus_text(model)),
         "is_max": model.calculus.is_max,
+        "tnorm": model.calculus.tnorm_name,
+        "leaks": [
+            (voice.symbol(it.name), ", ".join(map(voice.term, it.rows[0])))
+            for it in model.latents
+            if it.is_leak
+        ],
         "formulas": _formulas(found, voice),
         "verdict": voice.words(verdict_text(found)),
         "tables": [it for segment in machine.shape.segments if (it := _table(found, segment, voice))]
@@ -127,15 +135,16 @@ def _proof(machine: Machine, proof: Proof, voice: Voice) -> dict[str, Any]:
 def _induction(machine: Machine, induction: Induction, voice: Voice) -> dict[str, Any]:
     segment, names = induction.segment, accumulator_names(machine)
     own = [voice.expression(names[it.big]) for it in machine.of(segment)]
-    states = [
-        (
-            voice.term(symbol),
-            ", ".join(
-                f"{name} = {voice.term(number(value))}" for name, value in zip(own, state, strict=True)
-            ),
-        )
-        for symbol, state in induction.states
-    ]
+    states = []
+    for (symbol, state), marks in zip(induction.states, induction.marks, strict=True):
+        facts = [f"{name} = {voice.term(number(value))}" for name, value in zip(own, state, strict=True)]
+        twins = [
+            other for (_, same), other in zip(induction.states, induction.marks, strict=True) if same == state
+        ]
+        for k, it in enumerate(induction.hypotheses.values()):
+            if len({other[k] for other in twins}) > 1:  # an operator tells apart what the accumulators do not
+                facts.append(f"{voice.term(it.symbol)} = {voice.term(marks[k])}")
+        states.append((voice.term(symbol), ", ".join(facts)))
     hypotheses = [
         {
             key: voice.relation(value) if key in ("base", "step") else voice.term(value)
@@ -148,7 +157,6 @@ def _induction(machine: Machine, induction: Induction, voice: Voice) -> dict[str
         "least": segment.least,
         "row": ", ".join(map(voice.term, next_weights(segment))),
         "states": states,
-        "is_refined": len({state for _, state in induction.states}) < len(states),
         "hypotheses": hypotheses,
     }
 

@@ -11,6 +11,7 @@ from symgates.algebra.terms import PARAMETER, PRODUCT, Rational, Term
 from symgates.render.templates import fill
 
 BREAK = r"\allowbreak "
+TIMES_AT_BREAK = r"\*"  # LaTeX prints a multiplication sign here only if the line breaks
 
 # The characters that pylatexenc spells faithfully and with standard commands. Others are left as they are.
 _SPELLED = frozenset(
@@ -100,7 +101,9 @@ def latex_spelling(
         leaf=leaf,
         number=_breakable_number if breakable else latex_number,
         product=Infix(
-            rf"\,{gap}" if calculus.times == PRODUCT and not calculus.is_max else r" \cdot ",
+            r"\," + TIMES_AT_BREAK * breakable
+            if calculus.times == PRODUCT and not calculus.is_max
+            else r" \cdot ",
             "{}^{{{}}}" if calculus.times == PRODUCT else None,
         ),
         tnorm=Infix(r" \ast "),
@@ -111,6 +114,11 @@ def latex_spelling(
         comparisons={"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"},
         base=base,
     )
+
+
+def unbroken(latex: str) -> str:
+    """A breakable formula, for a place where no line breaks."""
+    return latex.replace(BREAK, "").replace(TIMES_AT_BREAK, "")
 
 
 def packages_of(body: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symgates.render.latex import BREAK
+from symgates.render.latex import unbroken
 from symgates.render.latex_widths import narrowest, width
 
 GAP = 1.2  # in em, between two columns
@@ -61,7 +61,7 @@ class Strip:
         return np.ceil(widths / (0.75 * room))[self.places]
 
     def cells(self, wrapped: bool) -> list[str]:
-        texts = self.texts if wrapped or not self.mode else [text.replace(BREAK, "") for text in self.texts]
+        texts = self.texts if wrapped or not self.mode else list(map(unbroken, self.texts))
         cells: list[str] = np.array(texts, dtype=object)[self.places].tolist()
         return cells
 

@@ -16,7 +16,7 @@ from symgates.derive.symmetry import templates_of
 from symgates.errors import InputError, brief, unknown
 from symgates.model.gate import Model
 from symgates.model.variables import Variable
-from symgates.render.latex import BREAK, finished, is_symbol, latex_name, latex_spelling
+from symgates.render.latex import BREAK, finished, is_symbol, latex_name, latex_spelling, unbroken
 from symgates.render.latex_columns import GAP, Block, Strip, blocks_of, fits
 from symgates.render.latex_widths import breakable_text, math_width, widest_fraction
 from symgates.render.plain import calculus_text
@@ -77,7 +77,7 @@ def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standal
     tests = [event(parent, place) for parent, place in zip(model.parents, given, strict=True)]
     equation = f"{weight_of(model, y, f', {BREAK}'.join(tests))} = {sheet.texts[0][0]}"
     displayed = len(equation) < _SOURCE_LINE and math_width(equation) <= (_OWN_LINE if standalone else _LINE)
-    equation = equation.replace(BREAK, "") if displayed else in_lines(equation)
+    equation = unbroken(equation) if displayed else in_lines(equation)
     body = fill("entry/latex.tex.j2", equation=equation, displayed=displayed, **notes_of(model, sheet))
     return finished(body, standalone)
 

@@ -13,7 +13,9 @@ _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 _ANYWHERE = (
     dict.fromkeys("0123456789/", 0.5)
     | dict.fromkeys("()[]", 0.39)
-    | dict.fromkeys([r"\allowbreak", r"\ensuremath", r"\mathrel", r"\'", r"\`", r"\^", r"\"", r"\~"], 0)
+    | dict.fromkeys(
+        [r"\allowbreak", r"\*", r"\ensuremath", r"\mathrel", r"\'", r"\`", r"\^", r"\"", r"\~"], 0
+    )
     | dict.fromkeys([f"\\{mode}{font}" for mode in ("math", "text") for font in ("rm", "it")], 0)
     | {r"\text": 0, ".": 0.28, r"\_": 0.5, "m": 0.88, "w": 0.76, "M": 1.08, "W": 1.09, r"\textemdash": 1}
 )
@@ -29,7 +31,7 @@ _IN_MATH = (
 _SCRIPT = 0.82
 _GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
 _FRACTION = re.compile(rf"\\frac(?:{_GROUP}{_GROUP})?")
-_BREAKS = re.compile(r"\\allowbreak|(?<=[-+=]) |(?<=\\ast) |(?<=\\cdot) ")
+_BREAKS = re.compile(r"\\allowbreak|\\\*|(?<=[-+=]) |(?<=\\ast) |(?<=\\cdot) ")
 
 
 def width(latex: str) -> float:

@@ -142,7 +142,7 @@ class _Writer:
                 (it for it in walk(args[0]) if it.kind == "index" and canonical(it.text) == "ζ"), None
             )
             cause = rf" \mid {self.write(indexed._replace(text='x'))}" if indexed else ""
-            return f"{symbol}({self.write(args[0])}{cause})"
+            return f"{{{symbol}({self.write(args[0])}{cause})}}"  # in braces, so that no line breaks inside
         if name in ("len", "abs"):
             return f"|{self.write(args[0])}|"
         if _is_big(tree):

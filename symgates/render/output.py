@@ -3,12 +3,14 @@
 import os
 import shutil
 import tempfile
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from symgates.errors import InputError, listed, unknown
+from symgates.errors import InputError, brief, listed, unknown
+from symgates.read.files import inputs
 
 EXTENSIONS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".csv": "csv", ".json": "json"}
 
@@ -26,7 +28,9 @@ class Result(ABC):
     def render(self, format: str | None = None, **options: Any) -> str:
         format = self.default_format() if format is None else format
         if format not in self.formats:
-            raise unknown("format", format, self.formats)
+            raise InputError(
+                f'this result has no format "{brief(format)}". Choose from {listed(self.formats)}.'
+            )
         return self._render(format, **options)
 
     @abstractmethod
@@ -54,6 +58,16 @@ class Result(ABC):
         return str(self)
 
 
+class Source(str):
+    """Code or a gate file: a string that also saves itself, and displays as code in a notebook."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_file(path, self)
+
+    def _repr_markdown_(self) -> str:
+        return textwrap.indent(self, "    ")
+
+
 def latex_options(format: str, options: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
     """The options that are set. They shape LaTeX, so any other format refuses them rather than ignore them."""
     for name in sorted(options.keys() - set(known)):
@@ -74,6 +88,10 @@ def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
             Path(path).write_bytes(data)
             return
         target = Path(path).resolve()
+        if target.exists() and any(map(target.samefile, inputs.get() or ())):
+            raise InputError(
+                f"{path}: the command reads this file, and would write over it. Give -o another name."
+            )
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".symgates-") as folder:
             draft = Path(folder, "draft")
             draft.write_bytes(data)

@@ -10,7 +10,7 @@ from symgates.model.gate import Model
 from symgates.notation.syntax import Syntax, parse
 from symgates.notation.writing import write
 from symgates.render import notebook
-from symgates.render.latex import BREAK, latex_name, latex_spelling, latex_text
+from symgates.render.latex import latex_name, latex_spelling, latex_text, unbroken
 from symgates.render.latex_tables import event, math_state, weight_of
 from symgates.render.operators import BIG_TNORM, big_product, formula_latex
 from symgates.render.plain import one_line
@@ -66,7 +66,8 @@ class Voice:
         return one_line(f"{model.calculus.symbol}({model.output.name}={state} | {tests})")
 
     def over(self, is_product: bool, weight: Term, owner: str, state: str) -> str:
-        name = "prod" if is_product else self.model.calculus.plus
+        calculus = self.model.calculus
+        name = calculus.plus if not is_product else "min" if calculus.tnorm_name == "min" else "prod"
         return f"{name}({self.term(weight)} over {owner}_i = {self.state(state)})"
 
 
@@ -118,5 +119,5 @@ class NotebookVoice(LatexVoice):
         return notebook.math_text(name)
 
     def lines(self, lines: Sequence[str]) -> str:
-        plain = [line.replace(BIG_TNORM, r"\mathop{\Large\ast}").replace(BREAK, "") for line in lines]
+        plain = [unbroken(line.replace(BIG_TNORM, r"\mathop{\Large\ast}")) for line in lines]
         return fill("entry/notebook.tex.j2", lines=[rf"\displaystyle {line}" for line in plain])

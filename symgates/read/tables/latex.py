@@ -18,7 +18,7 @@ _FLOATS = {"table", "table*", "sidewaystable", "figure", "figure*", "wraptable"}
 _HOLDERS = {*_FLOATS, "subtable", "subfigure", "minipage", "center", "equation", "equation*"}
 _MARK = re.compile(r"\\(?:(begin|end|label)\s*\{([^{}]*)\}|(caption(?:of\{table\})?)\b\*?)")
 _CONTINUED = re.compile(r"\s*\\addtocounter\{table\}\{-1\}\s*")
-_NOTES = re.compile(r"[\s%]*(?:\\endgroup\s*)?\\begin\{flushleft\}\s*where\b")
+_NOTES = re.compile(r"[\s%]*(?:\\endgroup\s*)?\\begin\{flushleft\}(?:\\binoppenalty=0\\relax)?\s*where\b")
 _DEFINITION = re.compile(r"\$\s*([A-Za-z]+(?:_\{[0-9]+\})?|\\mathit\{[a-z]+\}_\{[0-9]+\})\s*=([^$]*)\$")
 
 

@@ -11,7 +11,7 @@ T = TypeVar("T")
 def choose(tables: Sequence[tuple[Sequence[str], T]], label: str | None) -> T:
     """Of tables with their labels, the one with `label` or with that number, or else the only one."""
     if not tables:
-        raise InputError("the file holds no table.")
+        raise InputError(r"the file holds no table. If it has one by \input, name that file.")
     numbers = [str(k + 1) for k in range(len(tables))]
     names = [labels[0] if labels else number for (labels, _), number in zip(tables, numbers, strict=True)]
     if label is None:
