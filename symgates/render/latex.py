@@ -11,7 +11,7 @@ from symgates.algebra.terms import PARAMETER, PRODUCT, Rational, Term
 from symgates.render.templates import fill
 
 BREAK = r"\allowbreak "
-TIMES_AT_BREAK = r"\*"  # LaTeX prints a multiplication sign here only if the line breaks
+TIMES_AT_BREAK = r"\* "  # LaTeX prints a multiplication sign here only if the line breaks
 
 # The characters that pylatexenc spells faithfully and with standard commands. Others are left as they are.
 _SPELLED = frozenset(
