@@ -65,6 +65,8 @@ def linear(pairs: Iterable[tuple[Rational, Term]]) -> Term:
 
 
 def add(*terms: Term) -> Term:
+    if len(terms) == 2 and terms[0] is not terms[1] and _is_monomial(terms[0]) and _is_monomial(terms[1]):
+        return make(SUM, tuple(sorted(terms, key=sort_key)), 2)
     return terms[0] if len(terms) == 1 else linear([(1, term) for term in terms])
 
 

@@ -58,6 +58,7 @@ class Spelling:
     maximum: Call = field(default=Call("max("))
     minimum: Call = field(default=Call("min("))
     group: str = "({})"
+    short_minus: str = " - "  # between two single symbols, as in 1 - q
     fraction: str | None = None  # a form that sets numerator and denominator apart without brackets
     conditional: str = "{then} if {test} else {otherwise}"
     comparisons: Mapping[str, str] = field(default_factory=dict)
@@ -101,7 +102,7 @@ class Printer(dict[Term, str]):
             texts = [self.grouped(arg, (SUM, IF)) if arg.op in (SUM, IF) else self[arg] for arg in args]
             split = term.value
             if split == 1:
-                return " - ".join(texts)
+                return (spelling.short_minus if term.size <= 4 else " - ").join(texts)
             return (
                 " - ".join([" + ".join(texts[:split]), *texts[split:]]) if split else "-" + " - ".join(texts)
             )

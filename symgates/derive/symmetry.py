@@ -169,7 +169,9 @@ def symmetry_of(model: Model) -> Symmetry | None:
                 [range(classes[-1].start, k + 2)] if is_swappable(k) else [classes[-1], range(k + 1, k + 2)]
             )
     classes = [members for members in classes if len(members) > 1]
-    return Symmetry(model, classes, {k: own[k] for members in classes for k in members}) if classes else None
+    if sum(len(members) - 1 for members in classes) < max(1, size // 3):
+        return None  # a pair or two save fewer derivations than renaming costs
+    return Symmetry(model, classes, {k: own[k] for members in classes for k in members})
 
 
 def _is_symmetric(function: Function, first: int, second: int) -> bool:

@@ -12,6 +12,7 @@ from symgates.render.templates import fill
 
 BREAK = r"\allowbreak "
 TIMES_AT_BREAK = r"\* "  # LaTeX prints a multiplication sign here only if the line breaks
+_JOINED_MINUS = r" -\nobreak "
 
 # The characters that pylatexenc spells faithfully and with standard commands. Others are left as they are.
 _SPELLED = frozenset(
@@ -107,6 +108,7 @@ def latex_spelling(
             "{}^{{{}}}" if calculus.times == PRODUCT else None,
         ),
         tnorm=Infix(r" \ast "),
+        short_minus=_JOINED_MINUS if breakable else " - ",
         maximum=Call(r"\max(", separator=f", {gap}"),
         minimum=Call(r"\min(", separator=f", {gap}"),
         fraction=r"\frac{{{}}}{{{}}}",
@@ -118,7 +120,7 @@ def latex_spelling(
 
 def unbroken(latex: str) -> str:
     """A breakable formula, for a place where no line breaks."""
-    return latex.replace(BREAK, "").replace(TIMES_AT_BREAK, "")
+    return latex.replace(BREAK, "").replace(TIMES_AT_BREAK, "").replace(_JOINED_MINUS, " - ")
 
 
 def packages_of(body: str) -> list[str]:

@@ -14,7 +14,8 @@ _ANYWHERE = (
     dict.fromkeys("0123456789/", 0.5)
     | dict.fromkeys("()[]", 0.39)
     | dict.fromkeys(
-        [r"\allowbreak", r"\*", r"\ensuremath", r"\mathrel", r"\'", r"\`", r"\^", r"\"", r"\~"], 0
+        [r"\allowbreak", r"\*", r"\nobreak", r"\ensuremath", r"\mathrel", r"\'", r"\`", r"\^", r"\"", r"\~"],
+        0,
     )
     | dict.fromkeys([f"\\{mode}{font}" for mode in ("math", "text") for font in ("rm", "it")], 0)
     | {r"\text": 0, ".": 0.28, r"\_": 0.5, "m": 0.88, "w": 0.76, "M": 1.08, "W": 1.09, r"\textemdash": 1}
