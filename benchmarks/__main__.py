@@ -19,7 +19,8 @@ def line(it: Measurement) -> str:
     if it.reference is not None:
         ratio = it.reference / it.ours if it.faster else it.ours / it.reference
         cells[2] = f"{it.against}: {amount(it.reference, it.unit)}"
-        cells[3] = (f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×") + (" faster" if it.faster else "")
+        speed = " as fast" if it.faster else ""
+        cells[3] = (f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×") + speed
         if it.faster or it.at_most:
             met = ratio >= it.faster if it.faster else ratio <= (it.at_most or 0)
             cells[4] = (f"≥ {it.faster:g}×" if it.faster else f"≤ {it.at_most:g}×") + (

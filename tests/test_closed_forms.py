@@ -9,6 +9,7 @@ import sys
 from fractions import Fraction
 
 import pytest
+import sympy
 from reference import CALCULI, evaluate, seeded, with_subexpressions
 
 import symgates as sg
@@ -154,6 +155,13 @@ def test_an_entry_at_a_thousand_parents():
     p = Fraction(1, 2)
     values = with_subexpressions(data["where"], {f"p{i}": p for i in range(1, 1001)})
     assert evaluate(data["entry"], values) == 1 - p**1000 - 1000 * p**1000
+
+
+def test_a_deep_entry_converts_to_sympy():
+    assert sg.gate("uncertain-max", n=400).entry(1, [2] * 400).func.__name__ == "Max"
+    entry = sg.gate("uncertain-max", n=30, calculus="max-min").entry(1, [2] * 30)
+    values = {it: sympy.Rational(1 + ("12" in it.name), 4) for it in entry.free_symbols}
+    assert entry.xreplace(values) == sympy.Rational(1, 2)
 
 
 def test_the_text_is_the_same_on_every_run():

@@ -161,6 +161,11 @@ def test_a_group_may_have_the_name_of_a_bound_variable(name):
     assert gate.formula().status == "proved"
 
 
+@pytest.mark.parametrize("family", ["noisy", "uncertain"])
+def test_a_high_bound_is_proved(family):
+    assert sg.gate(f"{family}-k-of-n", n=50, set={"k": 25}).formula().status == "proved"
+
+
 def test_it_is_shown_in_the_gates_own_parameters():
     assert "P(Y=1 | x) = 1 - (1 - l)*prod(q_i over x_i = 1)" in str(sg.gate("leaky-noisy-or").formula())
 

@@ -9,6 +9,8 @@ from symgates.algebra.names import natural_key
 from symgates.algebra.terms import IF, MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, Term, fold
 from symgates.errors import InputError
 
+_LARGEST_SORTED = 600  # SymPy sorts arguments by walking each as a tree, however much they share
+
 
 class T(sympy.Function):  # type: ignore[misc]
     """The abstract t-norm. It prints as `*`, and `subs` cannot turn it into a product.
@@ -87,6 +89,7 @@ def to_sympy(term: Term, memo: dict[Term, Any] | None = None) -> Any:
 
 def _converted(term: Term, args: list[Any]) -> Any:
     op = term.op
+    is_sortable = all(it.size <= _LARGEST_SORTED for it in term.args)
     if op == NUMBER:
         result = sympy.Rational(term.value.numerator, term.value.denominator)
     elif op == PARAMETER:
@@ -98,11 +101,13 @@ def _converted(term: Term, args: list[Any]) -> Any:
     elif op == QUOTIENT:
         result = args[0] / args[1]
     elif op in (MAX, MIN):
-        result = (sympy.Max if op == MAX else sympy.Min)(*args, evaluate=False)
+        kind = sympy.Max if op == MAX else sympy.Min
+        result = kind(*args, evaluate=False) if is_sortable else sympy.Expr.__new__(kind, *args)
+        result._argset = frozenset(args)
     elif op == IF:
         result = sympy.Piecewise((args[2], sympy.Rel(args[0], args[1], term.value)), (args[3], True))
     else:
-        result = T(*sorted(args, key=_natural), evaluate=False)
+        result = T(*(sorted(args, key=_natural) if is_sortable else args), evaluate=False)
     hash(result)  # cached now, from the leaves up, so that a deep expression never has to recurse for it
     return result
 

@@ -121,13 +121,15 @@ class Search:
     def _patterns(self, overlapping: bool) -> Iterator[Pattern]:
         """Simplest first."""
         sets, reach = self._sets(), self._reach
+        # A subset that takes any state tells lengths apart, which squares the number of states in a proof.
+        insides = [it for it in sets if it != self._everything or reach <= 6]
         yield from (Pattern(it) for it in sets if it)
         kinds = [(range(k, k + 1), False) for k in range(1, reach + 1)]
         kinds += [(range(k), False) for k in range(2, reach + 2)]
         if self._period > 1:
             kinds += [(range(k, k + 1, self._period), True) for k in range(reach + 1)]
         for sizes, endless in kinds:
-            for outside, inside in itertools.product(sets, sets):
+            for outside, inside in itertools.product(sets, insides):
                 if inside and (overlapping or not inside & outside):
                     yield Pattern(outside, inside, sizes, endless)
 
