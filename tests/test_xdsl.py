@@ -57,7 +57,7 @@ def test_a_gate_and_its_expansion_have_one_table(tmp_path):
     text = re.sub("<strengths>.*</parameters>", f"<probabilities>{numbers}</probabilities>", TEXT, flags=re.S)
     table = sg.gate(f"{saved(tmp_path, text.replace('noisymax', 'cpt'))}:Fever").table()
     for cold, flu in itertools.product(*LINKS.values()):
-        assert table[cold, flu] == fever(cold, flu)[::-1]
+        assert table[cold, flu] == fever(cold, flu)
 
 
 def test_a_noisy_max_that_lists_no_first_is_a_noisy_and(tmp_path):

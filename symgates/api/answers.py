@@ -10,7 +10,6 @@ from symgates.algebra.printer import number_text
 from symgates.algebra.terms import Term
 from symgates.errors import InputError
 from symgates.model.network import Net, Question
-from symgates.read.network_questions import place_of
 from symgates.render import queries
 from symgates.render.output import Result, latex_options
 from symgates.render.plain import markdown_text, one_line
@@ -51,7 +50,7 @@ class Answer(Result):
                 "name one state for each variable of the query. A proposition has a .value instead."
             )
         for variable, state in zip(targets, names, strict=True):
-            row = row * len(variable.states) + place_of(variable, state)
+            row = row * len(variable.states) + variable.index(state)
         return _value(self.weights[row])
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:

@@ -101,6 +101,11 @@ def _require_same_shape(first: Model, second: Model) -> None:
             for model in (first, second)
         ]
         raise InputError(f"the tables differ in shape: {shapes[0]}, but {shapes[1]}. Use -n or --levels.")
+    for one, other in zip(ours, theirs, strict=True):
+        if one.is_descending != other.is_descending:
+            raise InputError(
+                f"{one.name} and {other.name} list their states in opposite orders. Put them in one order."
+            )
     lists = [(a.states, b.states) for a, b in zip(ours, theirs, strict=True)]
     for a, b in [([it.name for it in first.parents], [it.name for it in second.parents]), *lists]:
         if any(name in b and b[place] != name for place, name in enumerate(a)):

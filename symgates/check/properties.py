@@ -173,7 +173,10 @@ class _Table:
     def monotone(self, parent: int) -> Iterator[Claim]:
         for x in self.rows:
             if x[parent]:
-                yield from self._at_least(x, (*x[:parent], x[parent] - 1, *x[parent + 1 :]))
+                before = (*x[:parent], x[parent] - 1, *x[parent + 1 :])
+                yield from self._at_least(
+                    *((before, x) if self.model.parents[parent].is_descending else (x, before))
+                )
 
     def no_loss(self) -> Iterator[Claim]:
         for x, singles in self._together:

@@ -1,9 +1,11 @@
 """Discrete variables, and the ways in which people name their states."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 from symgates import limits
@@ -11,6 +13,9 @@ from symgates.errors import InputError, LimitError, listed, unknown
 
 _YES = frozenset({"yes", "y", "true", "t", "present", "on", "+", "positive", "oui", "vrai", "ja", "⊤"})
 _NO = frozenset({"no", "n", "false", "f", "absent", "off", "-", "−", "negative", "non", "faux", "nein", "⊥"})
+_GRADES = {"none": 0, "absent": 0, "low": 1, "mild": 1, "weak": 1, "medium": 2, "moderate": 2}
+_GRADES |= {"high": 3, "severe": 3, "strong": 3}
+_NUMERAL = re.compile(r"[-+]?[0-9]{0,18}\.?[0-9]{1,18}")
 _NEGATION = re.compile(r"(?:¬|~|!|not[ _-]|no[ _-])\s*(.+)")
 
 
@@ -56,6 +61,10 @@ class Variable:
         """The number of each state: its value if all are integers, and otherwise its place."""
         return _integers(self.states) or tuple(range(len(self.states)))
 
+    @cached_property
+    def _numerals(self) -> tuple[Fraction, ...] | None:
+        return tuple(map(Fraction, self.states)) if all(map(_NUMERAL.fullmatch, self.states)) else None
+
     def index(self, state: object) -> int:
         """The place of a state, given by name, by number, or as yes or no. A name wins over a number."""
         name = label(state)
@@ -64,8 +73,13 @@ class Variable:
         alike = [place for place, it in enumerate(self.states) if it.casefold() == name.casefold()]
         if len(alike) == 1:
             return alike[0]
-        if (value := _integers([name])) and value[0] in self.values:
-            return self.values.index(value[0])
+        if name in ("0", "1") and self.boolean_places() == (1, 0):
+            raise InputError(
+                f'{self.name} lists "{self.states[0]}" first, so {name} could mean either state. Name it.'
+            )
+        numbers = self._numerals or self.values
+        if _NUMERAL.fullmatch(name) and Fraction(name) in numbers:
+            return numbers.index(Fraction(name))
         if (meaning := truth(name)) is not None and (places := self.boolean_places()):
             return places[meaning]
         raise unknown(f"state of {self.name}", name, self.states)
@@ -80,18 +94,23 @@ class Variable:
                     return no, yes
         return None
 
+    @cached_property
+    def is_descending(self) -> bool:
+        """Whether the names show a higher state before a lower: yes before no, high before low, 1.5 before 0.5."""
+        if self._numerals:
+            return list(self._numerals) != sorted(self._numerals)
+        return any(
+            _opposes(later, first) or _GRADES.get(later.casefold(), 9) < _GRADES.get(first.casefold(), 0)
+            for first, later in itertools.combinations(self.states[:20], 2)
+        )
+
     def require_ascending(self) -> None:
-        """Refuse yes before no, for a variable whose numbering feeds `combine` or `formula`."""
-        numeric = all(re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", state) for state in self.states)
-        if numeric and list(self.states) != sorted(self.states, key=float):
-            raise InputError(f"List the states lowest first: {listed(sorted(self.states, key=float))}.")
-        for place, yes in enumerate(self.states[:20]):
-            for no in self.states[place + 1 : 20]:
-                if _opposes(no, yes):
-                    raise InputError(
-                        f'"{yes}" comes before "{no}", so it would count as the lower state. '
-                        f"List the states lowest first: {listed(reversed(self.states))}."
-                    )
+        """For a variable whose numbering feeds `combine`, `formula` or a comparison."""
+        if self.is_descending:
+            raise InputError(
+                f'"{self.states[0]}" comes before "{self.states[-1]}", so it would count as the lower state. '
+                f"List the states lowest first: {listed(reversed(self.states))}."
+            )
 
 
 def _opposes(no: str, yes: str) -> bool:

@@ -55,19 +55,6 @@ def read_names(net: Net, names: Names) -> list[str]:
     return found
 
 
-def place_of(variable: Variable, state: object) -> int:
-    """Where yes is listed first, 1 could be the place of no or the number of yes."""
-    if (
-        variable.boolean_places() == (1, 0)
-        and label(state) in ("0", "1")
-        and label(state) not in variable.states
-    ):
-        raise InputError(
-            f'{variable.name} lists "{variable.states[0]}" first, so {label(state)} could mean either state. Name it.'
-        )
-    return variable.index(state)
-
-
 def _items(net: Net, texts: Names) -> list[str]:
     """The texts, cut at commas outside brackets. A variable or an observation that holds one stays whole."""
     items = []
@@ -89,7 +76,7 @@ def _observation(net: Net, text: str) -> Observation | None:
     if sign and (variable := net.find(name)):
         for spelling in (state, state.removeprefix("=")):
             try:
-                return variable, place_of(variable, spelling)
+                return variable, variable.index(spelling)
             except InputError:
                 pass
     return None
@@ -100,7 +87,7 @@ def _facts(net: Net, given: Evidence) -> Iterator[Observation | Node]:
     if isinstance(given, Mapping):
         for name, state in given.items():
             variable = net.variable(name)
-            yield variable, place_of(variable, state)
+            yield variable, variable.index(state)
         return
     for text in _items(net, given):
         if seen := _observation(net, text):
@@ -183,6 +170,8 @@ class _Reading:
             return self._use(variable)
         if tree.kind == "compare" and (compared := self._compared(tree)):
             return compared
+        if tree.kind == "number" and is_test:
+            raise InputError(f"{tree.text} is no proposition. For one of several states, write A in (1, 2).")
         if tree.kind in ("juxtaposed", "generator", "index", "slice"):
             raise InputError("cannot read this as a proposition. Join its parts with and, or and not.")
         tests = tree.kind in ("and", "or", "not") or (is_test and tree.kind == "group")
@@ -203,7 +192,7 @@ class _Reading:
                 return self._use(other) if other.states == variable.states else None
             is_integer = variable.states == tuple(map(str, variable.values))
             if it.kind == "name" or (it.kind == "number" and not (is_ordered and is_integer)):
-                return literal(_numbers(variable)[place_of(variable, it.text)])
+                return literal(_numbers(variable)[variable.index(it.text)])
             return None
 
         options = [state(it) for it in (right.args if right.kind == "list" else [right])]

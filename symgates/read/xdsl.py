@@ -163,11 +163,7 @@ class _File:
 
 def _ascends(name: str, states: list[str]) -> bool:
     variable = Variable.of(name, states)
-    try:
-        variable.require_ascending()
-    except InputError:
-        return False
-    return list(variable.states) == states
+    return not variable.is_descending and list(variable.states) == states
 
 
 def _words(element: Element, tag: str, default: str | None = None) -> list[str]:

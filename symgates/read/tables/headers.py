@@ -35,9 +35,11 @@ class Panel(NamedTuple):
 class Header:
     """`across` is the variable whose bare states head the columns, where the table itself does not say."""
 
-    def __init__(self, rows: Sequence[Row], words: Vocabulary, across: int | None) -> None:
+    def __init__(
+        self, rows: Sequence[Row], words: Vocabulary, across: int | None, order: tuple[int, ...]
+    ) -> None:
         self.rows, self._words, self._across = rows, words, across
-        self.order: tuple[int, ...] = ()  # of the parents, if a heading lists them
+        self.order = order  # of the parents, if a heading or a title lists them
         self.columns = [Column(number) for number in range(max(len(row.cells) for row in rows))]
         for row in rows:
             self._add(row, is_last=row is rows[-1])

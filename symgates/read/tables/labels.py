@@ -181,6 +181,8 @@ class Vocabulary:
         for event, condition in [(inside, ""), *cuts]:
             event, condition = event.strip(), condition.strip()
             given = self.facts(condition, self.has_literal_conditions) or {}
+            for piece in () if given else _pieces(condition):  # as in P(Y | X1, X2=1)
+                given |= self.fact(piece, literals=False) or {}
             order = self.names(condition) or ()
             is_named = self.name(event) == self.y and event not in self.variables[self.y].states
             if is_named or [self.name(it.strip()) for it in event.split("=")] == [self.y, self.y]:
@@ -196,6 +198,11 @@ class Vocabulary:
         if found:
             return found[0] if all(it == found[0] for it in found) else {}
         return self.facts(title, literals=False) or {}
+
+    def order(self, title: str) -> tuple[int, ...]:
+        """The parents as a title or a caption lists them, as in P(Y | X2, X1)."""
+        orders = {it.order for it in map(self.heading, _HEADING_INSIDE.findall(title)) if it and it.order}
+        return orders.pop() if len(orders) == 1 else ()
 
     def is_generic(self, text: str) -> bool:
         """Whether a header stands for the parents without naming any, as `x` does."""

@@ -1,6 +1,7 @@
 """From grids of text to claims, whatever the layout: each row is a title, a header or a row of entries."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -38,6 +39,10 @@ def read_claims(document: Document, model: Model, hints: Hints) -> Claims:
         scan = _scanned(grid, words, across, context)
         cells += scan.claims
         notes += scan.notes
+    if context and not any(cell.y == context[words.y] for cell in cells):
+        raise InputError(
+            f"y: the table's own headings say that none of its cells is for the state {hints.y}."
+        )
     return Claims(cells, document.where, list(dict.fromkeys(notes)), document.is_latex)
 
 
@@ -70,6 +75,7 @@ class _Scan:
         self._words, self._across = words, across
         self._outer = words.context(words.cleaned(grid.caption)) | context
         self._context = self._outer
+        self._order = words.order(words.cleaned(grid.caption))
         self._titles: Facts = {}  # what the titles since the last entry say
         self._prose = 0  # how many there are
         self._above: list[Row] = []  # the header rows since the last entry
@@ -131,6 +137,10 @@ class _Scan:
             raise LimitError(f"line {row.line}: more than {LINES_OF_PROSE:,} lines in a row hold no table.")
         facts = self._words.context(text)
         self._titles |= facts
+        self._order = self._words.order(text) or self._order
+        if not facts:  # it may give a parent another state, so the one that it had no longer holds
+            named = set(map(self._words.name, re.findall(r"\w+", text))) - {self._words.y}
+            self._context = {k: state for k, state in self._context.items() if k not in named}
         if self.claims and not facts:
             self.notes.append(f'Line {row.line} is not read: "{brief(text, 40)}".')
 
@@ -146,7 +156,7 @@ class _Scan:
             self._context = self._outer
         self._above = [*self._above, row]
         self._failure = self._failure or (failure if self.claims else None)
-        self._reader = RowReader(Header(self._above, self._words, self._across), self._words)
+        self._reader = RowReader(Header(self._above, self._words, self._across, self._order), self._words)
 
     def _close(self) -> None:
         for column in self._reader.unread.values() if self._reader else ():

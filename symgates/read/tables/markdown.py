@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from symgates.errors import InputError
 from symgates.read.tables.claims import Definition, Document, Grid, Row
 from symgates.read.tables.selection import choose
 
@@ -41,6 +42,12 @@ def read_markdown(text: str, label: str | None) -> Document:
         if len(rows) > 1 and (not all(row.cells for row in rows) or not is_ruled):
             document.grids.append(Grid(rows, caption))
             caption = ""
+        elif rows and document.grids and len(rows[0].cells) == len(document.grids[-1].rows[-1].cells):
+            if caption:
+                raise InputError(
+                    f"line {rows[0].line}: these rows need a header, or to join the table above."
+                )
+            document.grids[-1].rows.extend(rows)  # an empty line or a comment parted them from it
         rows, caption = [], _unmarked(line.lstrip("# ")) or caption
         if is_heading:
             tables.append(([caption], Document([])))

@@ -14,6 +14,9 @@ _WORDS = {
     "textasciicircum": "^", "textasciitilde": "~", "textless": "<", "textgreater": ">", "checkmark": "yes",
     "ell": "ℓ",
 }  # fmt: skip
+_LAYOUT = re.compile(
+    r"left|right|middle|[Bb]igg?[lrm]?|\w+style|\w+(series|shape|family|size|skip|space|break)|[Ll]arge|relax|\W"
+)
 _SIMPLE = re.compile(r"\$?([A-Za-z0-9 ,.=()+]|_\{[0-9]+\})*\$?")
 
 
@@ -33,7 +36,13 @@ def _converter() -> tuple[Any, Any]:
     meanings.add_context_category(
         "labels", [latex2text.MacroTextSpec(name, text) for name, text in words.items()], prepend=True
     )
+    # An unknown command may be a negation, so it stays, and the label then names nothing.
+    meanings.set_unknown_macro_spec(latex2text.MacroTextSpec("", _unknown))
     return latex2text.LatexNodes2Text(meanings), syntax
+
+
+def _unknown(node: Any) -> str:
+    return "" if _LAYOUT.fullmatch(node.macroname) else f"\\{node.macroname} "
 
 
 def text_of(latex: str) -> str:

@@ -31,12 +31,14 @@ class RowReader:
         self.header, self._words = header, words
         self._last: dict[int, str] = {}
         self._is_first = True
+        self._inherits = False  # whether the last row took a label from the one above
+        self._seen: set[tuple[object, ...]] = set()
         self.unread: dict[int, Column] = {}  # columns with text in them that nothing used
 
     def read(self, row: Row, context: Facts) -> list[Claim]:
         claims: list[Claim] = []
         used: set[int] = set()
-        y = self._words.y
+        y, self._inherits = self._words.y, False
         for panel in self.header.panels:
             if not (columns := _filled(row, panel.entries)):
                 continue
@@ -55,6 +57,12 @@ class RowReader:
         if claims:
             self._is_first = False
             self._refuse_doubles(claims)
+            if self._inherits and any(claim[:2] in self._seen for claim in claims):
+                raise InputError(
+                    f"line {row.line}: a blank state repeats the one above, which makes this row a second copy "
+                    "of an earlier one. Fill in every state."
+                )
+            self._seen.update(claim[:2] for claim in claims)
             self._account_for(row, used)
         return claims
 
@@ -125,6 +133,7 @@ class RowReader:
             implied |= column.implied | column.facts
             if not texts[column.number] and any(it for k, it in texts.items() if k > column.number):
                 texts[column.number] = self._last.get(column.number, "")
+                self._inherits |= bool(texts[column.number])
             if column.owners:
                 stated |= self._owned(column, texts[column.number], row)
                 used.add(column.number)

@@ -11,7 +11,6 @@ _DRESS_DEPTH = 20
 
 # How many arguments each command takes before the one that it keeps.
 _KEEPS = {
-    "multirow": 2,
     "textcolor": 1,
     "colorbox": 1,
     "rotatebox": 1,
@@ -38,6 +37,7 @@ _DROPS = (
     dict.fromkeys(_SWITCHES.split(), 0) | dict.fromkeys(_ASIDES.split(), 1) | {"rule": 2, "specialrule": 3}
 )
 _BORDER = re.compile(r"(\\\\\*?(?:\[[^\]\n]{0,40}\])?|\\tabularnewline|\\cr\b)|\\.|([&{}])", re.DOTALL)
+_SPAN = re.compile("\0[^\0]*\0")  # marks a \multirow, with its count
 _TRIM = re.compile(r"\*|\s*\([lr{}0-9.a-z]{1,20}\)")
 
 
@@ -61,7 +61,20 @@ def read_rows(body: str, line: int) -> list[Row]:
             line, top, cells = line + source.count("\n"), start, []
     if depth:
         raise InputError(f"line {line}: the braces of the table do not match from here on.")
+    _fill_spans(rows)
     return rows
+
+
+def _fill_spans(rows: list[Row]) -> None:
+    """A \\multirow stands in each row that it covers, downwards or, if its count is negative, upwards."""
+    spans = [(k, place, it) for k, row in enumerate(rows) for place, it in enumerate(row.cells) if "\0" in it]
+    for k, place, cell in spans:
+        text = rows[k].cells[place] = _SPAN.sub("", cell).strip()
+        count = int(match[1]) if (match := re.search("\0(-?[0-9]{1,4})\0", cell)) else 1
+        for row in rows[k + 1 : k + count] if count > 0 else reversed(rows[max(0, k + count + 1) : k]):
+            if place >= len(row.cells) or row.cells[place]:
+                break
+            row.cells[place] = text
 
 
 def _undressed(text: str) -> str:
@@ -77,6 +90,11 @@ def _undress(name: str, text: str, end: int) -> tuple[str, int] | None:
         side, end = argument(text, option(text, end)[1])
         top, end = argument(text, end)
         return f"{side} / {top}", end
+    if name == "multirow":
+        count, end = argument(text, option(text, end)[1])
+        end = argument(text, option(text, end)[1])[1]
+        kept, end = argument(text, option(text, end)[1])
+        return f" \0{count.strip()}\0{kept} ".replace("\\\\", " "), end
     if name in ("SI", "qty"):
         value, end = argument(text, option(text, end)[1])
         unit, end = argument(text, end)
@@ -103,7 +121,8 @@ def _spread(cells: list[str]) -> list[str]:
             width, end = argument(cell, len(r"\multicolumn"))
             if not re.fullmatch(r"\s*[0-9]{1,9}\s*", width):
                 raise InputError(r"\multicolumn needs a number of columns.")
-            count, cell = int(width), argument(cell, argument(cell, end)[1])[0].strip()
+            content, end = argument(cell, argument(cell, end)[1])
+            count, cell = int(width), (content + cell[end:]).strip()
         if len(spread) + count > COLUMNS:
             raise LimitError(f"the row has more than {COLUMNS:,} columns.")
         spread += ["" if cell in ("{}", "~", "$ $") else cell.replace("\n", " ")] * count
