@@ -21,6 +21,10 @@ def run(*args):
     return CliRunner().invoke(program, words, catch_exceptions=False, prog_name="symgates")
 
 
+def quoted(path):
+    return shlex.quote(str(path))
+
+
 def refusal(*args):
     """The one message of a command that has to exit with status 2."""
     result = run(*args)

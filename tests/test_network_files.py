@@ -7,7 +7,7 @@ import subprocess
 from fractions import Fraction
 
 import pytest
-from manual import EXAMPLES, needs_program, refusal, run
+from manual import EXAMPLES, needs_program, quoted, refusal, run
 from reference import TNORMS, seeded
 
 import symgates as sg
@@ -89,7 +89,7 @@ def test_a_faulty_file_names_its_fault(old, new, message, tmp_path):
         ("level 'not Change'", "Change has the states plunge"),
         ("burglery Alarm", 'unknown network "burglery". Did you mean "burglary"?'),
         ("alarm.bif Alarm", "Load this format with pgmpy or pyAgrum"),
-        (f"{EXAMPLES / 'fever.toml'} Fever", "This looks like a gate"),
+        (f"{quoted(EXAMPLES / 'fever.toml')} Fever", "This looks like a gate"),
     ],
 )
 def test_a_faulty_question_names_its_fault(line, message):
@@ -174,9 +174,9 @@ def test_set_reaches_the_constants_and_parameters_of_gates():
 
 
 def test_json_and_python_hold_the_same_formula(tmp_path):
-    line = f"query {EXAMPLES / 'clinic.toml'} Flu --given Fever=no"
+    line = f"query {quoted(EXAMPLES / 'clinic.toml')} Flu --given Fever=no"
     assert json.loads(run(f"{line} --format json").stdout)["entries"]["yes"] == "f*(1 - p2)/(1 - f*p2)"
-    run(f"{line} --set f=lambda -o {tmp_path / 'flu.py'}")
+    run(f"{line} --set f=lambda -o {quoted(tmp_path / 'flu.py')}")
     module = {}
     exec((tmp_path / "flu.py").read_text("utf-8"), module)
     values = dict(zip(module["PARAMETERS"], [Fraction(1, 2)] * 2, strict=True))
@@ -213,7 +213,7 @@ def test_draw_takes_a_gate_or_a_network():
     def arcs(line):
         return run(f"draw {line} --format dot").stdout.count("->")
 
-    assert [arcs(it) for it in ("burglary", "dentist", "noisy-or -n 2", EXAMPLES / "fever.toml")] == [
+    assert [arcs(it) for it in ("burglary", "dentist", "noisy-or -n 2", quoted(EXAMPLES / "fever.toml"))] == [
         4,
         2,
         4,
