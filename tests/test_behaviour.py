@@ -245,3 +245,20 @@ def test_parents_in_another_order_are_refused():
 
     with pytest.raises(sg.InputError, match="one order"):
         sg.compare(gate("Flu", "Cold"), gate("Cold", "Flu"))
+
+
+@pytest.mark.parametrize(
+    ("states", "verdict"),
+    [
+        (["low", "medium", "high"], "refuted"),
+        (["high", "medium", "low"], "refuted"),
+        (["medium", "high", "low"], "undecided"),  # read backwards, the rows would rise
+    ],
+)
+def test_monotonicity_follows_the_meaning_of_the_states(tmp_path, states, verdict):
+    path = tmp_path / "peak.toml"
+    path.write_text(
+        f'calculus = "sum-product"\ncombine = "any(zeta)"\n[[parent]]\nname = "A"\nstates = {json.dumps(states)}\n'
+        "local = { low = [1, 0], medium = [0.2, 0.8], high = [0.5, 0.5] }\n"
+    )
+    assert sg.gate(path).properties().verdicts["monotone in A"] == verdict

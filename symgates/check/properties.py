@@ -1,6 +1,7 @@
 """How a gate behaves, for the n at hand. Each property is a list of claims about its table."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -51,10 +52,7 @@ class Finding(NamedTuple):
 def examine(model: Model, seconds: float = limits.PROOF_SECONDS) -> list[Finding]:
     require_small(model)
     table, prover = _Table(model), Prover(model.algebra, seconds)
-    monotone = [
-        _finding(f"monotone in {parent.name}", table.monotone(place), prover)
-        for place, parent in enumerate(model.parents)
-    ]
+    monotone = [_monotonicity(table, place, prover) for place in range(len(model.parents))]
     certainty = _finding("no gain in certainty", table.no_gain_in_certainty(), prover)
     return [
         _finding("normalised", table.normalised(), prover),
@@ -88,6 +86,14 @@ def _symmetry(table: "_Table", prover: Prover) -> Finding:
             note = f"{first.name} has {len(first.states)} states, and {other.name} has {len(other.states)}"
             return Finding("symmetric", REFUTED, note=note)
     return _finding("symmetric", table.symmetric(), prover)
+
+
+def _monotonicity(table: "_Table", place: int, prover: Prover) -> Finding:
+    parent = table.model.parents[place]
+    name = f"monotone in {parent.name}"
+    if parent.is_descending and replace(parent, states=parent.states[::-1]).is_descending:
+        return Finding(name, UNDECIDED, note="its states neither rise nor fall: list them lowest first")
+    return _finding(name, table.monotone(place), prover)
 
 
 def _reinforcement(table: "_Table", prover: Prover) -> Finding:
