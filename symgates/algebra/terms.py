@@ -124,6 +124,10 @@ def merged(op: str, a: Term, b: Term) -> Term:
     return joined(op, left + right)
 
 
+def uses(op: str, *terms: Term) -> bool:
+    return any(term.op == op for term in subterms(terms))
+
+
 def subterms(roots: Iterable[Term], skip: Container[Term] = ()) -> Iterator[Term]:
     """Each distinct subterm outside `skip`, arguments first. It never recurses, as terms may be deep."""
     seen: set[Term] = set()

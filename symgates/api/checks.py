@@ -1,6 +1,5 @@
 """Checking a table, proving a claim, and verifying what has been published."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from symgates.check.claims import judge_claim, read_claim
 from symgates.check.sections import Cell, Section, counts, exit_status
 from symgates.check.tables import check_claims
 from symgates.check.verdicts import EXIT_STATUS, Judgement, worst
-from symgates.decide.procedure import Counterexample
+from symgates.decide.procedure import Counterexample, checked_seconds
 from symgates.errors import InputError, at, unknown
 from symgates.model.gate import Model
 from symgates.read.files import FilePath
@@ -145,7 +144,7 @@ def check_table(
             juxtaposition=juxtaposition,
             decimal=decimal,
             spellings=odd | dict(model.latex) if claims.is_latex else None,
-            seconds=_seconds(timeout),
+            seconds=checked_seconds(timeout),
         )
     return Check(replace(section, title=name))
 
@@ -173,7 +172,7 @@ def prove(
     if calculus is None:
         calculus = "max-tnorm" if tnorm is not None or _has_tnorm(claim) else "sum-product"
     stated = read_claim(text, calculus, tnorm, plain_values(assume) or [], juxtaposition)
-    return Proof(text, stated.algebra, judge_claim(stated, _seconds(timeout)))
+    return Proof(text, stated.algebra, judge_claim(stated, checked_seconds(timeout)))
 
 
 def verify(*ids: str) -> Verification:
@@ -195,9 +194,3 @@ def _has_tnorm(claim: Any) -> bool:
     from symgates.algebra.symbolic import T
 
     return bool(claim.has(T))
-
-
-def _seconds(timeout: float) -> float:
-    if not (isinstance(timeout, int | float) and timeout > 0 and math.isfinite(timeout)):
-        raise InputError("timeout: give a number of seconds above 0.")
-    return min(timeout, 1e6)  # the solver counts milliseconds in 32 bits

@@ -1,15 +1,14 @@
 """Many claims about one table. Those that differ only in the names of their parameters are proved once."""
 
-import math
 import time
 from collections.abc import Hashable
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import TNORM, Term, parameter, replaced, subterms
+from symgates.algebra.terms import TNORM, Term, parameter, replaced, uses
 from symgates.decide.points import involved
-from symgates.decide.procedure import PROVED, UNDECIDED, Decision, decide
-from symgates.errors import InputError, LimitError
+from symgates.decide.procedure import PROVED, UNDECIDED, Decision, checked_seconds, decide
+from symgates.errors import LimitError
 from symgates.model.gate import Model
 
 MOST_ROWS = 4096
@@ -19,10 +18,8 @@ class Prover:
     """`seconds` is the time that may go into claims that stay undecided. No one claim gets all of it."""
 
     def __init__(self, algebra: Algebra, seconds: float) -> None:
-        if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
-            raise InputError("timeout: give a number of seconds above 0.")
         self.algebra = algebra
-        self.seconds = self._left = min(seconds, 1e6)
+        self.seconds = self._left = checked_seconds(seconds)
         self._known: dict[Relation, Decision] = {}
         self._proved: set[Hashable] = set()
 
@@ -61,7 +58,7 @@ class Prover:
 
 def has_tnorm(*terms: Term) -> bool:
     """Whether the value of some term hangs on the choice of a t-norm."""
-    return any(term.op == TNORM for term in subterms(terms))
+    return uses(TNORM, *terms)
 
 
 def require_small(model: Model) -> None:

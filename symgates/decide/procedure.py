@@ -1,5 +1,6 @@
 """Decide a claim: by normal form, by exact evaluation at a few points, then by a solver with a time limit."""
 
+import math
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -25,6 +26,7 @@ from symgates.algebra.terms import (
     operands,
     parameters_of,
     subterms,
+    uses,
 )
 from symgates.decide.cases import open_cases
 from symgates.decide.points import SIMPLE, involved, sample_points, some_point
@@ -52,7 +54,7 @@ class Decision(NamedTuple):
 
 def decide(claim: Relation, algebra: Algebra, seconds: float = limits.PROOF_SECONDS) -> Decision:
     """Whether `claim` holds for all allowed values at which both sides are defined, and for every t-norm."""
-    if claim.left is claim.right and claim.op in ("==", "<=", ">=") and not _uses(QUOTIENT, claim.left):
+    if claim.left is claim.right and claim.op in ("==", "<=", ">=") and not uses(QUOTIENT, claim.left):
         return Decision(PROVED)
     with limits.headroom():
         return _Attempt(claim.map(algebra.spell), algebra, time.monotonic() + seconds).decide()
@@ -86,7 +88,7 @@ def counterexamples(claim: Relation, algebra: Algebra, tries: int) -> Iterator[C
 
 def undefined_at(term: Term) -> Point | None:
     """Values in [0, 1] at which `term` divides by 0, if there are any."""
-    if not _uses(QUOTIENT, term):
+    if not uses(QUOTIENT, term):
         return None
     import z3
 
@@ -100,8 +102,10 @@ def undefined_at(term: Term) -> Point | None:
     return None if isinstance(found, str) else found
 
 
-def _uses(op: str, *terms: Term) -> bool:
-    return any(term.op == op for term in subterms(terms))
+def checked_seconds(timeout: float) -> float:
+    if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+        raise InputError("timeout: give a number of seconds above 0.")
+    return min(timeout, 1e6)  # the solver counts milliseconds in 32 bits
 
 
 class _Attempt:
@@ -110,12 +114,12 @@ class _Attempt:
         self._names = involved(parameters_of(claim.left, claim.right), algebra.assumptions)
         self._premises = algebra.assumptions.about(self._names)
         self._terms = [side for it in (claim, *self._premises) for side in (it.left, it.right)]
-        self._depends_on_tnorm = algebra.calculus.is_abstract and _uses(TNORM, *self._terms)
+        self._depends_on_tnorm = algebra.calculus.is_abstract and uses(TNORM, *self._terms)
 
     def decide(self) -> Decision:
         if found := next(self.sampled(1, USUAL_TNORMS), None):
             return self._wrong(found)
-        if _uses(QUOTIENT, self._claim.left, self._claim.right) and not self._is_ever_defined():
+        if uses(QUOTIENT, self._claim.left, self._claim.right) and not self._is_ever_defined():
             return Decision(UNDECIDED)
         if not (goals := self._open_goals()):
             return Decision(PROVED)
@@ -146,7 +150,7 @@ class _Attempt:
             return []
         if op not in ("==", "<="):
             return [self._claim]
-        if not _uses(MAX, left, right) and not _uses(MIN, left, right) and not self._depends_on_tnorm:
+        if not uses(MAX, left, right) and not uses(MIN, left, right) and not self._depends_on_tnorm:
             return [self._claim]
         if algebra.calculus.is_max:
             flat = Distributor(algebra, _MOST_PRODUCTS)
