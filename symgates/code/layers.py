@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from symgates import limits
 from symgates.errors import LimitError
 from symgates.model.combination import Function
-from symgates.model.diagram import Diagrams, Node
+from symgates.model.diagram import Diagrams, Node, next_layer
 from symgates.model.gate import Latent, Model
 
 MOVES = 2_000_000  # in all the layers of a fold
@@ -67,11 +67,11 @@ def moves_of(model: Model, function: Function) -> list[Moves]:
     order, layer, result, count = function.diagrams.order, [function.root], [], 0
     for level, latent in enumerate(order):
         states = len(model.latents[latent].values)
-        children = [node.children if node.level == level else (node,) * states for node in layer]
-        layer = list(dict.fromkeys(child for row in children for child in row))
-        places = {node: node.value if level == len(order) - 1 else k for k, node in enumerate(layer)}
-        result.append(tuple(tuple(places[child] for child in row) for row in children))
-        if (count := count + states * len(children)) > MOVES:
+        steps, layer = next_layer(layer, level, states)
+        if level == len(order) - 1:
+            steps = [[layer[place].value for place in step] for step in steps]
+        result.append(tuple(map(tuple, steps)))
+        if (count := count + states * len(steps)) > MOVES:
             raise LimitError(f"the code would hold more than {MOVES:,} moves. Use fewer parents or states.")
     return result
 

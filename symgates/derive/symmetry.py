@@ -184,8 +184,7 @@ def _is_symmetric(function: Function, first: int, second: int) -> bool:
         if node.level == level + 1:
             return False  # here f heeds the second variable and ignores the first
         if node.level == level:
-            width = len(node.children)
-            square = [it.children if it.level == level + 1 else (it,) * width for it in node.children]
+            square = [it.children_at(level + 1, len(node.children)) for it in node.children]
             if square != list(zip(*square, strict=True)):
                 return False
     return True

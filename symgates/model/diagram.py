@@ -23,12 +23,23 @@ class Node:
         self.children = children
         self.value = value
 
+    def children_at(self, level: float, width: int) -> tuple["Node", ...]:
+        """What remains after each state of the variable at `level`, which a deeper node ignores."""
+        return self.children if self.level == level else (self,) * width
+
     def branches(self) -> dict["Node", tuple[int, ...]]:
         """Each distinct child, with the states that lead to it."""
         found: dict[Node, tuple[int, ...]] = {}
         for state, child in enumerate(self.children):
             found[child] = (*found.get(child, ()), state)
         return found
+
+
+def next_layer(layer: Sequence[Node], level: float, width: int) -> tuple[list[list[int]], list[Node]]:
+    """For each node and each state of the variable at `level`, a place in the next layer; and that layer."""
+    places: dict[Node, int] = {}
+    steps = [[places.setdefault(it, len(places)) for it in node.children_at(level, width)] for node in layer]
+    return steps, list(places)
 
 
 class Diagrams:

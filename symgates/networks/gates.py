@@ -18,7 +18,7 @@ from symgates.derive.columns import evaluate
 from symgates.derive.plans import plan_of
 from symgates.derive.validity import require_normalised
 from symgates.errors import LimitError, at
-from symgates.model.diagram import Node as Branch
+from symgates.model.diagram import next_layer
 from symgates.model.gate import Event, Latent, Model
 from symgates.model.network import Net, Node, Table
 from symgates.model.variables import Variable
@@ -116,13 +116,11 @@ def _layers(gate: Model) -> tuple[list[int], list[Steps], list[int]]:
     """The latent variable and the steps of each layer, and the state of Y at each end."""
     assert gate.function is not None
     latents, layers = [], []
-    live: list[Branch] = [gate.function.root]
+    live = [gate.function.root]
     while (top := min(live, key=lambda it: it.level)).children:
-        after: dict[Branch, int] = {}
-        rows = [it.children if it.level == top.level else (it,) * len(top.children) for it in live]
-        layers.append([[after.setdefault(child, len(after)) for child in row] for row in rows])
+        steps, live = next_layer(live, top.level, len(top.children))
+        layers.append(steps)
         latents.append(gate.function.diagrams.latent(top))
-        live = list(after)
     return latents, layers, [leaf.value for leaf in live]
 
 

@@ -22,7 +22,7 @@ _SHOWN_WITNESSES = 3
 
 
 def title(model: Model) -> str:
-    return f"{one_line(model.name)} ({calculus_text(model)})"
+    return f"{one_line(model.name)} ({calculus_text(model.calculus)})"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

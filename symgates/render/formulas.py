@@ -67,7 +67,7 @@ def _parts(found: Finding, voice: Voice) -> dict[str, Any]:
     explained = machine is not None and (found.proof or found.recurrence)
     return {
         "title": voice.words(model.name),
-        "calculus": voice.words(calculus_text(model)),
+        "calculus": voice.words(calculus_text(model.calculus)),
         "is_max": model.calculus.is_max,
         "tnorm": model.calculus.tnorm_name,
         "leaks": [

@@ -44,7 +44,7 @@ def render_table(
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     if caption is None:
-        caption = f"The table of {model.name} ({calculus_text(model)})."
+        caption = f"The table of {model.name} ({calculus_text(model.calculus)})."
     if label and not caption:
         raise InputError("a label refers to the number in a caption. Give a caption too, or no label.")
     return finished(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from operator import methodcaller
 
+from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
@@ -17,14 +18,13 @@ def assumption_texts(model: Model) -> list[str]:
     return list(map(Printer(text_spelling(model.calculus)).relation, model.algebra.assumptions))
 
 
-def calculus_text(model: Model) -> str:
+def calculus_text(calculus: Calculus) -> str:
     """The calculus, with its t-norm where the name does not tell it."""
-    calculus = model.calculus
-    return f"{calculus.name}, t-norm {calculus.tnorm_name}" if chosen_tnorm(model) else calculus.name
+    return f"{calculus.name}, t-norm {calculus.tnorm_name}" if chosen_tnorm(calculus) else calculus.name
 
 
-def chosen_tnorm(model: Model) -> str | None:
-    return model.calculus.tnorm_name if model.calculus.name == "max-tnorm" else None
+def chosen_tnorm(calculus: Calculus) -> str | None:
+    return calculus.tnorm_name if calculus.name == "max-tnorm" else None
 
 
 def one_line(name: str) -> str:
@@ -54,7 +54,7 @@ def _csv_entry(text: str) -> str:
 def render_table(model: Model, columns: Sequence[Column], format: str) -> str:
     sheet = print_columns(columns, text_spelling(model.calculus), model.parameters)
     common = {"model": model, "where": sheet.where, "assumptions": assumption_texts(model)}
-    common |= {"calculus": calculus_text(model), "tnorm": chosen_tnorm(model)}
+    common |= {"calculus": calculus_text(model.calculus), "tnorm": chosen_tnorm(model.calculus)}
     headings = [heading(model.calculus.symbol, model.output, state) for state in model.output.states]
     if format == "text":
         return fill("table/text.j2", **common, title=one_line(model.name), **_aligned(model, sheet, headings))

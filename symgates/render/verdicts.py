@@ -122,11 +122,10 @@ def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str
     if format == "json":
         return as_json(judgement_data(judgement, calculus)) + "\n"
     style = style_of(format, calculus)
-    chosen = f", t-norm {calculus.tnorm_name}" if calculus.name == "max-tnorm" and calculus.tnorm_name else ""
     return fill(
         f"check/proof.{format}.j2",
         claim=style.verbatim(claim),
-        calculus=style.words(calculus.name + chosen),
+        calculus=style.words(calculus_text(calculus)),
         assumptions=[style.math(Printer(style.spelling).relation(it)) for it in algebra.assumptions],
         it=reasons(judgement, style),
     )
@@ -189,7 +188,7 @@ def _section_view(section: Section, format: str, all: bool, rounded: int) -> dic
     assumptions = map(Printer(style.spelling).relation, model.algebra.assumptions) if model else ()
     return {
         **{key: style.words(getattr(section, key)) for key in ("id", "title", "credit", "url")},
-        "calculus": style.words(calculus_text(model) if model else section.calculus.name),
+        "calculus": style.words(calculus_text(model.calculus) if model else section.calculus.name),
         "assumptions": list(map(style.math, assumptions)),
         "count": f"{count:,} {section.unit}{'s' * (count != 1)}",
         "missing": f"{missing:,}" if missing < 10**15 else f"about 1e{round(math.log10(missing))}",
