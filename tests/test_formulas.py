@@ -314,3 +314,10 @@ def test_conversions(source, target, expected):
 
 def test_gates_that_differ_have_no_conversion():
     assert "no values were found" in refusal("convert noisy-or noisy-xor")
+
+
+def test_accumulators_do_not_take_the_names_of_parameters():
+    gate = sg.Gate(
+        calculus="max-tnorm", local={0: [1, 0, 0], 1: [1, "a_i", "b_i"]}, combine="max(ζ) - min(ζ)"
+    )
+    assert "Then f = u1 - u2." in str(gate.formula())

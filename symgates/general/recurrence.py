@@ -31,8 +31,12 @@ def _name(text: str) -> Syntax:
 
 
 def accumulator_names(machine: Machine) -> dict[Syntax, Syntax]:
-    several = len(machine.accumulators) > 1
-    return {it.big: _name(f"a{k}" if several else "a") for k, it in enumerate(machine.accumulators, 1)}
+    """a, or a1, a2…, with another letter where the gate has parameters of those names."""
+    count, taken = len(machine.accumulators), set(machine.shape.model.parameters)
+    suffixes = range(1, count + 1) if count > 1 else [""]
+    stems = (letter * length for length in itertools.count(1) for letter in "auv")
+    stem = next(it for it in stems if taken.isdisjoint(f"{it}{k}" for k in suffixes))
+    return {it.big: _name(f"{stem}{k}") for it, k in zip(machine.accumulators, suffixes, strict=False)}
 
 
 def recurrence_of(machine: Machine) -> Recurrence:
