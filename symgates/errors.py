@@ -13,6 +13,10 @@ class LimitError(InputError):
     """Input past a stated limit."""
 
 
+class AmbiguityError(InputError):
+    """Input that has two readings. A reader that tries one meaning after another must not pass over it."""
+
+
 class GateWarning(UserWarning):
     """A gate that is valid but probably not what its author meant."""
 

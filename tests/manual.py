@@ -16,7 +16,7 @@ EXAMPLES = ROOT / "docs" / "examples"
 
 
 def run(*args):
-    """A command, in this process. The result has `exit_code`, `stdout` and `stderr`. A traceback fails the test."""
+    """A command, in this process. The result has `exit_code`, `stdout` and `stderr`."""
     words = shlex.split(args[0]) if len(args) == 1 else [str(arg) for arg in args]
     return CliRunner().invoke(program, words, catch_exceptions=False, prog_name="symgates")
 

@@ -238,20 +238,22 @@ def test_bad_input(command, message):
     assert message in refusal(command)
 
 
-def test_parents_in_another_order_are_refused():
+def test_parents_meet_by_name():
     def gate(*names):
         parents = [{"name": name, "local": {0: [1, 0], 1: [f"q_{name}", "rest"]}} for name in names]
         return sg.Gate(calculus="sum-product", combine="any(ζ)", parent=parents)
 
-    with pytest.raises(sg.InputError, match="one order"):
-        sg.compare(gate("Flu", "Cold"), gate("Cold", "Flu"))
+    assert {cell.relation for cell in sg.compare(gate("Flu", "Cold"), gate("Cold", "Flu")).cells} == {"="}
+    assert "Grippe as Flu" in str(sg.compare(gate("Flu", "Cold"), gate("Grippe", "Cold")))
+    with pytest.raises(sg.InputError, match="same names"):
+        sg.compare(gate("Flu", "Cold"), gate("Cold", "Malaria"))
 
 
 @pytest.mark.parametrize(
     ("states", "verdict"),
     [
         (["low", "medium", "high"], "refuted"),
-        (["high", "medium", "low"], "refuted"),
+        (["high", "medium", "low"], "undecided"),  # words speak against an order, and supply none
         (["medium", "high", "low"], "undecided"),  # read backwards, the rows would rise
     ],
 )

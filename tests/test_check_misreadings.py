@@ -48,8 +48,7 @@ def test_what_is_ambiguous_is_refused(gate, table, options, message):
 def test_a_parent_that_lists_yes_first():
     with pytest.raises(sg.InputError, match="1 could mean either state"):
         YES_FIRST.entry(0, (1, 1))
-    with pytest.raises(sg.InputError, match="opposite orders"):
-        sg.compare(YES_FIRST, OR)
+    assert {cell.relation for cell in sg.compare(YES_FIRST, OR).cells} == {"="}
     assert YES_FIRST.properties()["monotone in X1"].verdict == "proved"
 
 

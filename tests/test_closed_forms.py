@@ -59,7 +59,7 @@ LINKS = {"q_i": "1 - p_i"}
     ],
 )
 def test_text(name, options, y, given, expected):
-    assert str(sg.gate(name, **options).derive(y, given)) == expected
+    assert str(sg.gate(name, **options).derive(y, given)).partition("\n")[0] == expected
 
 
 @pytest.mark.parametrize("calculus", CALCULI)

@@ -233,7 +233,7 @@ def test_evaluate_takes_any_spelling_and_any_tnorm():
         (({"q_i": 0.5, "q3": 0.5},), 'unknown parameter "q3"'),
         (({"q_i": 0.5, "q1": 0.5, "q_1": 0.5},), "q1 is given twice"),
         (({"q_i": [0.5, math.nan]},), r"q1 must lie in \[0, 1\]"),
-        (({"q_i": 0.5}, (0, 2)), "out of range"),
+        (({"q_i": 0.5}, (0, 2)), "unknown state"),
         (({"q_i": 0.5}, None, min), "its own product"),
     ],
 )

@@ -114,4 +114,5 @@ def test_a_gate_with_interchangeable_parents(calculus, seed):
         (expected,) = brute_force(single, values, times)
         assert [evaluate(text, known, times) for text in data["rows"][row]["entries"]] == expected
         if not data["where"]:
-            assert [str(gate.derive(y, givens[row])) for y in range(4)] == data["rows"][row]["entries"]
+            entries = [str(gate.derive(y, givens[row])).partition("\n")[0] for y in range(4)]
+            assert entries == data["rows"][row]["entries"]

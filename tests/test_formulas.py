@@ -313,7 +313,7 @@ def test_conversions(source, target, expected):
 
 
 def test_gates_that_differ_have_no_conversion():
-    assert "no values were found" in refusal("convert noisy-or noisy-xor")
+    assert "no conversion exists" in refusal("convert noisy-or noisy-xor")
 
 
 def test_accumulators_do_not_take_the_names_of_parameters():

@@ -18,7 +18,7 @@ def steps_of(gate, y, given):
 
 def require_proved(gate, y, given):
     texts = [step["expression"] for step in steps_of(gate, y, given)]
-    assert texts[-1] == str(gate.derive(y, given))
+    assert texts[-1] == str(gate.derive(y, given)).partition("\n")[0]
     for before, after in itertools.pairwise(texts):
         claim = sg.prove(f"{before} == {after}", calculus=gate.calculus, assume=gate.assumptions)
         assert claim.verdict == "proved", (before, after)

@@ -44,6 +44,7 @@ Row = Sequence[Any]  # of numbers, or of arrays that broadcast
 
 # fmt: off
 PARAMETERS = ("l", "q1", "q2")
+NAMES = ('X1', 'X2')
 SIZES = (2, 2)
 
 # The combination function takes in one latent variable at a time, starting at node 0.
@@ -166,7 +167,12 @@ def _fill(out: Array, values: Row) -> None:
         block.take(order, out=out[index], mode="clip")  # as block.T, whose short axes copy slowly
 
 
-def _states(x: ArrayLike) -> Any:
+def _states(x: Any) -> Any:
+    labels = list(x.keys()) if hasattr(x, "keys") else []
+    if labels != list(range(len(labels))):  # a dict, a Series or a DataFrame goes by its labels
+        if any(labels.count(name) != 1 for name in NAMES):
+            raise ValueError(f"the labels of x must hold each of {NAMES} once")
+        x = np.stack([x[name] for name in NAMES], axis=-1)
     x = np.asarray(x)
     if x.shape[-1:] != (len(SIZES),) or x.dtype.kind not in "biuf":
         raise ValueError(f"x needs the numbers of {len(SIZES)} states in each row")

@@ -41,6 +41,7 @@ Row = Sequence[Any]  # of numbers, or of arrays that broadcast
 
 # fmt: off
 PARAMETERS = ("q01_1", "q02_1", "q12_1", "q01_2", "q02_2", "q12_2")
+NAMES = ('X1', 'X2')
 SIZES = (3, 3)
 ASSUMPTIONS = (
     "q02_1 + q12_1 <= 1",
@@ -178,7 +179,12 @@ def _fill(out: Array, values: Row) -> None:
         block.take(order, out=out[index], mode="clip")  # as block.T, whose short axes copy slowly
 
 
-def _states(x: ArrayLike) -> Any:
+def _states(x: Any) -> Any:
+    labels = list(x.keys()) if hasattr(x, "keys") else []
+    if labels != list(range(len(labels))):  # a dict, a Series or a DataFrame goes by its labels
+        if any(labels.count(name) != 1 for name in NAMES):
+            raise ValueError(f"the labels of x must hold each of {NAMES} once")
+        x = np.stack([x[name] for name in NAMES], axis=-1)
     x = np.asarray(x)
     if x.shape[-1:] != (len(SIZES),) or x.dtype.kind not in "biuf":
         raise ValueError(f"x needs the numbers of {len(SIZES)} states in each row")

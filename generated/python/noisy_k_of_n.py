@@ -37,6 +37,7 @@ Row = list[Number]
 
 # fmt: off
 PARAMETERS = ("p1", "p2")
+NAMES = ('X1', 'X2')
 SIZES = (2, 2)
 
 
@@ -78,7 +79,12 @@ def _gate(given: Sequence[Number]) -> Callable[[Sequence[int]], Row]:
     return lambda x: settled(_closed_forms(x, *values))
 
 
-def _states(x: Sequence[int]) -> tuple[int, ...]:
+def _states(x: Any) -> tuple[int, ...]:
+    labels = list(x.keys()) if hasattr(x, "keys") else []
+    if labels != list(range(len(labels))):  # a dict, a Series or a DataFrame goes by its labels
+        if any(labels.count(name) != 1 for name in NAMES):
+            raise ValueError(f"the labels of x must hold each of {NAMES} once")
+        x = [x[name] for name in NAMES]
     if len(x) != len(SIZES):
         raise ValueError(f"x needs {len(SIZES)} states, not {len(x)}")
     for place, (state, size) in enumerate(zip(x, SIZES, strict=True)):

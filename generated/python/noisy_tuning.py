@@ -38,6 +38,7 @@ Row = list[Number]
 
 # fmt: off
 PARAMETERS = ("a1", "a2", "b1", "b2", "c1", "c2", "d1", "d2")
+NAMES = ('X1', 'X2')
 SIZES = (3, 3)
 ASSUMPTIONS = (
     "a1 + b1 <= 1",
@@ -134,7 +135,10 @@ def _gate(given: Sequence[Number]) -> Callable[[Sequence[int]], Row]:
     return lambda x: settled(_closed_forms(x, *values))
 
 
-def _states(x: Sequence[int]) -> tuple[int, ...]:
+def _states(x: Any) -> tuple[int, ...]:
+    labels = list(x.keys()) if hasattr(x, "keys") else []
+    if labels != list(range(len(labels))):  # a dict, a Series or a DataFrame goes by its labels
+        raise ValueError("x takes places, which labelled data could mistake for states; pass a list")
     if len(x) != len(SIZES):
         raise ValueError(f"x needs {len(SIZES)} states, not {len(x)}")
     for place, (state, size) in enumerate(zip(x, SIZES, strict=True)):

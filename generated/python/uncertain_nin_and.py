@@ -41,6 +41,7 @@ TNorm = Callable[[Number, Number], Number]
 
 # fmt: off
 PARAMETERS = ("kappa1", "kappa2", "lambda1", "lambda2")
+NAMES = ('A1', 'A2', 'B1', 'B2')
 SIZES = (2, 2, 2, 2)
 
 
@@ -113,7 +114,12 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
     return lambda x: settled(_closed_forms(x, tnorm, *settled(values)))
 
 
-def _states(x: Sequence[int]) -> tuple[int, ...]:
+def _states(x: Any) -> tuple[int, ...]:
+    labels = list(x.keys()) if hasattr(x, "keys") else []
+    if labels != list(range(len(labels))):  # a dict, a Series or a DataFrame goes by its labels
+        if any(labels.count(name) != 1 for name in NAMES):
+            raise ValueError(f"the labels of x must hold each of {NAMES} once")
+        x = [x[name] for name in NAMES]
     if len(x) != len(SIZES):
         raise ValueError(f"x needs {len(SIZES)} states, not {len(x)}")
     for place, (state, size) in enumerate(zip(x, SIZES, strict=True)):

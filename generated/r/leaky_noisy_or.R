@@ -92,9 +92,25 @@ leaky_noisy_or_table <- function(l, q1, q2) {
     fold(selected(x))
   }
 
+  # Labelled data goes by its labels, apart from those that R makes up. Text goes by the states' names.
+  by_name <- function(x) {
+    labels <- if (is.null(dim(x))) names(x) else colnames(x)
+    parents <- names(states)[seq_along(sizes)]
+    made_up <- !any(parents %in% labels) && all(sub("^(V|Var|X)", "", labels) == seq_along(labels))
+    if (made_up) return(if (is.null(dim(x))) matrix(x, 1) else as.matrix(x))
+    if (!all(vapply(parents, function(name) sum(labels == name) == 1, NA))) {
+      stop("the names of x must hold each of ", toString(parents), " once", call. = FALSE)
+    }
+    do.call(cbind, lapply(seq_along(parents), function(i) {
+      column <- if (is.matrix(x)) x[, parents[i]] else x[[parents[i]]]
+      if (is.character(column) || is.factor(column)) return(match(column, states[[i]]) - 1)
+      column
+    }))
+  }
+
   list(
     distribution = function(x) {
-      rows <- if (is.null(dim(x))) matrix(x, 1) else as.matrix(x)
+      rows <- by_name(x)
       if (ncol(rows) != length(sizes) || !(is.numeric(rows) || is.logical(rows))) {
         stop("x needs the numbers of ", length(sizes), " states in each row", call. = FALSE)
       }

@@ -32,14 +32,14 @@ uncertain_max_PARAMETERS <- c("kappa01_1", "kappa02_1", "kappa12_1", "kappa01_2"
 
 # The weight of each state of the output. x is the parents' states, or a matrix or data frame of such rows.
 uncertain_max_distribution <- function(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2,
-    kappa12_2, tnorm = pmin) {
+    kappa12_2, tnorm = base::pmin) {
   .uncertain_max_gate(list(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2),
       tnorm)$distribution(x)
 }
 
 # Every entry, in an array indexed [x1, ..., xn, y] by the states' names, or by their numbers plus 1.
 uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2,
-    tnorm = pmin) {
+    tnorm = base::pmin) {
   .uncertain_max_gate(list(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2),
       tnorm)$table()
 }
@@ -103,9 +103,25 @@ uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kapp
     fold(selected(x))
   }
 
+  # Labelled data goes by its labels, apart from those that R makes up. Text goes by the states' names.
+  by_name <- function(x) {
+    labels <- if (is.null(dim(x))) names(x) else colnames(x)
+    parents <- names(states)[seq_along(sizes)]
+    made_up <- !any(parents %in% labels) && all(sub("^(V|Var|X)", "", labels) == seq_along(labels))
+    if (made_up) return(if (is.null(dim(x))) matrix(x, 1) else as.matrix(x))
+    if (!all(vapply(parents, function(name) sum(labels == name) == 1, NA))) {
+      stop("the names of x must hold each of ", toString(parents), " once", call. = FALSE)
+    }
+    do.call(cbind, lapply(seq_along(parents), function(i) {
+      column <- if (is.matrix(x)) x[, parents[i]] else x[[parents[i]]]
+      if (is.character(column) || is.factor(column)) return(match(column, states[[i]]) - 1)
+      column
+    }))
+  }
+
   list(
     distribution = function(x) {
-      rows <- if (is.null(dim(x))) matrix(x, 1) else as.matrix(x)
+      rows <- by_name(x)
       if (ncol(rows) != length(sizes) || !(is.numeric(rows) || is.logical(rows))) {
         stop("x needs the numbers of ", length(sizes), " states in each row", call. = FALSE)
       }

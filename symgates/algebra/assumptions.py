@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import NUMBER, PARAMETER, Rational, Term, parameter
+from symgates.algebra.terms import NUMBER, PARAMETER, TNORM, Rational, Term, parameter, uses
 
 
 class Assumptions:
@@ -66,6 +66,17 @@ class Assumptions:
                 group_of.update(dict.fromkeys(_reachable(lead, links), groups[-1]))
             group_of[lead].append(relation)
         return groups
+
+    @cached_property
+    def on_tnorm(self) -> list[Relation]:
+        """The clusters in which an abstract t-norm stands. They share it, though they share no parameter."""
+        sides = ([side for left, _, right in cluster for side in (left, right)] for cluster in self.clusters)
+        return [
+            it
+            for cluster, own in zip(self.clusters, sides, strict=True)
+            if uses(TNORM, *own)
+            for it in cluster
+        ]
 
     @cached_property
     def _cluster_of(self) -> dict[str, int]:

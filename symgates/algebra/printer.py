@@ -8,7 +8,7 @@ from itertools import groupby
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import IF, MAX, MIN, NUMBER, PRODUCT, QUOTIENT, SUM, TNORM, Rational, Term
+from symgates.algebra.terms import IF, KEPT, MAX, MIN, NUMBER, PRODUCT, QUOTIENT, SUM, TNORM, Rational, Term
 
 
 def decimal_text(value: Rational) -> str | None:
@@ -58,6 +58,7 @@ class Spelling:
     maximum: Call = field(default=Call("max("))
     minimum: Call = field(default=Call("min("))
     group: str = "({})"
+    kept: str = "new({})"
     short_minus: str = " - "  # between two single symbols, as in 1 - q
     fraction: str | None = None  # a form that sets numerator and denominator apart without brackets
     conditional: str = "{then} if {test} else {otherwise}"
@@ -125,7 +126,7 @@ class Printer(dict[Term, str]):
             return spelling.conditional.format(
                 test=test, then=self.grouped(args[2], (IF,)), otherwise=self[args[3]]
             )
-        return spelling.leaf(term)
+        return spelling.kept.format(self[args[0]]) if op == KEPT else spelling.leaf(term)
 
     def grouped(self, term: Term, loose: tuple[str, ...]) -> str:
         """The text of `term`, in brackets if its operator is among the `loose` ones."""

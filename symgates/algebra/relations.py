@@ -5,13 +5,16 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
+from symgates.algebra.arithmetic import coefficients, linear
 from symgates.algebra.terms import (
     IF,
     MAX,
     MIN,
     NUMBER,
+    ONE,
     PARAMETER,
     PRODUCT,
     QUOTIENT,
@@ -19,6 +22,7 @@ from symgates.algebra.terms import (
     Rational,
     Term,
     fold,
+    make,
     parameters_of,
 )
 
@@ -51,6 +55,13 @@ class Relation(NamedTuple):
     def ascending(self) -> "Relation":
         """The same relation, with `<=` or `<` in place of `>=` or `>`."""
         return Relation(self.right, self.op.replace(">", "<"), self.left) if ">" in self.op else self
+
+    def balanced(self) -> "Relation":
+        """The same relation with nothing subtracted: 0 <= 1 - a - b is a + b <= 1."""
+        low, op, high = self.ascending()
+        parts = coefficients([(1, high), (-1, low)]).items()
+        left = linear([(-scale, part) for part, scale in parts if scale < 0])
+        return Relation(left, op, linear([(scale, part) for part, scale in parts if scale > 0]))
 
     def map(self, change: Callable[[Term], Term]) -> "Relation":
         return Relation(change(self.left), self.op, change(self.right))
@@ -87,3 +98,16 @@ def value_at(term: Term, point: Point, tnorm: Term | None = None) -> Rational | 
 
     result: Rational | None = fold(term, visit)
     return result
+
+
+def divisors(term: Term) -> tuple[Term, ...]:
+    """Terms none of which is 0 just where `term` is defined. One from a case that is not taken counts as 1."""
+
+    def visit(term: Term, inner: list[tuple[Term, ...]]) -> tuple[Term, ...]:
+        if term.op == IF:
+            inner[2] = tuple(make(IF, (*term.args[:2], divisor, ONE), term.value) for divisor in inner[2])
+            inner[3] = tuple(make(IF, (*term.args[:2], ONE, divisor), term.value) for divisor in inner[3])
+        own = term.args[1:] if term.op == QUOTIENT else ()
+        return tuple(dict.fromkeys(chain(*inner, own)))
+
+    return fold(term, visit)

@@ -1,8 +1,10 @@
 """Relations between terms, handed to the z3 solver. Importing this module imports z3."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future, wait
 from fractions import Fraction
 from functools import reduce
+from threading import Thread
 from typing import Any, Literal
 
 import z3
@@ -64,11 +66,31 @@ class Problem:
             self.solver.set(rlimit=_STEPS)
         else:
             self.solver.set(timeout=max(1, int(1000 * seconds)))
-        answer = self.solver.check()
+        answer = self._check()
         if answer != z3.sat:
             return "none" if answer == z3.unsat else "unknown"
         model = self.solver.model()
         return {name: _rational(model.eval(symbol, True)) for name, symbol in self.variables.items()}
+
+    def _check(self) -> Any:
+        """z3 would swallow Ctrl-C and answer "unknown". It works in a thread, so that this one hears the signal."""
+        self.solver.set(ctrl_c=False)
+        answer: Future[Any] = Future()
+
+        def work() -> None:
+            try:
+                answer.set_result(self.solver.check())
+            except z3.Z3Exception as error:
+                answer.set_exception(error)
+
+        Thread(target=work, daemon=True).start()
+        try:
+            while not wait([answer], timeout=0.1).done:  # on Windows, no signal ends an unlimited wait
+                pass
+        except BaseException:
+            self.context.interrupt()
+            raise
+        return answer.result()
 
     def encode(self, term: Term, args: list[Any]) -> Any:
         op = term.op

@@ -6,7 +6,7 @@ import sympy
 from sympy.printing.precedence import PRECEDENCE
 
 from symgates.algebra.names import natural_key
-from symgates.algebra.terms import IF, MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, Term, fold
+from symgates.algebra.terms import IF, KEPT, MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, Term, fold
 from symgates.errors import InputError
 
 _LARGEST_SORTED = 600  # SymPy sorts arguments by walking each as a tree, however much they share
@@ -62,6 +62,16 @@ class P(sympy.Function):  # type: ignore[misc]
             )
 
 
+class new(sympy.Function):  # type: ignore[misc]
+    """In a value of `set`, a parameter that no other value replaces. Of anything but a symbol, it is that thing."""
+
+    is_real = is_nonnegative = True
+
+    @classmethod
+    def eval(cls, argument: Any) -> Any:
+        return None if argument.is_Symbol else argument
+
+
 class _Zeta:
     """The latent variables: `zeta(1)` is ζ1, `zeta("L")` the leak, and `zeta[i]` serves a Sum or Product."""
 
@@ -94,6 +104,8 @@ def _converted(term: Term, args: list[Any]) -> Any:
         result = sympy.Rational(term.value.numerator, term.value.denominator)
     elif op == PARAMETER:
         result = sympy.Symbol(term.value)
+    elif op == KEPT:
+        result = new(*args)
     elif op == SUM:
         result = sympy.Add(*args[: term.value], *(-arg for arg in args[term.value :]))
     elif op == PRODUCT:
@@ -113,7 +125,7 @@ def _converted(term: Term, args: list[Any]) -> Any:
 
 
 _JOINED = {sympy.Add: " + ", sympy.And: " and ", sympy.Or: " or ", sympy.Mod: " % ", T: "*"}
-_CALLS = {sympy.Max: "max", sympy.Min: "min", sympy.Abs: "abs", P: "P"}
+_CALLS = {sympy.Max: "max", sympy.Min: "min", sympy.Abs: "abs", P: "P", new: "new"}
 
 
 def notation_of(expression: Any) -> str:

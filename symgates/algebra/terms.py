@@ -19,6 +19,7 @@ TNORM = "tnorm"  # whichever t-norm the calculus has
 MAX = "max"
 MIN = "min"
 IF = "if"  # args[2] if args[0] `value` args[1] else args[3], where `value` is a comparison such as "<="
+KEPT = "kept"  # new(args[0]) in a value of `set`: a parameter that no other value replaces
 LOCAL = "local"  # the weight of an event on one latent variable; stands in plans, never in results
 
 PARAMETER_SIZE = 3  # against 1 for a number, so that 1 - (1 - a)*(1 - b) is smaller than a + (1 - a)*b

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from symgates.algebra.printer import number_text
 from symgates.algebra.terms import Term
 from symgates.errors import InputError
+from symgates.model.labelled import in_order
 from symgates.model.network import Net, Question
 from symgates.render import queries
 from symgates.render.output import Result, latex_options
@@ -44,7 +45,7 @@ class Answer(Result):
 
     def __getitem__(self, states: Any) -> Any:
         targets, row = self.question.targets, 0
-        names = states if isinstance(states, tuple) else (states,)
+        names = in_order(targets, states) or (states if isinstance(states, tuple) else (states,))
         if self.question.claim or len(names) != len(targets):
             raise InputError(
                 "name one state for each variable of the query. A proposition has a .value instead."
@@ -150,6 +151,7 @@ class Independence(Result):
     given: Sequence[str]
     holds: bool
     by_graph: bool
+    assumptions: Sequence[str] = ()  # on which a verdict by the numbers rests
 
     def __bool__(self) -> bool:
         return self.holds
@@ -157,10 +159,14 @@ class Independence(Result):
     def _render(self, format: str, **options: Any) -> str:
         if format == "json":
             sides = {"first": self.first, "second": self.second, "given": self.given}
+            sides |= {"assumptions": self.assumptions} if self.assumptions else {}
             return (
                 as_json({**sides, "independent": self.holds, "by": "graph" if self.by_graph else "numbers"})
                 + "\n"
             )
         first, second, given = (", ".join(side) for side in (self.first, self.second, self.given))
         verdict = "independent" if self.holds else "not d-separated" if self.by_graph else "dependent"
-        return one_line(f"{first} and {second} are {verdict}{' given ' * bool(given)}{given}") + "\n"
+        assuming = f", assuming {', '.join(self.assumptions)}" if self.assumptions else ""
+        return (
+            one_line(f"{first} and {second} are {verdict}{' given ' * bool(given)}{given}{assuming}") + "\n"
+        )

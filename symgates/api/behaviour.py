@@ -185,7 +185,7 @@ def _curves(gate: Gate, against: Sequence[str], y: object, given: Given | None) 
     model = gate.model
     with at(model.name):
         with at("y"):
-            state = 0 if y is None else model.output.index(y)
+            state = model.output.order("without --y, a plot")[0] if y is None else model.output.index(y)
         states = present_states(model) if given is None else model.locate(given)
         varied = [name for text in against for name in named_by(text, model.parameters)]
         if against and not varied:

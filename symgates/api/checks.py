@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from symgates import limits
 from symgates.algebra.semiring import Algebra
-from symgates.check.claims import judge_claim, read_claim
+from symgates.check.claims import judge_claim
 from symgates.check.sections import Cell, Section, counts, exit_status
 from symgates.check.tables import check_claims
 from symgates.check.verdicts import EXIT_STATUS, Judgement, worst
@@ -171,8 +171,8 @@ def prove(
         )
     if calculus is None:
         calculus = "max-tnorm" if tnorm is not None or _has_tnorm(claim) else "sum-product"
-    stated = read_claim(text, calculus, tnorm, plain_values(assume) or [], juxtaposition)
-    return Proof(text, stated.algebra, judge_claim(stated, checked_seconds(timeout)))
+    assumed = plain_values(assume) or []
+    return Proof(text, *judge_claim(text, calculus, tnorm, assumed, juxtaposition, checked_seconds(timeout)))
 
 
 def verify(*ids: str) -> Verification:

@@ -1,6 +1,5 @@
 """A gate as code for other systems, and as numbers here."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -10,19 +9,21 @@ from symgates.code.source import anonymous_source, assumption_labels, source
 from symgates.code.targets import TARGETS, code_names
 from symgates.errors import InputError, LimitError, at, listed, unknown
 from symgates.model.gate import Model
+from symgates.model.labelled import labelled, many_rows
 from symgates.notation.meaning import Reader
 from symgates.read.settings import numbers_of, parameter_name
 from symgates.read.tnorms import read_tnorm
+from symgates.render.output import Source
 
 
-def code(model: Model, target: str) -> str:
+def code(model: Model, target: str) -> Source:
     language = str(target).casefold()
     if language not in TARGETS:
         raise unknown("target", target, TARGETS)
-    return source(model, language)
+    return Source.of(source(model, language), *TARGETS[language].extensions)
 
 
-def evaluate(model: Model, values: Mapping[str, Any], x: Any = None, tnorm: Any = None) -> Any:
+def evaluate(model: Model, values: Any, x: Any = None, tnorm: Any = None) -> Any:
     """What `table` or `distribution` of the NumPy module gives. `tnorm` is a function, a name or an expression."""
     if tnorm is not None and not model.calculus.is_abstract:
         raise InputError("tnorm: the gate has its own product. Choose the calculus max-tnorm.")
@@ -30,8 +31,8 @@ def evaluate(model: Model, values: Mapping[str, Any], x: Any = None, tnorm: Any 
         calculus = model.calculus if tnorm is None or callable(tnorm) else read_tnorm(str(tnorm))
     module, arguments = _module(model, calculus), _arguments(model, values)
     options = {"tnorm": tnorm} if callable(tnorm) else {}
-    if isinstance(x, str | Mapping) or (isinstance(x, list | tuple) and any(isinstance(it, str) for it in x)):
-        x = model.locate(x)
+    with at("x"):
+        x = None if x is None else many_rows(model.parents, x)
     try:
         if x is None:
             return module["table"](*arguments, **options)
@@ -52,9 +53,9 @@ def _module(model: Model, calculus: Calculus) -> dict[str, Any]:
     return module
 
 
-def _arguments(model: Model, values: Mapping[str, Any]) -> list[Any]:
+def _arguments(model: Model, given: Any) -> list[Any]:
     """The value of each parameter, under any spelling of its name. q1 wins over q_i."""
-    if not isinstance(values, Mapping):
+    if (values := {} if given is None else labelled(given)) is None:
         raise InputError('values: give each parameter by name, as in {"q1": 0.2}.')
     known = set(model.parameters)
     found = {key: value for key, value in values.items() if key in known}

@@ -12,7 +12,7 @@ from symgates.api.gate import Gate, gate
 from symgates.api.tables import Entry
 from symgates.derive.steps import Step, derive_steps
 from symgates.general import findings
-from symgates.general.conversion import conversion, families
+from symgates.general.conversion import conversion, families, for_set
 from symgates.general.trials import Size
 from symgates.model.gate import Model
 from symgates.read.files import FilePath
@@ -91,9 +91,8 @@ class Conversion(Result):
 
     def _repr_latex_(self) -> str:
         voice = NotebookVoice(self.source)
-        return voice.lines(
-            [f"{{{voice.symbol(name)}}}' = {voice.term(it)}" for name, it in self.values.items()]
-        )
+        lines = [f"{{{voice.symbol(name)}}}' = {voice.term(it)}" for name, it in self.values.items()]
+        return voice.lines(lines, self.needs)
 
 
 def formula(model: Model) -> Formula:
@@ -118,4 +117,5 @@ def convert(source: FilePath | Gate, target: FilePath | Gate, **options: Any) ->
     first, second = (gate(it, **options).model for it in (source, target))
     with limits.headroom():
         values, needs = conversion(first, second)
-    return Conversion(first, second, families(values, len(first.parents), Algebra(first.calculus)), needs)
+    values = families(values, len(first.parents), Algebra(first.calculus))
+    return Conversion(first, second, for_set(values, second), needs)

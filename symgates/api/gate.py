@@ -63,11 +63,11 @@ class Gate:
     @property
     def assumptions(self) -> list[str]:
         """What was assumed, and what the local tables imply."""
-        return assumption_texts(self.model)
+        return assumption_texts(self.model.algebra)
 
     def show(self) -> Source:
         """The gate as a gate file."""
-        return Source(render_gate_file(self.model.keys))
+        return Source.of(render_gate_file(self.model.keys), ".toml")
 
     def table(self) -> Table:
         columns = derive_table(self.model)
@@ -123,25 +123,25 @@ class Gate:
         """A module in `python`, `numpy`, `c` or `r`."""
         from symgates.api.code import code
 
-        return Source(code(self.model, target))
+        return code(self.model, target)
 
     def evaluate(self, values: Mapping[str, Any] | None = None, x: Any = None, tnorm: Any = None) -> Any:
         """The table as a NumPy array indexed [x1]…[xn][y], or the weights of Y for the rows of states `x`."""
         from symgates.api.code import evaluate
 
-        return evaluate(self.model, values or {}, x, tnorm)
+        return evaluate(self.model, values, x, tnorm)
 
     def to_pgmpy(self, values: Mapping[str, Any] | None = None) -> Any:
         """The table as a TabularCPD."""
         from symgates.api.peers import to_pgmpy
 
-        return to_pgmpy(self.model, values or {})
+        return to_pgmpy(self.model, values)
 
     def to_pyagrum(self, values: Mapping[str, Any] | None = None) -> Any:
         """The table as a Tensor."""
         from symgates.api.peers import to_pyagrum
 
-        return to_pyagrum(self.model, values or {})
+        return to_pyagrum(self.model, values)
 
     def export(self, path: FilePath, format: str | None = None) -> None:
         """Write the gate, with its parents, as BIF, XMLBIF or XDSL."""

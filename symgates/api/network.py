@@ -22,6 +22,7 @@ from symgates.read.sources import plain_values, with_options
 from symgates.render.drawing import Drawing, draw_gate, draw_graph
 from symgates.render.exports import export_format, render_export, require_exportable
 from symgates.render.output import write_file
+from symgates.render.plain import assumption_texts
 
 __all__ = ["Drawing", "Network", "draw_gate", "export_gate", "network", "network_of_gate"]
 
@@ -67,7 +68,7 @@ class Network:
 
         With nothing asked, it is the weight of the evidence. Numbers are floats unless `exact`.
         """
-        question = read_question(self.net, asked, given or ())
+        question = read_question(self.net, asked, () if given is None else given)
         joint = joint or not question.targets
         return Answer(self.net, question, joint, self._inference.answer(question, joint, exact))
 
@@ -88,7 +89,8 @@ class Network:
     def independent(self, first: Names, second: Names, given: Names = ()) -> Independence:
         """Conditional independence: by d-separation in a network, and by the numbers in a joint table."""
         a, b, c = (read_names(self.net, names) for names in (first, second, given))
-        return Independence(a, b, c, structure.is_independent(self.net, a, b, c), self.net.joint is None)
+        holds, by_graph = structure.is_independent(self.net, a, b, c), self.net.joint is None
+        return Independence(a, b, c, holds, by_graph, () if by_graph else assumption_texts(self.net.algebra))
 
     def reordered(self, order: Names) -> "Network":
         """The same joint as a network of tables whose variables come in `order`."""

@@ -1,6 +1,5 @@
 """A gate's table as an object of pgmpy or pyAgrum."""
 
-from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
@@ -9,7 +8,7 @@ from symgates.errors import InputError
 from symgates.model.gate import Model
 
 
-def to_pgmpy(model: Model, values: Mapping[str, Any]) -> Any:
+def to_pgmpy(model: Model, values: Any) -> Any:
     """A TabularCPD, whose axes are Y, X1 … Xn."""
     table = _probabilities(model, values, "pgmpy")
     return _peer("pgmpy.factors.discrete").TabularCPD(
@@ -22,7 +21,7 @@ def to_pgmpy(model: Model, values: Mapping[str, Any]) -> Any:
     )
 
 
-def to_pyagrum(model: Model, values: Mapping[str, Any]) -> Any:
+def to_pyagrum(model: Model, values: Any) -> Any:
     """A Tensor over Y, X1 … Xn. Its first variable varies fastest, so its axes are Xn … X1, Y."""
     table, gum = _probabilities(model, values, "pyAgrum"), _peer("pyagrum")
     tensor = gum.Tensor()
@@ -32,7 +31,7 @@ def to_pyagrum(model: Model, values: Mapping[str, Any]) -> Any:
     return tensor
 
 
-def _probabilities(model: Model, values: Mapping[str, Any], peer: str) -> Any:
+def _probabilities(model: Model, values: Any, peer: str) -> Any:
     if model.calculus.is_max:
         raise InputError(
             f"{model.name} is a possibility table ({model.calculus.name}), which {peer} would take for "

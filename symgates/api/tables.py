@@ -11,7 +11,7 @@ from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render import latex_tables, notebook
 from symgates.render.output import Result, latex_options
-from symgates.render.plain import render_table
+from symgates.render.plain import assumed, assumption_texts, render_table
 from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
 
@@ -49,7 +49,7 @@ class Table(Result):
         from symgates.algebra.symbolic import to_sympy
 
         row = 0
-        places = self.model.locate([given] if isinstance(given, int) else given)
+        places = self.model.locate(given)
         for parent, place in zip(self.model.parents, places, strict=True):
             row = row * len(parent.states) + place
         return [to_sympy(column.values[column.places[row]]) for column in self.columns]
@@ -79,12 +79,16 @@ class Entry(Result):
 
     def _render(self, format: str, **options: Any) -> str:
         options = latex_options(format, options, ("standalone",))
+        model = self.model.at_row(self.given) if self.model.algebra.assumptions else self.model
         if format == "latex":
-            return latex_tables.render_entry(self.model, self.given, self.y, self.term, **options)
-        (text,), where = print_terms([self.term], text_spelling(self.model.calculus), self.model.parameters)
+            return latex_tables.render_entry(model, self.given, self.y, self.term, **options)
+        (text,), where = print_terms([self.term], text_spelling(model.calculus), self.model.parameters)
         if format == "json":
-            return as_json({"entry": text, "where": where}) + "\n"
-        return fill("entry/text.j2", entry=text, where=where)
+            return as_json({"entry": text, "where": where} | assumed(model.algebra)) + "\n"
+        assumptions = (
+            assumption_texts(model.algebra) if model.algebra.assumptions and not model.is_polynomial else []
+        )
+        return fill("entry/text.j2", entry=text, where=where, assumptions=assumptions)
 
     def _repr_latex_(self) -> str:
-        return notebook.entry(self.model, self.given, self.y, self.term)
+        return notebook.entry(self.model.at_row(self.given), self.given, self.y, self.term)

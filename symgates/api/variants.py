@@ -76,7 +76,9 @@ def _settings_of(base: Gate, settings: Mapping[str, Any]) -> tuple[dict[str, Any
                 elif key not in own and named_by(key, names):
                     own[key] = value
                     numbers = numbers_of(parameter_name(key, Reader(arithmetic())), names)
-                    for name in parameters_of(Reader(arithmetic()).term(as_expression(value))):
+                    for name in parameters_of(
+                        Reader(arithmetic(), keeps_names=True).term(as_expression(value))
+                    ):
                         names += [member(name, k) for k in numbers] if is_family(name) else [name]
     return own, names
 

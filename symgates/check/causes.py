@@ -1,6 +1,7 @@
 """A gate's parents seen as causes: when each is absent, which parameters are its own, and weaker versions."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -9,27 +10,72 @@ from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of, re
 from symgates.model.gate import Latent, Model
 
 
-def absent_states(model: Model) -> list[int]:
-    """For each parent, its first state that sets no cause to work, or else its lowest."""
+def absent_states(model: Model) -> list[list[int]]:
+    """For each parent, the states in which it does nothing, lowest first. Without any, its 0, or else its lowest."""
     active = {test for latent in model.latents for test in latent.when}
-    for latent in model.latents:
-        if latent.parent is not None:
-            active.update((latent.parent, row) for row in range(len(latent.rows)) if latent.applies(row))
-    return [
-        next((state for state in range(len(parent.states)) if (place, state) not in active), 0)
-        for place, parent in enumerate(model.parents)
-    ]
+    own = {latent.parent: place for place, latent in enumerate(model.latents)}
+    found = []
+    for place, parent in enumerate(model.parents):
+        states = parent.ascending or range(len(parent.states))
+        idle = (
+            _idle_rows(model, own[place])
+            if place in own
+            else [it for it in states if (place, it) not in active]
+        )
+        zero = [state for state in states if parent.has_integer_states and parent.values[state] == 0]
+        found.append(
+            [state for state in states if state in idle] or zero or list(parent.order('"absent"')[:1])
+        )
+    return found
+
+
+def _idle_rows(model: Model, place: int) -> list[int]:
+    """The rows that leave ζ surely at rest: at its lowest, or at a middle state from which it pushes both ways."""
+    latent = model.latents[place]
+    sure = {
+        state: row.index(ONE)
+        for state, row in enumerate(latent.rows)
+        if ONE in row and row.count(ZERO) == len(row) - 1
+    }
+    middles = [z for z in sure.values() if 0 < z < len(latent.values) - 1]
+    rest = next((z for z in middles if _is_centre(model, place, z, is_contested=0 in sure.values())), 0)
+    return [state for state, z in sure.items() if z == rest]
+
+
+def _is_centre(model: Model, place: int, z: int, is_contested: bool) -> bool:
+    """Whether one ζ moves Y both up and down while all others stand at z.
+
+    So does a term of a plain sum. Against a row (1, 0, …), it takes the value 0 or the whole range of Y to tell.
+    """
+    function, values = model.function, model.latents[place].values
+    if function is None:
+        return False
+    others = {
+        k: min(z, len(latent.values) - 1) * (not latent.is_leak) for k, latent in enumerate(model.latents)
+    }
+    low, middle, high = (function.at(others | {place: state}) for state in (0, z, len(values) - 1))
+    if not min(low, high) < middle < max(low, high):
+        return False
+    spans = len(model.parents) > 1 and {low, high} == {min(function.values()), max(function.values())}
+    return not is_contested or spans or 0 in (values[z], model.y_values[middle])
 
 
 def weights_of(*latents: Latent) -> list[Term]:
     return [weight for latent in latents for row in latent.rows for weight in row]
 
 
-def with_own_parameters_swapped(model: Model, first: int, second: int) -> Model:
-    """The gate after two parents trade parameters, if their local tables differ only in those that no other has."""
-    owners = [{it.parent, *(parent for parent, _ in it.when)} - {None} for it in model.latents]
+def with_own_parameters_swapped(model: Model, first: int, second: int, there: Sequence[int]) -> Model:
+    """The gate after two parents trade parameters, if their local tables differ only in those that no other has.
+
+    `there` has the place in the second parent of each state of the first.
+    """
+    turns = [there if place == second else range(len(it.states)) for place, it in enumerate(model.parents)]
+    aligned = sorted(
+        model.over(model.parents, range(len(turns)), turns).latents, key=lambda latent: latent.when
+    )
+    owners = [{it.parent, *(parent for parent, _ in it.when)} - {None} for it in aligned]
     ours, theirs, others = (
-        weights_of(*(it for it, owner in zip(model.latents, owners, strict=True) if test(owner)))
+        weights_of(*(it for it, owner in zip(aligned, owners, strict=True) if test(owner)))
         for test in ({first}.__eq__, {second}.__eq__, lambda owner: owner not in ({first}, {second}))
     )
     uses = Counter(name for weights in (ours, theirs, others) for name in parameters_of(*weights))

@@ -11,12 +11,12 @@ from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import PARAMETER, Term, parameters_of, replaced
 from symgates.check.causes import weights_of
 from symgates.check.prover import Prover, has_tnorm, require_small
+from symgates.decide.consistency import require_consistent, unmet
 from symgates.decide.procedure import PROVED, UNDECIDED, USUAL_TNORMS, WRONG, Counterexample, under
 from symgates.derive.entries import derive_table
-from symgates.errors import InputError, listed
 from symgates.model.gate import Latent, Model
+from symgates.model.pairing import paired
 from symgates.progress import tracked
-from symgates.read.rows import require_consistent
 
 EQUAL, AT_MOST, AT_LEAST, INCOMPARABLE = "=", "<=", ">=", "incomparable"
 RELATIONS = (EQUAL, AT_MOST, AT_LEAST, INCOMPARABLE, UNDECIDED)
@@ -53,6 +53,7 @@ class Compared:
     second: Model
     algebra: Algebra
     matched: Mapping[Term, Term]
+    renamed: Mapping[str, str]  # the parents of the second gate that stand for others of the first
     cells: Sequence[ComparedCell]
 
 
@@ -64,7 +65,7 @@ def compare_models(
     seconds: float = limits.PROOF_SECONDS,
 ) -> Compared:
     """`assumptions` may tie the parameters of one gate to those of the other."""
-    _require_same_shape(first, second)
+    second, outputs, renamed = paired(first, second)
     require_small(first)
     tied = {name for relation in assumptions for name in relation.parameters()}
     matched = max(_matches(first, second, tied), _matches(second, first, tied), key=len) if match else {}
@@ -86,32 +87,9 @@ def compare_models(
     cells = []
     for x, ours, theirs in tracked(list(zip(first.rows(), *tables, strict=True)), "comparing"):
         given = tuple(parent.states[state] for parent, state in zip(first.parents, x, strict=True))
-        for y, a, b in zip(first.output.states, ours, theirs, strict=True):
+        for y, a, b in zip(first.output.states, ours, map(theirs.__getitem__, outputs), strict=True):
             cells.append(ComparedCell(given, y, a, b, *judge.judge(common(a), common(b))))
-    return Compared(first, second, algebra, matched, cells)
-
-
-def _require_same_shape(first: Model, second: Model) -> None:
-    """Cells are paired by position, which would be wrong if the same names stood in another order."""
-    ours, theirs = ([*model.parents, model.output] for model in (first, second))
-    if [len(it.states) for it in ours] != [len(it.states) for it in theirs]:
-        shapes = [
-            f"{model.name} has parents of {listed(len(it.states) for it in model.parents)} states "
-            f"and an output of {len(model.output.states)}"
-            for model in (first, second)
-        ]
-        raise InputError(f"the tables differ in shape: {shapes[0]}, but {shapes[1]}. Use -n or --levels.")
-    for one, other in zip(ours, theirs, strict=True):
-        if one.is_descending != other.is_descending:
-            raise InputError(
-                f"{one.name} and {other.name} list their states in opposite orders. Put them in one order."
-            )
-    lists = [(a.states, b.states) for a, b in zip(ours, theirs, strict=True)]
-    for a, b in [([it.name for it in first.parents], [it.name for it in second.parents]), *lists]:
-        if any(name in b and b[place] != name for place, name in enumerate(a)):
-            raise InputError(
-                f"{first.name} lists {listed(a)}, and {second.name} lists {listed(b)}. Put them in one order."
-            )
+    return Compared(first, second, algebra, matched, renamed, cells)
 
 
 def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
@@ -120,9 +98,11 @@ def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
         set(a.parameters) - set(b.parameters) - tied for a, b in ((renamed, kept), (kept, renamed))
     )
     found: dict[Term, set[Term]] = {}
-    places = {_place(it): it for it in kept.latents}
+    places: dict[Hashable, list[Latent]] = {}
+    for latent in reversed(kept.latents):
+        places.setdefault(_place(latent), []).append(latent)
     for latent in renamed.latents:
-        twin = places.get(_place(latent))
+        twin = twins.pop() if (twins := places.get(_place(latent))) else None
         for ours, theirs in zip(weights_of(latent), weights_of(twin), strict=True) if twin else ():
             if ours.op == PARAMETER and ours.value in own:
                 found.setdefault(ours, set()).add(theirs)
@@ -136,7 +116,13 @@ def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
 
 
 def _place(latent: Latent) -> Hashable:
-    return latent.name, latent.parent, latent.when, len(latent.rows), len(latent.values)
+    return (
+        latent.name if latent.is_leak else None,
+        latent.parent,
+        latent.when,
+        len(latent.rows),
+        len(latent.values),
+    )
 
 
 class _Judge:
@@ -153,6 +139,8 @@ class _Judge:
         by_tnorm = {}
         for name in USUAL_TNORMS:
             restated, algebra = under(name, claim, self._prover.algebra)
+            if unmet(algebra.assumptions):
+                continue
             prover = self._definite.setdefault(name, Prover(algebra, self._prover.seconds))
             by_tnorm[name] = self._standing(restated, prover).relation
         return standing, by_tnorm

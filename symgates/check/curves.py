@@ -32,11 +32,13 @@ class Curve(NamedTuple):
 
 
 def present_states(model: Model) -> list[int]:
-    """For each parent, its highest state other than the absent one."""
-    return [
-        max((state for state in range(len(parent.states)) if state != absent), default=absent)
-        for parent, absent in zip(model.parents, absent_states(model), strict=True)
-    ]
+    """For each parent, its highest state in which it is not absent."""
+    found = []
+    for parent, absent in zip(model.parents, absent_states(model), strict=True):
+        present = [state for state in range(len(parent.states)) if state not in absent] or absent[:1]
+        order = parent.order("without --given, a plot") if present[1:] else present
+        found.append(max(present, key=order.index))
+    return found
 
 
 def against_parameters(model: Model, y: int, given: Sequence[int], names: Collection[str]) -> Iterator[Curve]:
@@ -48,7 +50,7 @@ def against_parameters(model: Model, y: int, given: Sequence[int], names: Collec
 
 def against_causes(model: Model, y: int, given: Sequence[int]) -> Iterator[Curve]:
     """The first k parents are in their states `given`, and the others are absent."""
-    n, absent = len(model.parents), absent_states(model)
+    n, absent = len(model.parents), [states[0] for states in absent_states(model)]
     counts = sorted({n * k // STEPS for k in range(STEPS + 1)})
     samples = [(k, derive_entry(model, [*given[:k], *absent[k:]], y)) for k in tracked(counts, "deriving")]
     return _curves(model, y, [(k, entry, {}) for k, entry in samples], ())

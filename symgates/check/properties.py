@@ -1,9 +1,8 @@
 """How a gate behaves, for the n at hand. Each property is a list of claims about its table."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
-from itertools import combinations
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from symgates import limits
@@ -14,7 +13,7 @@ from symgates.check.causes import absent_states, with_own_parameters_swapped, wi
 from symgates.check.prover import Prover, has_tnorm, require_small
 from symgates.decide.procedure import PROVED, UNDECIDED, Counterexample, under
 from symgates.derive.entries import derive_table
-from symgates.errors import InputError
+from symgates.errors import AmbiguityError, InputError
 from symgates.model.gate import Model
 
 REFUTED = "refuted"
@@ -52,16 +51,24 @@ class Finding(NamedTuple):
 def examine(model: Model, seconds: float = limits.PROOF_SECONDS) -> list[Finding]:
     require_small(model)
     table, prover = _Table(model), Prover(model.algebra, seconds)
-    monotone = [_monotonicity(table, place, prover) for place in range(len(model.parents))]
-    certainty = _finding("no gain in certainty", table.no_gain_in_certainty(), prover)
-    return [
-        _finding("normalised", table.normalised(), prover),
-        _symmetry(table, prover),
-        *monotone,
-        _reinforcement(table, prover),
-        certainty,
-        _weak_causes(table, prover),
-    ]
+    checks: dict[str, Callable[[str], Finding]] = {
+        "normalised": lambda name: _finding(name, table.normalised(), prover),
+        "symmetric": lambda name: _symmetry(table, prover),
+        **{
+            f"monotone in {parent.name}": partial(_finding, claims=table.monotone(place), prover=prover)
+            for place, parent in enumerate(model.parents)
+        },
+        "reinforcing": lambda name: _reinforcement(table, prover),
+        "no gain in certainty": lambda name: _finding(name, table.no_gain_in_certainty(), prover),
+        "no gain in plausibility": lambda name: _weak_causes(table, prover),
+    }
+    findings = []
+    for name, check in checks.items():
+        try:
+            findings.append(check(name))
+        except AmbiguityError as error:  # it rests on an order of states that is unknown
+            findings.append(Finding(name, UNDECIDED, note=str(error)))
+    return findings
 
 
 def _finding(name: str, claims: Iterable[Claim], prover: Prover) -> Finding:
@@ -86,14 +93,6 @@ def _symmetry(table: "_Table", prover: Prover) -> Finding:
             note = f"{first.name} has {len(first.states)} states, and {other.name} has {len(other.states)}"
             return Finding("symmetric", REFUTED, note=note)
     return _finding("symmetric", table.symmetric(), prover)
-
-
-def _monotonicity(table: "_Table", place: int, prover: Prover) -> Finding:
-    parent = table.model.parents[place]
-    name = f"monotone in {parent.name}"
-    if parent.is_descending and replace(parent, states=parent.states[::-1]).is_descending:
-        return Finding(name, UNDECIDED, note="its states neither rise nor fall: list them lowest first")
-    return _finding(name, table.monotone(place), prover)
 
 
 def _reinforcement(table: "_Table", prover: Prover) -> Finding:
@@ -152,10 +151,15 @@ class _Table:
         self.model = model
         columns = [column.terms() for column in derive_table(model)]
         self.rows = dict(zip(model.rows(), zip(*columns, strict=True), strict=True))
-        size = len(columns)
-        self._lower = [range(y) for y in range(1, size)]
-        self._upper = [range(y, size) for y in range(1, size)]
         self._terms: dict[tuple[range, Given], Term] = {}
+
+    @cached_property
+    def _lower(self) -> list[range]:
+        return [range(y) for y in range(1, len(self.model.output.order("it")))]
+
+    @cached_property
+    def _upper(self) -> list[range]:
+        return [range(lower.stop, len(self._lower) + 1) for lower in self._lower]
 
     def normalised(self) -> Iterator[Claim]:
         for x in self.rows:
@@ -165,24 +169,23 @@ class _Table:
     def symmetric(self) -> Iterator[Claim]:
         model = self.model
         for i, j in combinations(range(len(model.parents)), 2):
-            swapped = with_own_parameters_swapped(model, i, j)
+            there = model.parents[i].places_in(model.parents[j])
+            swapped = with_own_parameters_swapped(model, i, j, there)
             other = self if swapped is model else _Table(swapped)
             note = f"{model.parents[i].name} and {model.parents[j].name} swapped"
             note += "" if other is self else ", on the right with their parameters"
             for x, entries in self.rows.items():
-                mirror = (*x[:i], x[j], *x[i + 1 : j], x[i], *x[j + 1 :])
+                mirror = (*x[:i], there.index(x[j]), *x[i + 1 : j], there[x[i]], *x[j + 1 :])
                 for y, (left, right) in enumerate(zip(entries, other.rows[mirror], strict=True)):
                     if left is not right:
                         sides = [Weight(range(y, y + 1), [it]) for it in (x, mirror)]
                         yield Claim(Relation(left, "==", right), sides[0], sides[1], note)
 
     def monotone(self, parent: int) -> Iterator[Claim]:
+        below = {high: low for low, high in pairwise(self.model.parents[parent].order("it"))}
         for x in self.rows:
-            if x[parent]:
-                before = (*x[:parent], x[parent] - 1, *x[parent + 1 :])
-                yield from self._at_least(
-                    *((before, x) if self.model.parents[parent].is_descending else (x, before))
-                )
+            if x[parent] in below:
+                yield from self._at_least(x, (*x[:parent], below[x[parent]], *x[parent + 1 :]))
 
     def no_loss(self) -> Iterator[Claim]:
         for x, singles in self._together:
@@ -203,8 +206,9 @@ class _Table:
     def _together(self) -> list[tuple[Given, list[Given]]]:
         """Each row with several causes present, and the rows in which one of them is alone. Small ones first."""
         absent = absent_states(self.model)
+        none = [states[0] for states in absent]
         rows = [
-            (x, [(*absent[:i], state, *absent[i + 1 :]) for i, state in enumerate(x) if state != absent[i]])
+            (x, [(*none[:i], state, *none[i + 1 :]) for i, state in enumerate(x) if state not in absent[i]])
             for x in self.rows
         ]
         return sorted((row for row in rows if len(row[1]) > 1), key=lambda row: len(row[1]))

@@ -31,7 +31,7 @@ class Prover:
         self._left = self.seconds
 
     def decide(self, claim: Relation) -> Decision:
-        if claim.left is claim.right:
+        if claim.left is claim.right and claim.op in ("==", "<=", ">="):
             return Decision(PROVED)
         if claim not in self._known:
             shape = self._shape(claim)

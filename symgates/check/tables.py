@@ -33,7 +33,12 @@ def check_claims(
     if juxtaposition not in (None, *JUXTAPOSITIONS):
         raise unknown("juxtaposition", juxtaposition, JUXTAPOSITIONS)
     with limits.headroom():
-        reader = Reader(model.algebra, dict.fromkeys(model.parameters), juxtaposition=juxtaposition)
+        reader = Reader(
+            model.algebra,
+            dict.fromkeys(model.parameters),
+            juxtaposition=juxtaposition,
+            is_latex=claims.is_latex,
+        )
         commas = has_decimal_commas(claim.text for claim in claims.cells)
         cell_reader = CellReader(reader, decimal, commas, spellings)
         printed = _read(claims, cell_reader)

@@ -1,17 +1,19 @@
 """The verdict on one claim or one printed cell, with all that explains it."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from symgates import limits
 from symgates.algebra.relations import Point, Relation
 from symgates.algebra.semiring import Algebra, arithmetic
-from symgates.algebra.terms import NUMBER, Term
+from symgates.algebra.terms import NUMBER, ZERO, Term
 from symgates.check.precision import Precision
 from symgates.decide.conditions import holds_if, holds_under
+from symgates.decide.consistency import unmet
 from symgates.decide.procedure import PROVED, UNDECIDED, WRONG, Counterexample, completed, decide
+from symgates.errors import InputError
 from symgates.notation.meaning import Reader
 from symgates.read.tables.cells import CellReader, Side
 
@@ -44,6 +46,25 @@ class Judge:
     precision: Precision | None = None
     seconds: float = limits.PROOF_SECONDS
 
+    def within(self, divisors: Sequence[Term]) -> "Judge":
+        """The judge of a claim that is about the values at which none of `divisors` is 0."""
+        key = tuple(divisors)
+        if key and key not in self._narrower:
+            needed = [
+                it for it in (Relation(divisor, "!=", ZERO) for divisor in key) if not self._follows(it)
+            ]
+            algebra = self.algebra.assuming(*needed)
+            if needed and unmet(algebra.assumptions):
+                raise InputError(
+                    "it is defined nowhere: it divides by 0 at all values that the assumptions allow."
+                )
+            self._narrower[key] = replace(self, algebra=algebra) if needed else self
+        return self._narrower[key] if key else self
+
+    def _follows(self, relation: Relation) -> bool:
+        order = self.algebra.order
+        return bool(self.algebra.settle(relation)) or (bool(order.assumptions) and order.entails(relation))
+
     def claims(self, claims: Sequence[tuple[str, Relation]]) -> Judgement:
         """The verdict on claims that stand or fall together, each with its text."""
         undecided = None
@@ -58,12 +79,13 @@ class Judge:
 
     def cell(self, sides: Sequence[Side], derived: Term) -> Judgement:
         """Every side of a cell has to equal `derived`, or else be a rounding of it."""
+        judge = self.within([divisor for side in sides for divisor in side.divisors])
         if len(sides) == 1 and sides[0].term is derived:
             return Judgement(PROVED)
         key = (*sides, derived)
         if key not in self._known:
             rest = [side for side in sides if not self._is_rounded(side, derived)]
-            judgement = self.claims([(side.text, Relation(side.term, "==", derived)) for side in rest])
+            judgement = judge.claims([(side.text, Relation(side.term, "==", derived)) for side in rest])
             if len(rest) < len(sides) and judgement.verdict == PROVED:
                 judgement = Judgement(ROUNDED)
             elif len(rest) == 1 < len(sides) and judgement.verdict != PROVED:
@@ -81,6 +103,10 @@ class Judge:
 
     @cached_property
     def _known(self) -> dict[tuple[object, ...], Judgement]:
+        return {}
+
+    @cached_property
+    def _narrower(self) -> dict[tuple[Term, ...], "Judge"]:
         return {}
 
     def _is_rounded(self, side: Side, derived: Term) -> bool:

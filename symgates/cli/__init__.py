@@ -2,7 +2,10 @@
 
 import io
 import os
+import shutil
+import signal
 import sys
+import traceback
 import warnings
 from typing import Any
 
@@ -14,6 +17,8 @@ from symgates.errors import GateWarning, InputError
 from symgates.read import files
 
 BAD_INPUT = 2
+INTERNAL_ERROR = 70  # EX_SOFTWARE of sysexits.h
+INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
 class _Program(click.Group):
@@ -30,6 +35,16 @@ class _Program(click.Group):
             click.echo(f"error: {error}", err=True)
         except MemoryError:
             click.echo("error: this needs more memory than there is. Use a smaller n, or `entry`.", err=True)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except Exception:
+            click.echo(
+                f"{traceback.format_exc()}internal error: this is a fault in symgates, and no verdict.",
+                err=True,
+            )
+            ctx.exit(INTERNAL_ERROR)
         ctx.exit(BAD_INPUT)
 
 
@@ -39,7 +54,8 @@ def program() -> None:
     """Closed forms, proofs, LaTeX and code for noisy and uncertain gates.
 
     GATE is a name from `symgates list` or a gate file. The exit status is 0 if all is well,
-    1 if a claim is wrong, 2 for bad input and 3 if a claim is undecided.
+    1 if a claim is wrong, 2 for bad input, 3 if a claim is undecided, 70 after an internal error and
+    130 after Ctrl-C.
     """
 
 
@@ -48,7 +64,16 @@ for module in (deriving, formulas, coding, checking, comparing, networks):
         program.add_command(command)
 
 
+def _stop(*_: object) -> None:
+    """Leave at once. An exception could be swallowed by a finaliser, and freeing a large table takes seconds."""
+    for folder in files.drafts:
+        shutil.rmtree(folder, ignore_errors=True)
+    os._exit(INTERRUPTED)
+
+
 def main() -> None:
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _stop)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than a small table
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,6 +1,5 @@
 """The command that generates code."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -10,8 +9,6 @@ from symgates.cli.options import takes_gate
 
 if TYPE_CHECKING:
     from symgates.api.gate import Gate
-
-_TARGET_OF = {".c": "c", ".h": "c", ".r": "r"}
 
 
 @click.command()
@@ -23,11 +20,15 @@ _TARGET_OF = {".c": "c", ".h": "c", ".r": "r"}
     help="The default is python.",
 )
 @click.option(
-    "-o", "--output", metavar="FILE", help="Write to a file. The extensions .c and .R pick the target."
+    "-o", "--output", metavar="FILE", help="Write to a file. Its extension, .py, .c or .R, picks the target."
 )
 def code(gate: "Gate", target: str | None, output: str | None) -> None:
     """Generate a module that evaluates a gate."""
-    write(gate.code(target or _TARGET_OF.get(Path(output or "").suffix.lower(), "python")), output)
+    from symgates.code.targets import TARGETS
+    from symgates.render.output import format_of
+
+    targets = {extension: name for name in reversed(TARGETS) for extension in TARGETS[name].extensions}
+    write(gate.code(target or format_of(output or "", targets, "python")), output)
 
 
 COMMANDS = (code,)

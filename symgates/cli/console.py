@@ -6,6 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from symgates.algebra.names import greek_word
+from symgates.errors import InputError
 
 if TYPE_CHECKING:
     from symgates.render.output import Result
@@ -50,5 +51,7 @@ def write(text: str, output: str | None, is_data: bool = True) -> None:
         else:
             sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader has all it wants, and the exit status still tells the verdict
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush it again
+        if not isinstance(error, BrokenPipeError):  # then the reader has all it wants, and the verdict stands
+            raise InputError(f"cannot write the result: {error.strerror}.") from None

@@ -19,7 +19,11 @@ def list_gates(format: str | None, output: str | None) -> None:
     """List the gates of the catalogue."""
     from symgates.render.templates import as_json, fill
 
-    if format == "json" or (format is None and str(output).lower().endswith(".json")):
+    if output is not None and format is None:
+        from symgates.render.output import Result
+
+        format = Result.format_of(output)
+    if format == "json":
         gates = [
             {"name": name, "description": it.description, "source": it.source}
             for name, it in CATALOGUE.items()
@@ -34,7 +38,10 @@ def list_gates(format: str | None, output: str | None) -> None:
 @output_option
 def show(gate: "Gate", output: str | None) -> None:
     """Print a gate as a gate file to start from."""
-    write(gate.show(), output)
+    if output is None:
+        write(gate.show(), None)
+    else:
+        gate.show().save(output)
 
 
 @click.command()

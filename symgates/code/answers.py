@@ -34,7 +34,7 @@ def python_module(net: Net, question: Question, joint: bool, weights: queries.We
     headings, evidence = queries.headings(net, question, joint)
     preface = [f"{one_line(net.name)}, under {net.calculus.name}.", "", *headings[:8]]
     preface += ["…"] * (len(headings) > 8) + [f"where e: {evidence}"] * bool(evidence)
-    preface += [f"assuming {it}" for it in assumption_texts(model)]
+    preface += [f"assuming {it}" for it in assumption_texts(model.algebra)]
     return fill(
         "network/query.python.j2",
         preface=list(map(target.escape, preface)),

@@ -50,6 +50,8 @@ def source(model: Model, language: str) -> str:
         example={names[name]: float(value) for name, value in example_values(model).items()},
         assumptions=assumption_labels(model, names),
         prefix=identifier(model.name, "gate"),
+        labels=[_python_string(parent.name) for parent in model.parents],
+        unclear=[place for place, parent in enumerate(model.parents) if not parent.is_numbered_by_place],
         variables=[(_r_string(it.name), map(_r_string, it.states)) for it in (*model.parents, model.output)],
     )
 
@@ -58,7 +60,18 @@ def anonymous_source(model: Model, calculus: Calculus) -> str:
     """The NumPy module without a character of the user's text: its parameters are numbered."""
     names = {name: f"p{place}" for place, name in enumerate(model.parameters)}
     blanks = [""] * len(model.algebra.assumptions)
-    return _filled(model, calculus, TARGETS["numpy"], names, None, preface=[], example={}, assumptions=blanks)
+    return _filled(
+        model,
+        calculus,
+        TARGETS["numpy"],
+        names,
+        None,
+        preface=[],
+        example={},
+        assumptions=blanks,
+        labels=[],
+        unclear=[],
+    )
 
 
 def assumption_labels(model: Model, names: Mapping[str, str]) -> list[str]:
@@ -172,6 +185,15 @@ def _wrapped(text: str, indent: int = 0, continued: str | None = None) -> str:
         break_on_hyphens=False,
     )
     return lines.replace("\xa0", " ")
+
+
+def _python_string(text: str) -> str:
+    """A literal in ASCII, in pieces that a line can break between, and with no space at which it could break within."""
+    pieces = (
+        [text[start : start + 8] for start in range(0, len(text), 8)] if len(ascii(text)) > 60 else [text]
+    )
+    literal = " ".join(ascii(piece).replace(" ", r"\x20") for piece in pieces)
+    return f"({literal})" if pieces[1:] else literal
 
 
 def _r_string(text: str) -> str:

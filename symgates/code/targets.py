@@ -18,6 +18,7 @@ NAME_CHARACTERS = 40
 @dataclass(frozen=True)
 class Target:
     template: str
+    extensions: tuple[str, ...]
     spelling: Spelling
     reserved: Callable[[str], bool]
     escape: Callable[[str], str]  # keeps a line of text inside the opening comment
@@ -78,7 +79,8 @@ _C_WORDS = (
     "alignas alignof asm auto bool break case char const constexpr continue default do double else enum errno "
     "extern false float for goto i386 if inline int linux long nullptr register restrict return short signed "
     "sizeof static static_assert struct switch thread_local true typedef typeof typeof_unqual union unix "
-    "unsigned void volatile while"
+    "unsigned void volatile while "
+    "NAN complex imaginary noreturn math_errhandling stdin stdout stderr"  # macros of headers that callers include
 )
 _R_WORDS = (
     "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ "
@@ -88,6 +90,7 @@ _R_WORDS = (
 TARGETS = {
     "python": Target(
         "code/python.j2",
+        (".py",),
         Spelling(number=_fraction, product=Infix(" * ", "{}**{}"), fraction="_ratio({}, {})"),
         _words(f"{_PYTHON_WORDS} max min Fraction"),
         _in_docstring,
@@ -97,6 +100,7 @@ TARGETS = {
     ),
     "numpy": Target(
         "code/numpy.j2",
+        (".py",),
         Spelling(
             number=_short,
             product=_TIMES,
@@ -113,6 +117,7 @@ TARGETS = {
     ),
     "c": Target(
         "code/c.j2",
+        (".c", ".h"),
         Spelling(
             number=_double,
             product=_TIMES,
@@ -120,7 +125,9 @@ TARGETS = {
             minimum=Call("smaller(", binary=True),
             conditional="({test} ? {then} : {otherwise})",
         ),
-        _words(_C_WORDS, r"E[A-Z0-9]{2,}|[A-Z]{2}[A-Z0-9_]+[A-Z0-9]"),  # what a header may define as a macro
+        _words(
+            _C_WORDS, r"E[A-Z0-9]{2,}|[ML]_[A-Z0-9_]*[A-Z]|[A-Z]{2}[A-Z0-9_]+[A-Z0-9]"
+        ),  # what a header may define as a macro
         _in_c_comment,
         "w[{}][{}]".format,
         "tnorm",
@@ -129,6 +136,7 @@ TARGETS = {
     ),
     "r": Target(
         "code/r.j2",
+        (".r",),
         Spelling(
             number=_short,
             product=_TIMES,

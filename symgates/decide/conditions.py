@@ -1,13 +1,16 @@
 """Where a wrong claim does hold: under which t-norms, and under which orderings of its parameters."""
 
 import time
+from contextlib import suppress
 from itertools import combinations, islice, permutations
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import IF, MAX, MIN, parameter, subterms
+from symgates.decide.consistency import is_met
 from symgates.decide.points import some_point
 from symgates.decide.procedure import PROVED, USUAL_TNORMS, Counterexample, counterexamples, decide, under
+from symgates.errors import InputError
 
 _SECONDS = 2.0
 _MOST_PARAMETERS = 12
@@ -18,8 +21,12 @@ def holds_under(claim: Relation, algebra: Algebra, refuted_under: str | None = N
     """Those of min, product and Łukasiewicz for which a claim under `max-tnorm` is proved."""
     if not algebra.calculus.is_abstract:
         return []
-    names = [name for name in USUAL_TNORMS if name != refuted_under]
-    return [name for name in names if decide(*under(name, claim, algebra), _SECONDS).verdict == PROVED]
+    found = []
+    for name in USUAL_TNORMS:
+        with suppress(InputError):  # under this t-norm it always divides by 0
+            if name != refuted_under and is_met(algebra.assumptions.on_tnorm, name):
+                found += [name] * (decide(*under(name, claim, algebra), _SECONDS).verdict == PROVED)
+    return found
 
 
 def holds_if(claim: Relation, algebra: Algebra, known: Counterexample) -> list[Relation]:
@@ -51,7 +58,7 @@ def holds_if(claim: Relation, algebra: Algebra, known: Counterexample) -> list[R
     for remedy in islice(remedies, _MOST_CANDIDATES):
         stronger = algebra.assuming(*remedy)
         strict = algebra.assuming(*(it._replace(op="<") for it in remedy))
-        if decide(claim, stronger, _SECONDS).verdict == PROVED and some_point(names, strict.assumptions):
+        if some_point(names, strict.assumptions) and decide(claim, stronger, _SECONDS).verdict == PROVED:
             return remedy
         if time.monotonic() > deadline:
             break

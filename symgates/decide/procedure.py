@@ -111,8 +111,12 @@ def checked_seconds(timeout: float) -> float:
 class _Attempt:
     def __init__(self, claim: Relation, algebra: Algebra, deadline: float) -> None:
         self._claim, self._algebra, self._deadline = claim, algebra, deadline
-        self._names = involved(parameters_of(claim.left, claim.right), algebra.assumptions)
-        self._premises = algebra.assumptions.about(self._names)
+        on_tnorm = (
+            algebra.assumptions.on_tnorm
+        )  # these narrow the choice of t-norm, whatever their parameters
+        sides = [side for relation in (claim, *on_tnorm) for side in (relation.left, relation.right)]
+        self._names = involved(parameters_of(*sides), algebra.assumptions)
+        self._premises = list(dict.fromkeys([*algebra.assumptions.about(self._names), *on_tnorm]))
         self._terms = [side for it in (claim, *self._premises) for side in (it.left, it.right)]
         self._depends_on_tnorm = algebra.calculus.is_abstract and uses(TNORM, *self._terms)
 
@@ -246,9 +250,7 @@ class _Attempt:
         problem = Problem(self._premises)
         for side in (left, right):
             problem.require_defined(side)
-        if (outcome := problem.solve(self._left() / 2)) == "none":
-            raise InputError("it divides by 0 whatever the values of its parameters.")
-        return outcome != "unknown"
+        return not isinstance(problem.solve(self._left() / 2), str)
 
     def sampled(self, tries: int, tnorms: Iterable[str]) -> Iterator[Counterexample]:
         for point in sample_points(self._names, self._algebra.assumptions, tries if self._names else 1):

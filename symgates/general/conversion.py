@@ -4,29 +4,36 @@ from contextlib import suppress
 
 from symgates.algebra.arithmetic import divide, subtract
 from symgates.algebra.expansion import is_zero
-from symgates.algebra.names import family_of, parts
-from symgates.algebra.relations import Relation
+from symgates.algebra.names import canonical, family_of, parts
+from symgates.algebra.printer import Printer, text_spelling
+from symgates.algebra.relations import Relation, divisors
 from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of, replaced
-from symgates.decide.procedure import PROVED, decide
+from symgates.algebra.terms import KEPT, ONE, ZERO, Term, make, parameter, parameters_of, replaced
+from symgates.decide.consistency import unmet
+from symgates.decide.procedure import PROVED, WRONG, decide
 from symgates.derive.entries import derive_table
 from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
+from symgates.model.pairing import paired
+from symgates.notation.meaning import Reader
+from symgates.read.settings import parameter_name
 
 _MOST_ROWS = 1024
 
 
 def conversion(source: Model, target: Model) -> tuple[dict[str, Term], list[Relation]]:
     """Each parameter of `target` in those of `source`, and what that needs of them. Every entry is proved equal."""
-    shapes = [[len(it.states) for it in (*model.parents, model.output)] for model in (source, target)]
-    if shapes[0] != shapes[1] or source.calculus != target.calculus:
-        raise InputError(f"{source.name} and {target.name} need the same calculus, parents and states.")
+    if source.calculus != target.calculus:
+        raise InputError(
+            f"{source.name} and {target.name} need the same calculus. Choose one with --calculus."
+        )
+    target, outputs, _ = paired(source, target)
     if source.row_count > _MOST_ROWS:
         raise LimitError(
             f"conversions are derived from tables of up to {_MOST_ROWS:,} rows. Use a smaller n."
         )
     unknowns = {parameter(name): parameter(f"{name}′") for name in target.parameters}  # the names may clash
-    columns = zip(derive_table(source), derive_table(target), strict=True)
+    columns = zip(derive_table(source), map(derive_table(target).__getitem__, outputs), strict=True)
     pairs = dict.fromkeys(
         pair for given, sought in columns for pair in zip(given.terms(), sought.terms(), strict=True)
     )
@@ -34,18 +41,42 @@ def conversion(source: Model, target: Model) -> tuple[dict[str, Term], list[Rela
     algebra, solved = Algebra(source.calculus), dict[Term, Term]()
     while found := _solve_once(equations, set(unknowns.values()), solved, algebra):
         solved |= found
-    if missing := [name.value for name, it in unknowns.items() if it not in solved]:
-        raise InputError(f"the table of {source.name} does not settle {listed(missing)} of {target.name}.")
-    values = {name: solved[it] for name, it in unknowns.items()}
+    values = {name: solved[it] for name, it in unknowns.items() if it in solved}
+    none = f"no conversion exists: {target.name} has the table of {source.name}"
     for given, sought in equations:
-        if decide(Relation(given, "==", algebra.rebuild(sought, solved)), source.algebra).verdict != PROVED:
-            raise InputError(f"no values were found at which {target.name} has the table of {source.name}.")
+        if all(parameter(name) in solved for name in parameters_of(sought)):
+            _require_equal(given, algebra.rebuild(sought, solved), source, none)
+    if missing := [name.value for name in unknowns if name not in values]:
+        raise InputError(f"the table of {source.name} does not settle {listed(missing)} of {target.name}.")
     needs = [it.map(lambda side: algebra.rebuild(side, values)) for it in target.algebra.assumptions]
+    needs += [Relation(divisor, "!=", ZERO) for value in values.values() for divisor in divisors(value)]
     needs += [
         it for value in values.values() for it in (Relation(value, ">=", ZERO), Relation(value, "<=", ONE))
     ]
-    extra = [it for it in dict.fromkeys(needs) if not source.algebra.order.entails(it)]
-    return {name.value: value for name, value in values.items()}, [*source.algebra.assumptions, *extra]
+    known = source.algebra
+    for need in dict.fromkeys(needs):
+        known = (
+            known
+            if known.order.entails(need)
+            else known.assuming(need.balanced() if need.parameters() else need)
+        )
+    if broken := unmet(known.assumptions):
+        printer = Printer(text_spelling(source.calculus))
+        lines = listed(f"{name.value} = {printer[value]}" for name, value in values.items())
+        raise InputError(
+            f"{none} only at {lines}, and nothing meets {listed(map(printer.relation, broken))}."
+        )
+    return {name.value: value for name, value in values.items()}, list(known.assumptions)
+
+
+def _require_equal(given: Term, found: Term, source: Model, none: str) -> None:
+    verdict = decide(Relation(given, "==", found), source.algebra).verdict
+    if verdict == WRONG:
+        raise InputError(
+            f"{none} at no values of its parameters, unless those of {source.name} are special ones."
+        )
+    if verdict != PROVED:
+        raise InputError("no values were found at which the two tables are proved equal.")
 
 
 def _solve_once(
@@ -78,3 +109,29 @@ def families(values: dict[str, Term], n: int, algebra: Algebra) -> dict[str, Ter
     for (family, general), names in patterns.items():
         result |= {family: general} if len(names) == n > 1 else {name: values[name] for name in names}
     return result
+
+
+def for_set(values: dict[str, Term], target: Model) -> dict[str, Term]:
+    """`values`, with new(a) wherever `set` would otherwise put the target's value of a in place of the source's a."""
+    own = [parameter_name(key, Reader(target.algebra)) for key in target.keys.get("set", {})]
+    own += map(canonical, target.keys.get("constants", {}))
+    if twice := [name for name in values for key in own if _overlap(name, key)]:
+        raise InputError(
+            f"{target.name} sets {twice[0]} to a value that holds {twice[0]} again, which --set would override. "
+            "Use a new name in that value."
+        )
+    changed = [name for name, value in values.items() if value is not parameter(name)]
+
+    def protected(name: str, value: Term) -> Term:
+        replacing = [key for key in (*own, *changed) if key != name]
+        clashes = [it for it in parameters_of(value) if any(_overlap(it, key) for key in replacing)]
+        return replaced(value, {parameter(it): make(KEPT, (parameter(it),)) for it in clashes})
+
+    return {name: protected(name, value) for name, value in values.items()}
+
+
+def _overlap(first: str, second: str) -> bool:
+    """Whether two names are one, or one is the family of the other."""
+    return first == second or any(
+        family_of(a, parts(a).subscript) == b for a, b in ((first, second), (second, first))
+    )

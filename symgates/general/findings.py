@@ -75,7 +75,11 @@ def find_formula(model: Model) -> Finding:
         except NoPattern as error:
             reason = str(error)
         keys = {key: value for key, value in model.keys.items() if key != "formula"}
-        trials = try_sizes(resized(replace(model, keys=keys), 6), partial(run, machine))
+        first = machine.shape.segments[0].skip  # a smaller gate lacks some of the parents that it singles out
+        sizes = (
+            it for it in resized(replace(model, keys=keys), first + 6) if len(it[1].scope["ζ"].args) >= first
+        )
+        trials = try_sizes(sizes, partial(run, machine))
     assert trials.failure is None, "the recurrence is the definition, read one cause at a time"
     return Finding(model, CHECKED, None, recurrence_of(machine), machine, sizes=trials.sizes, reason=reason)
 

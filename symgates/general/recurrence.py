@@ -39,15 +39,27 @@ def accumulator_names(machine: Machine) -> dict[Syntax, Syntax]:
     return {it.big: _name(f"{stem}{k}") for it, k in zip(machine.accumulators, suffixes, strict=False)}
 
 
+def size_names(machine: Machine) -> dict[Syntax, Syntax]:
+    """Each length in `combine` as a formula writes it: the lengths of segments, and a number for the rest."""
+    shape, names = machine.shape, {}
+    for size in (it for it in walk(machine.finish) if it.kind == "size"):
+        segments = [item.value.segment for item in size.value if item.kind == "tail"]
+        lengths = [
+            _name("n") if it.name == "ζ" else node("call", _name(it.name), text="len") for it in segments
+        ]
+        rest = len(size.value) - len(segments) - sum(it.skip for it in segments)
+        if len(size.value) == len(shape.scope["ζ"].args) and len(segments) == len(shape.segments):
+            lengths, rest = [_name("n")], 0
+        names[size] = (
+            node("+", *lengths, *[literal(rest)] * bool(rest)) if rest or lengths[1:] else lengths[0]
+        )
+    return names
+
+
 def recurrence_of(machine: Machine) -> Recurrence:
     shape, names = machine.shape, accumulator_names(machine)
     updates = [(it, [_update(each, names[each.big]) for each in machine.of(it)]) for it in shape.segments]
-    lists = {value.args: name for name, value in shape.scope.items() if value.kind == "list"} | {
-        shape.scope["ζ"].args: "ζ"
-    }
-    for size in (it for it in walk(machine.finish) if it.kind == "size"):
-        owner = lists.get(size.value, "parents")
-        names[size] = _name("n") if owner in ("ζ", "parents") else node("call", _name(owner), text="len")
+    names |= size_names(machine)
     names |= {latent(place): _name(it.name) for place, it in shape.fixed.items()}
     return Recurrence([pair for pair in updates if pair[1]], substituted(machine.finish, names))
 

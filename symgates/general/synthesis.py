@@ -14,10 +14,11 @@ from symgates.derive.plans import plan_for
 from symgates.general.expansion import NoPattern, Segment
 from symgates.general.machine import Machine, substituted
 from symgates.general.patterns import Pattern, Search, States, alike
+from symgates.general.recurrence import size_names
 from symgates.general.texts import event_text, over_subsets, pattern_text, with_bound_names
-from symgates.model.combination import Function
+from symgates.model.combination import Function, latents_in
 from symgates.model.diagram import Diagrams, Node
-from symgates.notation.syntax import Syntax, walk
+from symgates.notation.syntax import NOTHING, Syntax
 from symgates.notation.writing import write
 
 
@@ -113,7 +114,7 @@ def counting_formula(machine: Machine) -> str:
     shape, (counter, *others) = machine.shape, machine.accumulators
     if (
         others
-        or shape.fixed
+        or latents_in(substituted(machine.finish, {counter.big: NOTHING}))
         or len(shape.segments) > 1
         or counter.operator != "+"
         or set(counter.items) != {0, 1}
@@ -121,7 +122,7 @@ def counting_formula(machine: Machine) -> str:
         raise NoPattern("it adds up values that no bound or modulus keeps small")
     segment, counted = counter.segment, frozenset(z for z, item in enumerate(counter.items) if item)
     pattern = Pattern(frozenset(range(len(counter.items))) - counted, counted)
-    names = {it: Syntax("name", text="n") for it in walk(machine.finish) if it.kind == "size"}
+    names = size_names(machine)
     finish = write(
         substituted(machine.finish, names | {counter.big: Syntax("name", text="@r")}), operand=True
     )

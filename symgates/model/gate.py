@@ -3,16 +3,29 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import LOCAL, ONE, ZERO, Term, make, parameters_of
-from symgates.errors import InputError, at, unknown
+from symgates.algebra.terms import (
+    LOCAL,
+    NUMBER,
+    ONE,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    ZERO,
+    Term,
+    make,
+    parameters_of,
+    subterms,
+)
+from symgates.errors import InputError, at
 from symgates.model.combination import Function
-from symgates.model.variables import Variable, label
+from symgates.model.labelled import one_row
+from symgates.model.variables import Variable
 from symgates.notation.syntax import Syntax
 
 Row = tuple[Term, ...]
@@ -90,6 +103,23 @@ class Model:
         assumed = [side for left, _, right in self.algebra.assumptions for side in (left, right)]
         return parameters_of(*weights, *assumed, *(self.formula or ()))
 
+    @cached_property
+    def is_polynomial(self) -> bool:
+        """Whether its entries are identities between polynomials, which rest on no assumption."""
+        weights = [weight for latent in self.latents for row in latent.rows for weight in row]
+        terms = subterms([*weights, *(() if self.function else self.formula or ())])
+        return not self.calculus.is_max and all(
+            not term.args or term.op in (SUM, PRODUCT) or (term.op == QUOTIENT and term.args[1].op == NUMBER)
+            for term in terms
+        )
+
+    def at_row(self, given: Sequence[int]) -> "Model":
+        """The gate with just those assumptions that bear on the weights of one row."""
+        weights = [weight for latent in self.latents for weight in latent.rows[int(latent.row_at(given))]]
+        assumptions = self.algebra.assumptions
+        kept = {*assumptions.about(parameters_of(*weights, *(self.formula or ()))), *assumptions.on_tnorm}
+        return replace(self, algebra=Algebra(self.calculus, [it for it in assumptions if it in kept]))
+
     @property
     def row_count(self) -> int:
         return math.prod(len(parent.states) for parent in self.parents)
@@ -114,26 +144,29 @@ class Model:
             return ZERO
         return weight
 
-    def locate(self, given: str | Sequence[object] | Mapping[str, object]) -> list[int]:
-        """The place of each parent's state, from `1,0`, `Flu=yes,Cold=no`, a sequence or a mapping."""
-        names = [parent.name for parent in self.parents]
-        if isinstance(given, str):
-            items = [item.strip() for item in given.strip("() ").split(",")]
-            pairs = [item.partition("=") for item in items]
-            by_name = all(sign and name.strip() in names for name, sign, _ in pairs[:1])
-            given = {name: state for name, _, state in pairs} if by_name else items
-            if len(given) < len(items):
-                raise InputError("given: a parent is named twice.")
+    def locate(self, given: object) -> list[int]:
+        """The place of each parent's state, from `1,0`, `Flu=yes,Cold=no`, a sequence or labelled data."""
         with at("given"):
-            if isinstance(given, Mapping):
-                states = {label(name): state for name, state in given.items()}
-                for name in states.keys() - set(names):
-                    raise unknown("parent", name, names)
-                given = [states[name] for name in names if name in states]
-            if len(given) != len(names):
+            states = one_row(self.parents, given)
+            if len(states) != len(self.parents):
                 raise InputError(
-                    f"the gate has {len(names)} parents, and needs a state for each, not {len(given)}."
-                    + f" For that many, add -n {len(given)}."
+                    f"the gate has {len(self.parents)} parents, and needs a state for each, not {len(states)}."
+                    + f" For that many, add -n {len(states)}."
                     * ("parent" not in self.keys and "group" not in self.keys)
                 )
-            return [parent.index(state) for parent, state in zip(self.parents, given, strict=True)]
+            return [parent.index(state) for parent, state in zip(self.parents, states, strict=True)]
+
+    def over(
+        self, parents: Sequence[Variable], places: Sequence[int], turns: Sequence[Sequence[int]]
+    ) -> "Model":
+        """The same gate over other variables. `parents[k]` is its parent `places[k]`, with the states `turns[k]`."""
+        new = {old: place for place, old in enumerate(places)}
+
+        def moved(latent: Latent) -> Latent:
+            if latent.parent is None:
+                tests = ((new[parent], turns[new[parent]].index(state)) for parent, state in latent.when)
+                return replace(latent, when=tuple(sorted(tests)))
+            rows = tuple(latent.rows[row] for row in turns[new[latent.parent]])
+            return replace(latent, parent=new[latent.parent], rows=rows)
+
+        return replace(self, parents=tuple(parents), latents=tuple(map(moved, self.latents)))

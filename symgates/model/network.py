@@ -10,9 +10,8 @@ import numpy as np
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import NUMBER, PARAMETER, Term, parameters_of, subterms
-from symgates.errors import unknown
 from symgates.model.gate import Model
-from symgates.model.variables import Variable, label
+from symgates.model.variables import Names, Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,22 +82,19 @@ class Net:
         return parameters_of(*weights, *(self.joint.weights.flat if self.joint else ()))
 
     def variable(self, name: object) -> Variable:
-        found = self.find(name)
-        if found is None:
-            raise unknown("variable", name, self.variables)
-        return found
+        return self._listed[self._names.index(name, "variable")]
 
     def find(self, name: object) -> Variable | None:
-        """The variable of that name, or else the only one that differs from it in case alone."""
-        text = label(name)
-        return self.variables.get(text) or self._folded.get(text.casefold())
+        place = self._names.find(name)
+        return None if place is None else self._listed[place]
 
     @cached_property
-    def _folded(self) -> dict[str, Variable | None]:
-        found: dict[str, Variable | None] = {}
-        for name, variable in self.variables.items():
-            found[name.casefold()] = None if name.casefold() in found else variable
-        return found
+    def _names(self) -> Names:
+        return Names(self.variables)
+
+    @cached_property
+    def _listed(self) -> list[Variable]:
+        return list(self.variables.values())
 
 
 @dataclass(frozen=True)

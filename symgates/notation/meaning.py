@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Collection, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
 
 from symgates import limits
 from symgates.algebra.names import canonical, parts
-from symgates.algebra.relations import COMPARISONS, Relation
+from symgates.algebra.relations import COMPARISONS, Relation, divisors
 from symgates.algebra.semiring import Algebra
 from symgates.algebra.terms import (
     IF,
+    KEPT,
     MAX,
     MIN,
     NUMBER,
@@ -25,7 +27,7 @@ from symgates.algebra.terms import (
     parameter,
 )
 from symgates.errors import InputError, LimitError, brief, unknown
-from symgates.notation.syntax import Syntax, parse
+from symgates.notation.syntax import Syntax, parse, walk
 
 JUXTAPOSITIONS = ("tnorm", "product")
 _SUBSCRIPTED = r"[^\W\d_]_?\d+"
@@ -36,7 +38,8 @@ class Reader:
     """Reads terms and relations.
 
     With `known`, any other parameter is an error. `bound` gives names a value, as for named subexpressions.
-    `juxtaposition` settles what `a b` means where the t-norm is not the product.
+    `juxtaposition` settles what `a b` means where the t-norm is not the product. `divisors` gathers what each
+    text divides by as it is typed, since simplifying may cancel that.
     """
 
     algebra: Algebra
@@ -44,16 +47,41 @@ class Reader:
     bound: Mapping[str, Term] = field(default_factory=dict)
     juxtaposition: str | None = None
     weigh: Callable[[Syntax], Term] | None = None  # P(event), in a formula, whose terms stay unsimplified
+    is_latex: bool = False
+    keeps_names: bool = False  # whether new(a) may stand, as it may in a value of `set`
+    divisors: list[Term] = field(default_factory=list)
+    split: Callable[[str], list[str]] | None = None  # takes names for products, and labels for powers
+
+    def tree(self, text: str) -> Syntax:
+        return parse(text, True, self.is_latex)
+
+    def unsimplified(self) -> "Reader":
+        """A reader that keeps every parameter where it was written, as that of a gate's formula does."""
+        return replace(self, weigh=_refuse_event)
 
     def term(self, text: str) -> Term:
         with limits.headroom():
-            return self.algebra.spell(self.build(parse(text)))
+            tree = self.tree(text)
+            term = self.algebra.spell(self.build(tree))
+            if _may_divide(tree):
+                self._gather(self.unsimplified().build(tree))
+        return term
 
     def relations(self, text: str) -> list[Relation]:
         """The links of `a <= b <= c`, or of `a <= b and c <= d`."""
         with limits.headroom():
-            found = self._relations(parse(text), text)
+            tree = self.tree(text)
+            found = self._relations(tree, text)
+            for left, _, right in self.unsimplified()._relations(tree, text) if _may_divide(tree) else ():
+                self._gather(left, right)
         return [relation.map(self.algebra.spell) for relation in found]
+
+    def _gather(self, *written: Term) -> None:
+        if self.weigh is None:
+            found = [
+                self.algebra.spell(self.algebra.rebuild(it)) for term in written for it in divisors(term)
+            ]
+            self.divisors.extend(divisor for divisor in found if divisor.op != NUMBER)
 
     def _relations(self, tree: Syntax, text: str) -> list[Relation]:
         if tree.kind in ("and", "group"):
@@ -104,6 +132,8 @@ class Reader:
 
     def _call(self, tree: Syntax) -> Term:
         name = tree.text
+        if name == "new" and [arg.kind for arg in tree.args] == ["name"] and self.keeps_names:
+            return make(KEPT, (parameter(canonical(tree.args[0].text)),))
         if name == "P" and self.weigh is not None:
             return self.weigh(tree.args[0])
         if name not in ("max", "min", "mul", "abs") or not tree.args or (name == "abs" and tree.args[1:]):
@@ -173,7 +203,7 @@ class Reader:
     def _labelled(self, name: str, exponent: Syntax) -> str | None:
         stem, subscript, label = parts(canonical(name))
         digits = exponent.text if exponent.kind == "number" else ""
-        if not subscript or label or not digits.isdigit():
+        if not subscript or label or not digits.isdigit() or (self.split and digits[0] != "0"):
             return None
         labelled = f"{stem}{digits}_{subscript}"
         return labelled if len(digits) > 1 or labelled in (self.known or ()) else None
@@ -193,12 +223,14 @@ class Reader:
         name = canonical(text)
         if name in self.bound:
             return [self.bound[name]]
+        if self.split:
+            return list(map(parameter, self.split(name)))
         if self.known is None:
             run = re.findall(_SUBSCRIPTED, text) if re.fullmatch(f"({_SUBSCRIPTED}){{2,}}", text) else [text]
             return [self.bound.get(canonical(it)) or parameter(canonical(it)) for it in run]
         if name in self.known:
             return [parameter(name)]
-        readings = _splits(text, self.known) if len(text) <= 400 else []
+        readings = splits(text, self.known) if len(text) <= 400 else []
         if len(readings) != 1:
             raise unknown("parameter", text, self.known)
         return [parameter(it) for it in readings[0]]
@@ -212,7 +244,15 @@ class Reader:
                 raise InputError(f'there is no function "{left.text}". If it is a factor, write * after it.')
 
 
-def _splits(text: str, known: Collection[str]) -> list[list[str]]:
+def _refuse_event(event: Syntax) -> NoReturn:
+    raise InputError("P(…) has no place in a claim. Write the weight itself.")
+
+
+def _may_divide(tree: Syntax) -> bool:
+    return any(part.kind in ("/", "^", "**") and part.args[1].kind != "number" for part in walk(tree))
+
+
+def splits(text: str, known: Collection[str]) -> list[list[str]]:
     """Up to two ways to read `text` as known names in a row."""
     ways: dict[int, list[list[str]]] = {len(text): [[]]}
     for start in reversed(range(len(text))):

@@ -1,17 +1,20 @@
 """The tree of an expression, and the parser that builds it."""
 
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Transformer, UnexpectedToken, v_args
+from lark import Token as Lexeme
+from lark.lexer import Lexer
 
 from symgates import limits
 from symgates.algebra.terms import Rational
 from symgates.errors import InputError, LimitError, brief
-from symgates.notation.spelling import plain
+from symgates.notation.tokens import Token, tokens, unreadable
 
 
 class Syntax(NamedTuple):
@@ -45,7 +48,12 @@ NOTHING = Syntax("nothing")  # a bound that a slice leaves out
 
 
 def exact(text: str) -> Fraction:
-    """The value of a decimal literal."""
+    """The value of a decimal, a percentage or a fraction of two digits."""
+    if text.endswith("%") or "/" in text:
+        top, _, bottom = text.replace("%", "/100").partition("/")
+        if not int(bottom):
+            raise InputError("it divides by 0.")
+        return exact(top) / int(bottom)
     exponent = text.lower().partition("e")[2]
     if len(exponent) > 8 or len(text) + abs(int(exponent or 0)) > limits.NUMBER_DIGITS:
         raise LimitError(f"the number {brief(text, 30)} has more than {limits.NUMBER_DIGITS:,} digits.")
@@ -53,11 +61,11 @@ def exact(text: str) -> Fraction:
 
 
 @v_args(inline=True)
-class _Builder(Transformer[Token, Syntax]):
-    def number(self, token: Token) -> Syntax:
+class _Builder(Transformer[Lexeme, Syntax]):
+    def number(self, token: Lexeme) -> Syntax:
         return literal(exact(token), str(token))
 
-    def name(self, token: Token) -> Syntax:
+    def name(self, token: Lexeme) -> Syntax:
         return Syntax("name", text=str(token))
 
     def conditional(self, then: Syntax, test: Syntax, otherwise: Syntax) -> Syntax:
@@ -72,23 +80,36 @@ class _Builder(Transformer[Token, Syntax]):
     def negation(self, arg: Syntax) -> Syntax:
         return node("not", arg)
 
-    def relation(self, *words: Token) -> str:
-        return "==" if words == ("=",) else " ".join(words)
+    def negated(self, arg: Syntax) -> Syntax:
+        return node("not", arg, text="¬")
+
+    def relation(self, sign: Lexeme) -> str:
+        return str(sign)
+
+    def member(self) -> str:
+        return "in"
+
+    def no_member(self) -> str:
+        return "not in"
 
     def comparison(self, *parts: Any) -> Syntax:
+        if parts[0].text == "¬" and parts[2].text != "¬":  # it binds tightly, and yet ¬A = b denies A = b
+            if parts[3:] or (parts[1][0] in "<>" and parts[2].kind != "number"):
+                raise InputError("¬ or ~ may deny its operand or the whole comparison. Add brackets.")
+            return node("not", self.comparison(parts[0].args[0], *parts[1:]))
         links = [node("compare", parts[k - 1], parts[k + 1], text=parts[k]) for k in range(1, len(parts), 2)]
         return links[0] if len(links) == 1 else node("and", *links)
 
     def sum(self, first: Syntax, *rest: Any) -> Syntax:
         return node("+", first, *map(self.sign, rest[::2], rest[1::2]))
 
-    def sign(self, sign: Token, arg: Syntax) -> Syntax:
+    def sign(self, sign: Lexeme, arg: Syntax) -> Syntax:
         return node("neg", arg) if sign == "-" else arg
 
     def term(self, first: Syntax, *rest: Any) -> Syntax:
         kind, run, sign = "", [first], "juxtaposed"
         for part in rest:
-            if isinstance(part, Token):
+            if isinstance(part, Lexeme):
                 sign = str(part)
                 continue
             if sign == "juxtaposed" and (part.kind == "number" or kind in ("/", "//", "%")):
@@ -98,14 +119,14 @@ class _Builder(Transformer[Token, Syntax]):
             elif sign == kind and kind in ("*", "·", "juxtaposed"):
                 run.append(part)
             else:
-                kind, run = sign, [node(kind, *run) if kind else run[0], part]
+                kind, run = sign, [_joined(kind, run) if kind else run[0], part]
             sign = "juxtaposed"
-        return node(kind, *run)
+        return _joined(kind, run)
 
-    def raised(self, base: Syntax, sign: Token, exponent: Syntax) -> Syntax:
+    def raised(self, base: Syntax, sign: Lexeme, exponent: Syntax) -> Syntax:
         return node(str(sign), base, exponent)
 
-    def call(self, function: Token, inside: Any) -> Syntax:
+    def call(self, function: Lexeme, inside: Any) -> Syntax:
         name = "P" if function in ("π", "Π") else str(function)
         return node("call", *([inside] if isinstance(inside, Syntax) else inside or []), text=name)
 
@@ -118,16 +139,16 @@ class _Builder(Transformer[Token, Syntax]):
     def fraction(self, top: Syntax, bottom: Syntax) -> Syntax:
         return node("group", node("/", top, bottom))
 
-    def sequence(self, *items: Syntax) -> Syntax:
-        return node("list", *items)
+    def sequence(self, first: Syntax, rest: list[Syntax] | None) -> Syntax:
+        return node("list", first, *(rest or []))
 
     def brackets(self, inside: Any) -> Syntax:
         return inside if isinstance(inside, Syntax) else node("list", *(inside or []))
 
-    def index(self, name: Token, place: Syntax) -> Syntax:
+    def index(self, name: Lexeme, place: Syntax) -> Syntax:
         return node("index", place, text=str(name))
 
-    def slice(self, name: Token, *bounds: Syntax | None) -> Syntax:
+    def slice(self, name: Lexeme, *bounds: Syntax | None) -> Syntax:
         return node("slice", *(bound or NOTHING for bound in bounds), text=str(name))
 
     def items(self, *items: Syntax) -> list[Syntax]:
@@ -136,46 +157,59 @@ class _Builder(Transformer[Token, Syntax]):
     def generator(self, item: Syntax, *clauses: Syntax) -> Syntax:
         return node("generator", item, *clauses)
 
-    def loop(self, name: Token, source: Syntax) -> Syntax:
+    def loop(self, name: Lexeme, source: Syntax) -> Syntax:
         return node("for", source, text=str(name))
 
     def filter(self, test: Syntax) -> Syntax:
         return node("filter", test)
 
 
+def _joined(kind: str, operands: list[Syntax]) -> Syntax:
+    """A factor's minus sign belongs to the whole product: under a t-norm, -a*b can only mean -(a*b)."""
+    signs = [place for place, it in enumerate(operands) if it.kind == "neg" and kind in ("*", "juxtaposed")]
+    if not signs:
+        return node(kind, *operands)
+    operands[signs[0]] = operands[signs[0]].args[0]
+    return node("neg", _joined(kind, operands))
+
+
+class _Tokens(Lexer):
+    """Hands the parser the tokens that it was given."""
+
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, scanned: Iterable[Token]) -> Iterator[Lexeme]:  # type: ignore[override]
+        return (Lexeme(*token) for token in scanned)
+
+
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="expression", parser="lalr", lexer="basic", transformer=_Builder())
+    return Lark(grammar, start="expression", parser="lalr", lexer=_Tokens, transformer=_Builder())
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str) -> Syntax:
+def parse(text: str, is_weight: bool = False, is_latex: bool = False) -> Syntax:
+    """The tree of `text`. The options are those of `tokens`."""
     if len(text) > limits.EXPRESSION_CHARACTERS:
         raise LimitError(f"the expression is longer than {limits.EXPRESSION_CHARACTERS:,} characters.")
-    source = plain(text)
+    if not (scanned := list(tokens(text, is_weight, is_latex))):
+        raise InputError("the expression is empty.")
     try:
-        tree: Any = _parser().parse(source)
-    except UnexpectedInput as error:
-        token = getattr(error, "token", None)
-        if not source.strip():
-            raise InputError("the expression is empty.") from None
-        if token is not None and token.type == "$END":
+        tree: Any = _parser().parse(scanned)
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
             raise InputError(f'"{brief(text)}" ends too soon. Close its brackets and finish it.') from None
-        rest = brief(source[error.pos_in_stream :], 20)
-        raise InputError(f'cannot read "{brief(text)}" from "{rest}" on.{_hint(rest)}') from None
+        raise unreadable(text, error.token.start_pos, _HINTS.get(error.token.type, "")) from None
     assert isinstance(tree, Syntax)
     return tree
 
 
-def _hint(rest: str) -> str:
-    if rest.startswith(","):
-        return (
-            " A decimal takes a point, and the only functions are max, min, sum, any, all, abs, prod and mul."
-        )
-    if rest.startswith(("&", "|", "!")):
-        return " Write and, or and not as words."
-    return " Check its operators and brackets."
+_HINTS = {
+    "_COMMA": " A decimal takes a point, and the only functions are max, min, sum, any, all, abs, prod and mul.",
+    "_NEGATION": " ~ and ¬ mean not, so an operator is missing before it.",
+}
 
 
 def walk(tree: Syntax) -> list[Syntax]:

@@ -1,17 +1,17 @@
 """The parents, groups, rules and leaks of a gate file, as variables and local tables not yet checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from symgates import limits
 from symgates.algebra.names import canonical, is_family, member
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of
-from symgates.errors import InputError, LimitError, at, unknown
-from symgates.model.variables import Variable, label
+from symgates.errors import InputError, LimitError, at
+from symgates.model.variables import Names, Variable, label
 from symgates.notation.meaning import Reader
-from symgates.notation.syntax import parse, walk
-from symgates.read.keys import as_count, as_expression, as_list, as_table, refuse_slipped
+from symgates.notation.syntax import walk
+from symgates.read.keys import as_count, as_expression, as_list, as_table, as_variable, refuse_slipped
 from symgates.read.settings import require_marked_families
 
 DEFAULT_N = 2
@@ -45,6 +45,11 @@ class Layout:
 
 def read_layout(keys: Mapping[str, Any], reader: Reader) -> Layout:
     return _LayoutReader(keys, reader).layout
+
+
+def _with_local(spec: Mapping[str, Any], shared: object) -> Mapping[str, Any]:
+    """A parent that has neither states nor a table of its own takes the shared table."""
+    return spec if spec.keys() - {"order"} else {**spec, "local": shared}
 
 
 class _LayoutReader:
@@ -85,18 +90,18 @@ class _LayoutReader:
             listed = as_list(keys.get("parent", []))
         for number, entry in enumerate(listed, 1):
             with at(f"parent {number}"):
-                spec = as_table(entry, ("name", "states", "local"))
+                spec = as_table(entry, ("name", "states", "order", "local"))
             name = label(spec.pop("name", f"X{number}"))
             place = f"parent {name}"
-            self._add_parent(place, name, number, *self._table(place, name, spec or {"local": shared}))
+            self._add_parent(place, name, number, *self._table(place, name, _with_local(spec, shared)))
         with at("group"):
             groups = as_table(keys.get("group", {}))
         for name, entry in groups.items():
             with at(f"group {name}"):
-                spec = as_table(entry, ("n", "states", "local"))
+                spec = as_table(entry, ("n", "states", "order", "local"))
                 size = as_count(spec.pop("n", DEFAULT_N))
             start = len(self.layout.causes)
-            self._add_alike(f"group {name}", name, size, spec or {"local": shared})
+            self._add_alike(f"group {name}", name, size, _with_local(spec, shared))
             self.layout.groups[name] = range(start, start + size)
         self._check_parents(keys, [*listed, *groups.values()])
 
@@ -127,7 +132,7 @@ class _LayoutReader:
         self, place: str, name: str, number: int, like: Variable, drafts: list[Draft] | None
     ) -> None:
         layout, position = self.layout, len(self.layout.parents)
-        layout.parents.append(Variable(name, like.states))
+        layout.parents.append(replace(like, name=name))
         if self._has_rules:
             if drafts is not None:
                 raise InputError(
@@ -151,12 +156,12 @@ class _LayoutReader:
             if local is None:
                 if "states" not in spec:
                     raise InputError("it needs a local table, or states if it is deterministic.")
-                return Variable.of(name, as_list(spec["states"])), None
+                return as_variable(name, spec), None
             rows = as_table(dict(enumerate(local)) if isinstance(local, list | tuple) else local)
             for state, row in rows.items():
                 if state in ("leak", "assume") or not isinstance(row, list | tuple):
                     refuse_slipped(state)
-            variable = Variable.of(name, as_list(spec.get("states", list(rows))))
+            variable = as_variable(name, spec, list(rows))
             if set(variable.states) != set(rows):
                 raise InputError("its states and the keys of its local table differ. Remove states.")
         drafts = [self._draft(f'{place or "local"}, row "{it}"', rows[it], shared) for it in variable.states]
@@ -179,7 +184,7 @@ class _LayoutReader:
         return Draft(place, tuple(weights))
 
     def _weight(self, text: str, shared: bool) -> Term:
-        if any(it.kind == "name" and it.text.casefold() == "rest" for it in walk(parse(text))):
+        if any(it.kind == "name" and it.text.casefold() == "rest" for it in walk(self._reader.tree(text))):
             raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
         if shared:
             require_marked_families(text)
@@ -215,12 +220,12 @@ class _LayoutReader:
             spec = as_table(rule, ("when", "weights"))
             if "weights" not in spec:
                 raise InputError("it needs weights, one for each state of the output.")
-            names = [parent.name for parent in layout.parents]
-            tests = []
+            names, tests = Names(parent.name for parent in layout.parents), []
             for name, state in as_table(spec.get("when", {})).items():
-                if name not in names:
-                    raise unknown("parent", name, names)
-                tests.append((names.index(name), layout.parents[names.index(name)].index(state)))
+                parent = names.index(name, "parent")
+                tests.append((parent, layout.parents[parent].index(state)))
+            if len(dict(tests)) < len(tests):
+                raise InputError("when: it names one parent twice.")
         draft = self._draft(place, spec["weights"])
         first = next((cause.drafts[-1] for cause in layout.causes + layout.leaks), draft)
         if len(first.weights) != len(draft.weights):

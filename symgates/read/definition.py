@@ -14,9 +14,9 @@ from symgates.model.gate import Event, Latent, Model
 from symgates.model.variables import Variable
 from symgates.notation.grounding import Scope, ground, latent, listing, scope_name
 from symgates.notation.meaning import Reader
-from symgates.notation.syntax import Syntax, literal, node, parse
+from symgates.notation.syntax import Syntax, literal, node, parse, walk
 from symgates.read.causes import Layout
-from symgates.read.keys import as_list, as_table, as_text
+from symgates.read.keys import as_table, as_text, as_variable
 
 
 def read_scope(layout: Layout, constants: Scope) -> dict[str, Syntax]:
@@ -64,9 +64,10 @@ def _is_fixed(variable: Latent) -> bool:
 def read_output(keys: Mapping[str, Any], default: Sequence[object]) -> Variable:
     with at("output"):
         spec = keys.get("output", {})
-        spec = as_table({"name": spec} if isinstance(spec, str) else spec, ("name", "states"))
-        output = Variable.of(spec.get("name", "Y"), as_list(spec.get("states", list(default))))
-        output.require_ascending()
+        spec = as_table({"name": spec} if isinstance(spec, str) else spec, ("name", "states", "order"))
+        output = as_variable(spec.get("name", "Y"), spec, list(default))
+        if output.ascending or "order" not in spec:  # otherwise f gives the places of the states
+            output.require_ascending()
     return output
 
 
@@ -120,6 +121,8 @@ def formula_texts(formula: object, output: Variable) -> list[str]:
     if not isinstance(formula, Mapping):
         return [as_text(formula)] * len(output.states)
     texts = {output.index(state): str(text) for state, text in as_table(formula).items()}
+    if len(texts) < len(formula):
+        raise InputError(f"two of its keys mean one state of {output.name}. Keep one.")
     for place, state in enumerate(output.states):
         if place not in texts:
             raise InputError(f'the state "{state}" has no formula. Give one for each state of {output.name}.')
@@ -136,6 +139,8 @@ def read_formula(text: str, y: int, scope: Scope, latents: Sequence[Latent], rea
             weights[event] = event_weight(event, by_place)
         return weights[event]
 
+    if "y" in scope and any(part.kind == "name" and part.text == "y" for part in walk(parse(text))):
+        raise InputError('"y" would mean both the state of the output and something of yours. Rename yours.')
     tree = ground(parse(text), {**scope, "y": literal(y)}, free=True)
     return replace(reader, weigh=weigh).build(tree)
 

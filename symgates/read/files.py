@@ -22,6 +22,8 @@ _COMMAND = re.compile(
 
 # The files that the running command has read, so that it writes over none of them.
 inputs: ContextVar[list[Path] | None] = ContextVar("inputs", default=None)
+# The folders of files that are half written, which an interrupted command removes.
+drafts: set[str] = set()
 
 
 def read_bytes(path: FilePath) -> bytes:

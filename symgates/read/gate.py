@@ -30,7 +30,7 @@ from symgates.read.keys import (
 )
 from symgates.read.markup import checked_latex, latex_member
 from symgates.read.rows import RowChecker
-from symgates.read.settings import numbers_of, parameter_name, read_assumptions, read_settings
+from symgates.read.settings import numbers_of, parameter_name, read_assumptions, read_settings, typed_divisors
 from symgates.read.tnorms import read_tnorm
 
 
@@ -149,6 +149,8 @@ def _weighted(model: Model, layout: Layout, settings: Mapping[str, Any], reader:
             with at(place):
                 rows.append(checker.row([weight and substituted(weight) for weight in weights]))
         latents.append(replace(typed, rows=tuple(rows)))
+    for divisor in typed_divisors(reader, names):
+        checker.require_nonzero(substituted(divisor))
     if model.threshold:
         with at("threshold"):
             checker.assume(_countable(model, latents))

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from symgates.errors import InputError, brief, unknown
-from symgates.model.variables import label
+from symgates.model.variables import UNKNOWN, Variable, label
 
 FORMAT = 1
 GATE_KEYS = (
@@ -41,6 +41,16 @@ def as_list(value: object) -> list[Any]:
     if not isinstance(value, list | tuple):
         raise InputError(f"a list in square brackets is due, not {_shown(value)}.")
     return list(value)
+
+
+def as_variable(name: object, spec: Mapping[str, Any], states: object = None) -> Variable:
+    """The variable that the keys `states` and `order` describe. `states` is the default for the first."""
+    order = spec.get("order")
+    if order is not None and order != UNKNOWN and not isinstance(order, list | tuple):
+        raise InputError(
+            f'order: a list of the states, lowest first, or "{UNKNOWN}" is due, not {_shown(order)}.'
+        )
+    return Variable.of(name, as_list(spec.get("states", states)), order)
 
 
 def as_text(value: object) -> str:

@@ -19,15 +19,15 @@ from symgates.notation.meaning import Reader
 from symgates.notation.syntax import exact
 from symgates.read import network_gates as gates
 from symgates.read.gate import read_calculus, read_latex
-from symgates.read.keys import as_expression, as_list, as_table, require_format
+from symgates.read.keys import as_expression, as_list, as_table, as_variable, require_format
 from symgates.read.rows import RowChecker
-from symgates.read.settings import read_assumptions, read_settings
+from symgates.read.settings import read_assumptions, read_settings, typed_divisors
 
 NETWORK_KEYS = (
     *("format", "name", "description", "source", "calculus", "tnorm"),
     *("assume", "set", "latex", "node", "joint"),
 )
-_TABLE_KEYS = ("states", "parents", "table", "description")
+_TABLE_KEYS = ("states", "order", "parents", "table", "description")
 
 
 def read_network(document: Mapping[str, Any], folder: str = "") -> Net:
@@ -53,7 +53,6 @@ class _NetworkReader:
         with at("set"):
             self._settings = as_table(keys.get("set", {}))
         self._variables: dict[str, Variable] = {}
-        self._typed: dict[str, list[str]] = {}  # each variable's states in the order that tables follow
         self._weights: dict[str, Term | None] = {"rest": None}
 
     def read(self) -> Net:
@@ -103,6 +102,8 @@ class _NetworkReader:
             with at("joint"):
                 flat = np.array(checked(list(joint.weights.flat)), dtype=object)
             joint = self._in_order(Table(joint.variables, flat.reshape(joint.weights.shape)))
+        for divisor in typed_divisors(self._reader, names):
+            checker.require_nonzero(substituted(divisor))
         algebra = checker.algebra()
         nodes = {name: gates.under(algebra, node) for name, node in nodes.items()}
         latex = {name: text for model in models.values() for name, text in model.latex.items()}
@@ -150,11 +151,11 @@ class _NetworkReader:
         with at(f"node {name}"):
             if "table" not in spec:
                 model = gates.read_node(name, spec, [self._variables[it] for it in parents])
-                typed = spec.get("states", model.output.states)
-                return Node(self._declare(name, typed), parents, model)
+                self._variables[name] = model.output
+                return Node(model.output, parents, model)
             if "states" not in spec:
                 raise InputError('it needs states, as in states = ["no", "yes"].')
-            variable = self._declare(name, spec["states"])
+            variable = self._declare(name, spec)
             return Node(variable, parents, self._table([*parents, name], spec["table"]))
 
     def _joint(self) -> Table:
@@ -164,18 +165,17 @@ class _NetworkReader:
                 raise InputError('it needs variables, as in { A = ["no", "yes"] }, and a table.')
             for name, states in as_table(spec["variables"]).items():
                 with at(f"variable {name}"):
-                    self._declare(name, states)
+                    self._declare(name, {"states": states})
             return self._table(list(self._variables), spec["table"], is_joint=True)
 
-    def _declare(self, name: str, states: object) -> Variable:
+    def _declare(self, name: str, spec: Mapping[str, Any]) -> Variable:
         with at("states"):
-            self._variables[name] = Variable.of(name, as_list(states))
-        self._typed[name] = list(map(label, as_list(states)))
+            self._variables[name] = as_variable(name, spec)
         return self._variables[name]
 
     def _table(self, names: list[str], table: object, is_joint: bool = False) -> Table:
         """A list of rows, or lists nested as deep as there are variables. A joint table may be flat."""
-        shape = tuple(len(self._typed[name]) for name in names)
+        shape = tuple(len(self._variables[name].states) for name in names)
         count, size = math.prod(shape[:-1]), shape[-1]
         with at("table"):
             found, cells = _shape_of(as_list(table))
@@ -215,17 +215,19 @@ class _NetworkReader:
             try:
                 weights[states] = checked(table.weights[states])
             except InputError:
-                given = listed(f"{it}={self._typed[it][k]}" for it, k in zip(parents, states, strict=True))
+                given = listed(
+                    f"{it}={self._variables[it].typed[k]}" for it, k in zip(parents, states, strict=True)
+                )
                 with at(f"row {given}" if parents else "table"):
                     raise
         return self._in_order(Table(table.variables, weights))
 
     def _in_order(self, table: Table) -> Table:
-        """Integer states mean their value, so a table that was typed in another order is turned to match."""
+        """A table follows the states as they are typed, and integers or the key `order` may have sorted those."""
         weights = table.weights
         for axis, name in enumerate(map(str, table.variables)):
-            states, typed = self._variables[name].states, self._typed[name]
-            if list(states) != typed:
+            states, typed = self._variables[name].states, self._variables[name].typed
+            if states != typed:
                 weights = weights.take([typed.index(state) for state in states], axis)
         return Table(table.variables, weights)
 

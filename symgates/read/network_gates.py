@@ -12,22 +12,23 @@ from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed
 from symgates.model.gate import Model, Row
 from symgates.model.network import Node
-from symgates.model.variables import Variable, label
+from symgates.model.variables import UNKNOWN, Names, Variable, label
 from symgates.notation.meaning import Reader
 from symgates.read.gate import read_gate
-from symgates.read.keys import GATE_KEYS, as_expression, as_list, as_table, as_text
+from symgates.read.keys import GATE_KEYS, as_expression, as_list, as_table, as_text, as_variable
 from symgates.read.settings import numbers_of
 from symgates.read.sources import keys_of, with_options
 
 _OF_THE_NETWORK = ("format", "name", "calculus", "tnorm", "output")
 _INLINE_KEYS = (
     "states",
+    "order",
     "parents",
     "table",
     "gate",
     *(key for key in GATE_KEYS if key not in _OF_THE_NETWORK),
 )
-_BORROWING_KEYS = ("states", "parents", "gate", "n", "levels", "set", "assume", "description")
+_BORROWING_KEYS = ("states", "order", "parents", "gate", "n", "levels", "set", "assume", "description")
 
 
 def completed(
@@ -60,10 +61,12 @@ def completed(
         raise InputError(
             'a gate needs parents, as in parents = ["A", "B"]. A node without any takes a table.'
         )
-    spec["parents"] = parents = own if sorted(own) == sorted(parents) else parents
-    known = set(own)
-    if any(name != other and name in known for name, other in zip(parents, own, strict=False)):
+    places = list(map(Names(own).find, parents))
+    if own and len(own) == len(parents) == len(set(places) - {None}):
+        parents = [parents[places.index(place)] for place in range(len(own))]
+    elif any(found not in (None, place) for place, found in enumerate(places[: len(own)])):
         raise InputError(f"parents: they stand for the gate's {listed(own)}, in that order. Reorder them.")
+    spec["parents"] = parents
     if not own and "group" not in keys:
         if "gate" in spec:
             keys["n"] = spec.get("n", len(parents))
@@ -108,58 +111,58 @@ def read_node(name: str, spec: Mapping[str, Any], parents: Sequence[Variable]) -
         variables = {parent.name: parent for parent in parents}
         entries = list(map(as_table, keys["parent"]))
         keys["parent"] = [
-            entry | {"states": _ascending(variables[label(entry["name"])])}
+            entry | _lowest_first(variables[label(entry["name"])], "rule" not in keys)
             if list(entry) == ["name"] and label(entry["name"]) in variables
             else entry
             for entry in entries
         ]
-    if "states" in spec:
-        own = keys.get("output", {})
-        own = own if isinstance(own, Mapping) else {"name": own}
-        states, before = (list(map(label, as_list(it))) for it in (spec["states"], own.get("states", [])))
-        if sorted(states) == sorted(before) and Variable.of(name, states) != Variable.of(name, before):
-            raise InputError(
-                f"states: its gate lists them as {listed(before)}, lowest first. Use that order."
-            )
-        keys["output"] = {"states": states}
-    # The output gets its name afterwards, as the node may be called X1 and a parent Y.
     output = keys.get("output", {})
-    keys["output"] = {**(output if isinstance(output, Mapping) else {}), "name": "the node"}
+    output = dict(output) if isinstance(output, Mapping) else {}
+    if "states" in spec:
+        with at("states"):
+            ours = as_variable(name, spec)
+            if "states" in output:
+                _require_same_places(ours, as_variable(name, output))
+        output = {}
+    # The output gets its name afterwards, as the node may be called X1 and a parent Y.
+    keys["output"] = (
+        output | {key: spec[key] for key in ("states", "order") if key in spec} | {"name": "the node"}
+    )
     model = read_gate(keys)
     if len(model.parents) != len(parents):
         raise InputError(f"parents: it lists {len(parents)}, and its gate has {len(model.parents)}.")
     turns = [_matched(own, parent) for own, parent in zip(model.parents, parents, strict=True)]
-    latents = [
-        replace(it, when=tuple((parent, turns[parent].index(state)) for parent, state in it.when))
-        if it.parent is None
-        else replace(it, rows=tuple(it.rows[row] for row in turns[it.parent]))
-        for it in model.latents
-    ]
-    output = Variable(name, model.output.states)
-    return replace(model, name=name, parents=tuple(parents), output=output, latents=tuple(latents))
+    model = model.over(parents, range(len(parents)), turns)
+    typed = (
+        model.output.typed if "states" in spec else model.output.states
+    )  # which its children's tables follow
+    return replace(model, name=name, output=replace(model.output, name=name, typed=typed))
 
 
-def _ascending(variable: Variable) -> list[str]:
-    places = variable.boolean_places() or range(len(variable.states))
-    return [variable.states[place] for place in places]
+def _require_same_places(node: Variable, output: Variable) -> None:
+    """A node's states take the places of its gate's, so the same states in another order would swap."""
+    if (places := node.named_in(output)) and places != sorted(places):
+        raise InputError(f"its gate lists them as {listed(output.states)}, lowest first. Use that order.")
+
+
+def _lowest_first(variable: Variable, is_numbered: bool) -> dict[str, Any]:
+    """The keys of a parent. A rule tests states by name, so it needs no order."""
+    if variable.ascending is None and not is_numbered:
+        return {"states": variable.states, "order": UNKNOWN}
+    states = [variable.states[place] for place in variable.order("combine")]
+    return {"states": states, "order": states}
 
 
 def _matched(own: Variable, parent: Variable) -> list[int]:
     """For each state of the parent, the place of the gate's state: by name, as yes or no, or by number."""
     with at(f"parent {parent.name}"):
-        if len(own.states) == len(parent.states):
-            for spell in (str, str.casefold):
-                ours, theirs = (list(map(spell, it.states)) for it in (own, parent))
-                if set(ours) == set(theirs) and len(set(ours)) == len(ours):
-                    return list(map(ours.index, theirs))
-            if (here := own.boolean_places()) and (there := parent.boolean_places()):
-                return [here[there.index(place)] for place in range(2)]
-            if own.states == tuple(map(str, range(len(own.states)))):
-                parent.require_ascending()
-                return list(range(len(own.states)))
-        raise InputError(
-            f"its states are {listed(parent.states)}, and the gate has rows for {listed(own.states)}. Make them agree."
-        )
+        is_numbered = own.states == tuple(map(str, range(len(parent.states))))
+        if not (is_numbered or parent.named_in(own)):
+            raise InputError(
+                f"its states are {listed(parent.states)}, and the gate has rows for {listed(own.states)}. "
+                "Make them agree."
+            )
+        return parent.places_in(own)
 
 
 def refuse_accidental_sharing(
@@ -175,7 +178,7 @@ def refuse_accidental_sharing(
             continue
         written = as_table(specs[node].get("set") or {}).values()
         texts = [as_expression(it) for it in written if not isinstance(it, list | tuple)]
-        chosen = set(parameters_of(*map(reader.term, texts)))
+        chosen = set(parameters_of(*map(Reader(reader.algebra, keeps_names=True).term, texts)))
         for name in model.parameters:
             families = (it for it in chosen if is_family(it))
             if name in chosen or any(numbers_of(it, [name]) for it in families):

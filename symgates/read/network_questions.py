@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from symgates import limits
 from symgates.algebra.terms import ONE, ZERO
-from symgates.errors import InputError, at, brief, listed
-from symgates.model.combination import compile_function
+from symgates.errors import AmbiguityError, InputError, at, brief, listed
+from symgates.model.combination import MIRRORED, compile_function
 from symgates.model.gate import Latent, Model
+from symgates.model.labelled import labelled, one_row
 from symgates.model.network import Net, Node, Question
 from symgates.model.variables import Variable, label
 from symgates.notation.grounding import ground, latent
@@ -55,7 +56,7 @@ def read_names(net: Net, names: Names) -> list[str]:
     return found
 
 
-def _items(net: Net, texts: Names) -> list[str]:
+def _items(net: Net, texts: object) -> list[str]:
     """The texts, cut at commas outside brackets. A variable or an observation that holds one stays whole."""
     items = []
     for text in map(label, texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]):
@@ -73,21 +74,41 @@ def _items(net: Net, texts: Names) -> list[str]:
 def _observation(net: Net, text: str) -> Observation | None:
     """`A=very low` or `A=<5`: names that the notation could not read."""
     name, sign, state = text.partition("=")
-    if sign and (variable := net.find(name)):
-        for spelling in (state, state.removeprefix("=")):
-            try:
-                return variable, variable.index(spelling)
-            except InputError:
-                pass
-    return None
+    if not sign or (variable := net.find(name)) is None:
+        return None
+    if label(state) in variable.states:
+        return variable, variable.index(state)
+    state = state.removeprefix("=")
+    try:
+        return None if _rival(net, variable, state) else (variable, variable.index(state))
+    except AmbiguityError:
+        raise
+    except InputError:
+        return None
+
+
+def _rival(net: Net, variable: Variable, name: str) -> Variable | None:
+    """The variable that `name` means when it is compared with `variable`. It wins over a word for yes or no."""
+    other, place = net.find(name), variable.names.find(name)
+    if other is None or place is None:
+        return other
+    if other is variable or variable.named_in(other) is None:
+        return None
+    is_state, is_variable = label(name) == variable.states[place], label(name) == other.name
+    if is_state == is_variable:
+        raise AmbiguityError(
+            f"{label(name)} could be a state of {variable.name} or the variable {other.name}. "
+            f"Write {variable.name}={variable.states[place]} on its own for the state, or rename the variable."
+        )
+    return other if is_variable else None
 
 
 def _facts(net: Net, given: Evidence) -> Iterator[Observation | Node]:
     """Each piece of evidence as a variable's state, or else as the node of a proposition."""
-    if isinstance(given, Mapping):
-        for name, state in given.items():
-            variable = net.variable(name)
-            yield variable, variable.index(state)
+    if (items := labelled(given)) is not None:
+        variables = list(map(net.variable, items))
+        for variable, state in zip(variables, items.values(), strict=True):
+            yield variable, variable.index(*one_row([variable], {variable.name: state}))
         return
     for text in _items(net, given):
         if seen := _observation(net, text):
@@ -122,13 +143,13 @@ class _Reading:
 
     def tree(self, text: str) -> Syntax:
         if seen := _observation(self._net, text):
-            return node("compare", self._use(seen[0]), literal(_numbers(seen[0])[seen[1]]), text="==")
+            return node("compare", self._use(seen[0]), literal(seen[0].values[seen[1]]), text="==")
         name, sign, state = text.partition("=")
         try:
             tree = (self._net.find(text) and Syntax("name", text=text)) or parse(text)
         except InputError:
             if not re.search(
-                r"[(&|!]|=.*=|\b(and|or)\b", text
+                r"[(&|!~¬∧∨]|=.*=|\b(and|or)\b", text
             ):  # more likely a misspelt name than a proposition
                 self._net.variable(name).index(state if sign else "")
             raise
@@ -138,7 +159,7 @@ class _Reading:
     def node(self, name: str, tree: Syntax) -> Node:
         parents = tuple(self._used)
         scope = {f"v{place}": latent(place) for place in range(len(parents))}
-        values = {place: _numbers(it) for place, it in enumerate(parents)}
+        values = {place: it.values for place, it in enumerate(parents)}
         with limits.headroom():
             function = compile_function(ground(tree, scope), values, range(len(parents)))
         if not set(function.values()) <= {0, 1}:
@@ -149,7 +170,7 @@ class _Reading:
             Latent(f"ζ{k}", tuple(tuple(ONE if a == b else ZERO for b in it) for a in it), it, k)
             for k, it in values.items()
         )
-        output = Variable(f" {name}", ("false", "true"))  # no variable's name starts with a space
+        output = Variable(f" {name}", ("false", "true"), (0, 1))  # no variable's name starts with a space
         gate = Model(name, self._net.algebra, parents, output, latents, function)
         return Node(output, tuple(it.name for it in parents), gate)
 
@@ -160,12 +181,9 @@ class _Reading:
         """`tree` with variables and states as numbers. `is_test` says that it has to be true or false."""
         if tree.kind == "name":
             variable = self._net.variable(tree.text)
-            if not variable.boolean_places() and (
-                is_test or variable.states != tuple(map(str, variable.values))
-            ):
+            if not variable.boolean_places and (is_test or not variable.has_integer_states):
                 raise InputError(
-                    f"{variable.name} has the states {listed(variable.states)}. Say which, as in "
-                    f"{variable.name} == {variable.states[-1]}."
+                    f"{variable.name} has the states {listed(variable.states)}. {_say_which(variable)}"
                 )
             return self._use(variable)
         if tree.kind == "compare" and (compared := self._compared(tree)):
@@ -179,31 +197,54 @@ class _Reading:
 
     def _compared(self, tree: Syntax) -> Syntax | None:
         """A variable against states of its own, or against a variable with the same states."""
-        left, right = tree.args
+        left, right = map(_bare, tree.args)
+        if "in" not in tree.text and not self._is_variable(left) and self._is_variable(right):
+            return self._compared(tree._replace(args=(right, left), text=tree.text.translate(MIRRORED)))
         if left.kind != "name":
             return None
         variable = self._net.variable(left.text)
         is_ordered = tree.text[0] in "<>"
-        if is_ordered and not variable.boolean_places():
-            variable.require_ascending()
-
-        def state(it: Syntax) -> Syntax | None:
-            if it.kind == "name" and it.text not in variable.states and (other := self._net.find(it.text)):
-                return self._use(other) if other.states == variable.states else None
-            is_integer = variable.states == tuple(map(str, variable.values))
-            if it.kind == "name" or (it.kind == "number" and not (is_ordered and is_integer)):
-                return literal(_numbers(variable)[variable.index(it.text)])
-            return None
-
-        options = [state(it) for it in (right.args if right.kind == "list" else [right])]
+        if is_ordered and variable.ascending is None:
+            raise AmbiguityError(
+                f"{tree.text} needs the order of the states of {variable.name}. {variable.doubt} {_say_which(variable)}"
+            )
+        items = right.args if right.kind == "list" and "in" in tree.text else [right]
+        options = [self._value(variable, item, is_ordered) for item in items]
         if None in options:
             return None
-        found = [it for it in options if it is not None]
+        found = [option for option in options if option is not None]
         return tree._replace(
-            args=(self._use(variable), node("list", *found) if right.kind == "list" else found[0])
+            args=(self._use(variable), node("list", *found) if "in" in tree.text else found[0])
         )
 
+    def _is_variable(self, tree: Syntax) -> bool:
+        return tree.kind == "name" and self._net.find(tree.text) is not None
 
-def _numbers(variable: Variable) -> tuple[int, ...]:
-    """The number of each state in a proposition, where yes is 1 wherever it is listed."""
-    return variable.boolean_places() or variable.values
+    def _value(self, variable: Variable, tree: Syntax, is_ordered: bool) -> Syntax | None:
+        """What `variable` is compared with, in the numbers of its own states."""
+        if tree.kind == "name" and (other := _rival(self._net, variable, tree.text)):
+            if (places := other.named_in(variable)) is None:
+                return None
+            numbers = [variable.values[place] for place in places]
+            if is_ordered and [numbers[place] for place in other.order("comparing them")] != sorted(numbers):
+                raise AmbiguityError(
+                    f"{variable.name} and {other.name} put the same states in different orders."
+                )
+            tests = [node("compare", self._use(other), literal(value), text="==") for value in other.values]
+            return node(
+                "+", *(node("*", literal(number), test) for number, test in zip(numbers, tests, strict=True))
+            )
+        if tree.kind == "name" or (
+            tree.kind == "number" and not (is_ordered and variable.has_integer_states)
+        ):
+            return literal(variable.values[variable.index(tree.text)])
+        return None
+
+
+def _bare(tree: Syntax) -> Syntax:
+    return _bare(tree.args[0]) if tree.kind == "group" else tree
+
+
+def _say_which(variable: Variable) -> str:
+    first = variable.states[:2]
+    return f"Say which, as in {variable.name} == {first[-1]} or {variable.name} in ({listed(first)})."

@@ -9,6 +9,7 @@ import numpy as np
 
 from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed, unknown
+from symgates.model.variables import UNKNOWN
 from symgates.read.files import read_toml
 
 _SHIPPED = Path(__file__).parent.parent / "published" / "networks"
@@ -93,12 +94,15 @@ def _from_pyagrum(model: Any) -> dict[str, Any]:
         parents = [name for name in table.names if name != variable.name()]
         values = table.reorganize([variable.name(), *reversed(parents)]).toarray()
         nodes[variable.name()] = _node(variable.labels(), parents, values)
+        if "{" not in variable.toFast():  # intervals, which pyAgrum keeps in order
+            nodes[variable.name()]["order"] = list(variable.labels())
     return _network(model.propertyWithDefault("name", ""), nodes)
 
 
 def _node(states: Any, parents: Any, values: Any) -> dict[str, Any]:
     return {
         "states": list(states),
+        "order": UNKNOWN,
         "parents": list(parents),
         "table": values.reshape(-1, len(states)).tolist(),
     }

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from symgates.algebra.arithmetic import add, coefficients, linear, subtract
+from symgates.algebra.arithmetic import add, coefficients, subtract
 from symgates.algebra.assumptions import Assumptions
-from symgates.algebra.calculi import TNORMS, Calculus
+from symgates.algebra.calculi import Calculus
 from symgates.algebra.expansion import is_zero
 from symgates.algebra.order import Order
 from symgates.algebra.printer import Printer, text_spelling
@@ -26,7 +26,8 @@ from symgates.algebra.terms import (
     parameter,
     subterms,
 )
-from symgates.errors import InputError, at, brief, listed
+from symgates.decide.consistency import require_consistent
+from symgates.errors import InputError, at, brief
 
 TOLERANCE = Fraction(1, 10**6)
 
@@ -76,12 +77,17 @@ class RowChecker:
         guarded = [it for it in subterms([weight]) if it.op == IF]
         for part in subterms([weight], guarded):
             if part.op == QUOTIENT:
-                positive = (self._plain.order.bounds(part.args[1]) or (-1,))[0] >= 0
-                self._imply(_balanced(part.args[1], "<" if positive else "!="))
+                self.require_nonzero(part.args[1])
         if not bounds or bounds[0] < 0:
-            self._imply(_balanced(weight, "<="))
+            self._imply(Relation(ZERO, "<=", weight).balanced())
         if not bounds or bounds[1] > 1:
-            self._imply(_balanced(subtract(ONE, weight), "<="))
+            self._imply(Relation(weight, "<=", ONE).balanced())
+
+    def require_nonzero(self, divisor: Term) -> None:
+        if divisor is ZERO:
+            raise InputError("a weight or an assumption divides by 0.")
+        is_positive = (self._plain.order.bounds(divisor) or (-1,))[0] >= 0
+        self._imply(Relation(ZERO, "<" if is_positive else "!=", divisor).balanced())
 
     def assume(self, relations: Iterable[Relation]) -> None:
         self._relations.update(dict.fromkeys(relations))
@@ -133,24 +139,3 @@ class RowChecker:
 def _entailed(relation: Relation, *premises: Relation) -> bool:
     """Cached, because parents that are alike ask the same question."""
     return Order(Assumptions(premises)).entails(relation)
-
-
-def _balanced(term: Term, op: str) -> Relation:
-    """`0 op term`, with what is subtracted moved to the left."""
-    parts = coefficients([(1, term)]).items()
-    left = linear([(-scale, part) for part, scale in parts if scale < 0])
-    return Relation(left, op, linear([(scale, part) for part, scale in parts if scale > 0]))
-
-
-def require_consistent(algebra: Algebra) -> None:
-    """Refuse assumptions that no values satisfy, since anything at all would follow from them."""
-    for cluster in algebra.assumptions.clusters:
-        names = [name for relation in cluster for name in relation.parameters()]
-        points = (dict.fromkeys(names, level) for level in (0, Fraction(1, 2), 1))
-        if any(all(relation.holds_at(point, TNORMS["min"]) for relation in cluster) for point in points):
-            continue
-        from symgates.algebra.solver import Problem
-
-        if Problem(cluster).solve() == "none":
-            texts = map(Printer(text_spelling(algebra.calculus)).relation, cluster)
-            raise InputError(f"no values in [0, 1] satisfy {listed(texts)}. Remove or correct one of these.")

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from symgates.algebra.names import GREEK, is_family, member
 from symgates.algebra.relations import Relation
 from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import Term, parameter, parameters_of
+from symgates.algebra.terms import KEPT, PARAMETER, Term, parameter, parameters_of, subterms, uses
 from symgates.errors import InputError, at, brief, listed, unknown
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import parse, walk
@@ -22,7 +23,7 @@ _UNMARKED = (
 
 def require_marked_families(text: str) -> None:
     """In an expression that serves every parent, refuse a name that only looks as if it varied with them."""
-    for name in (it.text for it in walk(parse(text)) if it.kind == "name"):
+    for name in (it.text for it in walk(parse(text, is_weight=True)) if it.kind == "name"):
         if name in ("i", "n"):
             raise InputError(
                 f'"{name}" would be a parameter in [0, 1] here. Write q_i for one of each parent, or use a constant.'
@@ -57,7 +58,12 @@ def read_settings(table: Mapping[str, object], names: Collection[str], reader: R
             name, text = parameter_name(key, reader), as_expression(value)
             if is_family(name):
                 require_marked_families(text)
-            pending[name] = reader.term(text)
+            own = replace(reader, keeps_names=True, divisors=[])
+            pending[name] = own.term(text)
+            # `set` is applied to the divisors too, which would misread one that keeps a name.
+            reader.divisors.extend(
+                it for it in own.divisors if not uses(KEPT, it) and name not in parameters_of(it)
+            )
     known = set(names)
     values: dict[str, Term] = {}
     while ready := [key for key in pending if (numbers_of(key, known) if is_family(key) else key in known)]:
@@ -81,10 +87,10 @@ def read_settings(table: Mapping[str, object], names: Collection[str], reader: R
 def _resolved(name: str, values: Mapping[str, Term], path: tuple[str, ...], algebra: Algebra) -> Term:
     if name in path or len(path) > 50:
         raise InputError(f"set: the values of {listed(path)} depend on each other. Use new names in them.")
-    others = [it for it in parameters_of(values[name]) if it in values and it != name]
-    return algebra.rebuild(
-        values[name], {parameter(it): _resolved(it, values, (*path, name), algebra) for it in others}
-    )
+    kept = {part: part.args[0] for part in subterms([values[name]]) if part.op == KEPT}
+    used = [part for part in subterms([values[name]], kept) if part.op == PARAMETER and part.value != name]
+    others = {it: _resolved(it.value, values, (*path, name), algebra) for it in used if it.value in values}
+    return algebra.rebuild(values[name], kept | others)
 
 
 def _for_parent(term: Term, number: int, algebra: Algebra) -> Term:
@@ -100,11 +106,27 @@ def read_assumptions(texts: object, names: Collection[str], reader: Reader) -> I
         place = f'assume "{brief(text)}"'
         with at(place):
             for relation in reader.relations(text):
-                numbers = []
                 for name in relation.parameters():
-                    if is_family(name):
-                        numbers.append(numbers_of(name, names))
-                    if not (numbers[-1] if is_family(name) else name in names):
+                    if not _is_among(name, names):
                         raise unknown("parameter", name, sorted(names))
-                for k in sorted(set.intersection(*numbers)) if numbers else [0]:
+                for k in _common_numbers(relation.parameters(), names):
                     yield place, relation.map(partial(_for_parent, number=k, algebra=reader.algebra))
+
+
+def typed_divisors(reader: Reader, names: Collection[str]) -> list[Term]:
+    """What the texts so far divide by, for every parent. A parameter that has cancelled altogether is of no concern."""
+    return [
+        _for_parent(divisor, k, reader.algebra)
+        for divisor in dict.fromkeys(reader.divisors)
+        if all(_is_among(name, names) for name in parameters_of(divisor))
+        for k in _common_numbers(parameters_of(divisor), names)
+    ]
+
+
+def _is_among(name: str, names: Collection[str]) -> bool:
+    return bool(numbers_of(name, names)) if is_family(name) else name in names
+
+
+def _common_numbers(used: Iterable[str], names: Collection[str]) -> list[int]:
+    numbers = [numbers_of(name, names) for name in used if is_family(name)]
+    return sorted(set.intersection(*numbers)) if numbers else [0]

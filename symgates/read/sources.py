@@ -11,6 +11,7 @@ from typing import Any
 from symgates import limits
 from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, LimitError, at, listed, unknown
+from symgates.model.labelled import labelled
 from symgates.read.files import FilePath, read_toml
 from symgates.read.keys import as_count, as_list, as_table, as_text
 
@@ -73,7 +74,7 @@ def with_options(
     if assume := plain_values(assume):
         with at("assume"):
             result["assume"] = [*_texts(result.get("assume", [])), *_texts(assume)]
-    if settings:
+    if settings is not None and len(settings):
         with at("set"):
             result["set"] = as_table(result.get("set", {})) | as_table(plain_values(settings))
     return result
@@ -101,21 +102,19 @@ def _sized(keys: Mapping[str, Any], n: int | Mapping[str, int]) -> dict[str, Any
 
 
 def plain_values(value: Any) -> Any:
-    """`value` as a gate file could hold it: SymPy expressions become notation, and arrays lists."""
+    """`value` as a gate file could hold it: SymPy becomes notation, an array a list, and a Series a table."""
     if isinstance(value, str | bool | int | float) or value is None:
         return value
-    if isinstance(value, Mapping):
-        return {
-            str(key) if not isinstance(key, int) else key: plain_values(item) for key, item in value.items()
-        }
-    if isinstance(value, list | tuple | range):
-        return [plain_values(item) for item in value]
     if "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic):
         from symgates.algebra.symbolic import notation_of
 
         return (
             bool(value) if value.is_Boolean and value.is_Atom and not value.is_Symbol else notation_of(value)
         )
+    if (items := labelled(value)) is not None:
+        return {key if isinstance(key, int) else str(key): plain_values(item) for key, item in items.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain_values(item) for item in value]
     if hasattr(value, "tolist"):
         return plain_values(value.tolist())
     return str(value) if isinstance(value, numbers.Rational) else value

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
-import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
 from symgates.errors import InputError, at, brief, listed, unknown
-from symgates.model.variables import Variable, label
+from symgates.model.variables import UNKNOWN, Variable, label
+from symgates.model.words import digits_in, falling_pair
 from symgates.read.files import FilePath, read_bytes
+from symgates.read.keys import as_variable
 
 _KINDS = ("cpt", "deterministic", "noisymax")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?")
@@ -25,18 +26,12 @@ def network_keys(path: FilePath) -> dict[str, Any]:
     nodes = {}
     for name, element in file.nodes.items():
         with at(f"node {name}"):
-            if file.kind(name) == "noisymax":
-                keys = file.noisy_max(name)
-                nodes[name] = {"states": keys.pop("output")["states"], **keys}
+            if file.kind(name) == "noisymax" and file.parents(name):
+                nodes[name] = file.noisy_max(name)
+                del nodes[name]["output"]
             else:
-                nodes[name] = {"states": file.states(name), "parents": _words(element, "parents", "")}
-                nodes[name]["table"] = file.table(name)
-    for node in nodes.values():  # a <noisymax> is turned to run lowest first, so its children's rows turn too
-        turned = [k for k, it in enumerate(node.get("parents", ())) if nodes[it]["states"] != file.states(it)]
-        if turned:
-            shape = [len(nodes[it]["states"]) for it in node["parents"]]
-            rows = np.flip(np.arange(math.prod(shape)).reshape(shape), tuple(turned)).ravel()
-            node["table"] = [node["table"][row] for row in rows]
+                nodes[name] = {"parents": _words(element, "parents", ""), "table": file.table(name)}
+            nodes[name] |= file.variable(name)
     return {"name": Path(path).stem, "calculus": "sum-product", "node": nodes}
 
 
@@ -117,8 +112,10 @@ class _File:
         """The last parent varies fastest."""
         element, states = self.nodes[name], self.states(name)
         count = math.prod(len(states) for _, states in self.parents(name))
-        if element.tag == "cpt":
-            return _rows(element, "probabilities", count, len(states))
+        if element.tag != "deterministic":  # a <noisymax> without parents is its leak
+            return _rows(
+                element, "probabilities" if element.tag == "cpt" else "parameters", count, len(states)
+            )
         results = _words(element, "resultingstates")
         if len(results) != count:
             raise InputError(
@@ -128,42 +125,61 @@ class _File:
             raise unknown("resulting state", result, states)
         return [[int(state == result) for state in states] for result in results]
 
+    def variable(self, name: str) -> dict[str, Any]:
+        """The keys `states` and `order`. The format orders a <noisymax> alone, from the highest down."""
+        states = self.states(name)
+        if self.nodes[name].tag == "noisymax":
+            rising, digits = Variable.of(name, states[::-1]), digits_in(states[::-1]) or ()
+            if _is_ascending(rising, states[::-1]) and list(digits) == sorted(digits):
+                return {"states": states, "order": states[::-1]}
+        return {"states": states, "order": UNKNOWN}
+
     def noisy_max(self, name: str) -> dict[str, Any]:
         """GeNIe lists states and rows from the highest down, and a gate from the lowest up."""
         element, states, parents = self.nodes[name], self.states(name), self.parents(name)
         rows = _rows(element, "parameters", sum(len(it) for _, it in parents) + 1, len(states))
-        # A node that lists no before yes is the De Morgan dual: the minimum over the order as it stands.
-        is_dual = not _ascends(name, states[::-1])
-        if is_dual and not _ascends(name, states):
+        # Where the states are not turned, the gate is the De Morgan dual: the minimum over them as they stand.
+        output = _keys(as_variable(name, self.variable(name)))
+        is_dual = output["states"] == states
+        if not is_dual and output["states"] != states[::-1]:
             raise InputError(f"the states {listed(states)} run neither up nor down. Rename them.")
         step = 1 if is_dual else -1
         remaining = (row[::step] for row in rows)
         entries = []
         for (parent, own), order in zip(parents, _strengths(element, parents), strict=True):
             local = [(own[place], next(remaining)) for place in order]
-            entries.append({"name": parent, "local": dict(local[::step])})
-        output = {"name": name, "states": states[::step]}
-        if not parents:
-            return {"output": output, "table": next(remaining)}
+            entries.append({"name": parent, "local": dict(local[::step])} | self._order(parent))
         combine = "min(min(ζ), ζL)" if is_dual else "max(max(ζ), ζL)"
         return {"combine": combine, "output": output, "leak": next(remaining), "parent": entries}
 
     def rules(self, name: str) -> dict[str, Any]:
         """A table as a gate: a rule for each row, of which exactly one applies."""
         states, parents, rows = self.states(name), self.parents(name), self.table(name)
-        order = Variable.of(name, states if _ascends(name, states) else states[::-1]).states
         names = [parent for parent, _ in parents]
+        output, *entries = (_keys(as_variable(it, self.variable(it))) for it in (name, *names))
+        places = list(map(states.index, output["states"]))
         rules = [
-            {"when": dict(zip(names, given, strict=True)), "weights": [row[states.index(it)] for it in order]}
+            {"when": dict(zip(names, given, strict=True)), "weights": [row[place] for place in places]}
             for given, row in zip(itertools.product(*(it for _, it in parents)), rows, strict=True)
         ]
-        entries = [{"name": it, "states": own if _ascends(it, own) else own[::-1]} for it, own in parents]
-        return {"output": {"name": name, "states": list(order)}, "parent": entries, "rule": rules}
+        return {"output": output, "parent": entries, "rule": rules}
+
+    def _order(self, name: str) -> dict[str, Any]:
+        """The key `order`, unless the names of the states settle it."""
+        keys = self.variable(name)
+        return {} if Variable.of(name, keys["states"], UNKNOWN).ascending else {"order": keys["order"]}
 
 
-def _ascends(name: str, states: list[str]) -> bool:
-    variable = Variable.of(name, states)
-    return not variable.is_descending and list(variable.states) == states
+def _is_ascending(variable: Variable, states: list[str]) -> bool:
+    return [variable.states[place] for place in variable.ascending or ()] == states
+
+
+def _keys(variable: Variable) -> dict[str, Any]:
+    """The keys of a parent or an output, with its states lowest first where that is known."""
+    if variable.ascending is None:
+        step = -1 if falling_pair(variable.states) else 1  # for the reader's eye alone
+        return {"name": variable.name, "states": list(variable.states[::step]), "order": UNKNOWN}
+    return {"name": variable.name, "states": [variable.states[place] for place in variable.ascending]}
 
 
 def _words(element: Element, tag: str, default: str | None = None) -> list[str]:

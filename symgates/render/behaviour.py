@@ -32,7 +32,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def render_properties(model: Model, findings: Sequence[Finding], format: str) -> str:
-    assumptions = assumption_texts(model)
+    assumptions = assumption_texts(model.algebra)
     if format == "json":
         records = [
             {"name": it.name, "verdict": it.verdict, "claim": _claim(model, it), "note": it.note or None}
@@ -104,7 +104,8 @@ def render_comparison(compared: Compared, format: str, most: int | None = None) 
     tally = Counter(cell.relation for cell in compared.cells)
     head = {
         "gates": [{"name": model.name, "calculus": model.calculus.name} for model in models],
-        "matched": {printer[name]: printer[weight] for name, weight in compared.matched.items()},
+        "matched": {printer[name]: printer[weight] for name, weight in compared.matched.items()}
+        | {one_line(theirs): one_line(ours) for theirs, ours in compared.renamed.items()},
         "assumptions": list(map(printer.relation, compared.algebra.assumptions)),
         "counts": {relation: tally[relation] for relation in RELATIONS},
         "where": where + more,

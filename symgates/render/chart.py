@@ -1,6 +1,7 @@
 """Curves as numbers, and as a picture through matplotlib, which is an extra."""
 
 import io
+import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import cycle
@@ -10,9 +11,9 @@ from typing import Any
 from symgates.algebra.names import canonical
 from symgates.algebra.terms import Rational
 from symgates.check.curves import Curve
-from symgates.errors import InputError, listed, unknown
+from symgates.errors import GateWarning, InputError, listed, unknown
 from symgates.render.behaviour import aligned, title
-from symgates.render.plain import csv_text, one_line
+from symgates.render.plain import assumed, assumption_texts, csv_text, one_line
 from symgates.render.sheet import heading
 from symgates.render.templates import fill
 
@@ -30,6 +31,7 @@ def render_numbers(curves: Sequence[Curve], against: Sequence[str], format: str)
             {"name": it.model.name, "calculus": it.model.calculus.name, "tnorm": it.tnorm}
             | {"y": it.model.output.states[it.y], "unset": it.unset}
             | {"points": [[_float(x), _float(value)] for x, value in it.points]}
+            | assumed(it.model.algebra)
             for it in curves
         ]
         return fill("behaviour/json.j2", head={"against": _across(against)}, key="curves", records=records)
@@ -44,6 +46,8 @@ def render_numbers(curves: Sequence[Curve], against: Sequence[str], format: str)
     ]
     header = [_across(against), *_labels(curves)]
     if format == "csv":
+        if note := _note(curves):  # a CSV holds numbers alone
+            warnings.warn(f"{note}.", GateWarning, 2)
         return fill("behaviour/plot.csv.j2", rows=[list(map(csv_text, header)), *rows])
     return fill(
         "behaviour/plot.text.j2", title=_entries(curves), rows=aligned([header, *rows]), note=_note(curves)
@@ -114,4 +118,6 @@ def _entries(curves: Sequence[Curve]) -> str:
 
 def _note(curves: Sequence[Curve]) -> str:
     unset = dict.fromkeys(name for curve in curves for name in curve.unset)
-    return f"taken as 0.5: {listed(unset)}" if unset else ""
+    assumptions = dict.fromkeys(text for curve in curves for text in assumption_texts(curve.model.algebra))
+    notes = (("taken as 0.5:", unset), ("assuming", assumptions))
+    return "; ".join(f"{words} {listed(items)}" for words, items in notes if items)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import Term
+from symgates.algebra.terms import KEPT, Term, uses
 from symgates.derive.steps import Step
 from symgates.model.gate import Model
 from symgates.read.definition import formula_texts
 from symgates.render.latex import finished
 from symgates.render.operators import big_product
+from symgates.render.plain import assumed
 from symgates.render.templates import as_json, fill
 from symgates.render.voices import LatexVoice, NotebookVoice, Voice
 
@@ -41,7 +42,7 @@ def render_steps(
     texts = _texts(steps, voice)
     if format == "json":
         listed = [{"expression": text, "law": law} for text, law in texts]
-        return as_json({"entry": texts[-1][0], "where": [], "steps": listed}) + "\n"
+        return as_json({"entry": texts[-1][0], "where": [], "steps": listed} | assumed(model.algebra)) + "\n"
     parts = {
         "entry": voice.weight(y, given),
         "definition": _definition(model, y, voice),
@@ -56,7 +57,7 @@ def render_steps(
 def notebook_steps(model: Model, given: Sequence[int], y: int, steps: Sequence[Step]) -> str:
     voice = NotebookVoice(model)
     lines = [rf"= {text} \qquad {voice.words(f'({law})')}" for text, law in _texts(steps, voice)]
-    return voice.lines([voice.weight(y, given), *lines])
+    return voice.lines([voice.weight(y, given), *lines], model.algebra.assumptions)
 
 
 def render_conversion(
@@ -76,6 +77,7 @@ def render_conversion(
         "source": voice.words(source.name),
         "target": voice.words(target.name),
         "values": pairs,
+        "keeps_names": uses(KEPT, *values.values()),
         "assumptions": assumptions,
     }
     if format == "latex":

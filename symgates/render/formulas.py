@@ -1,8 +1,12 @@
 """A formula for any n, with its proof, its recurrence or its counterexample."""
 
+from functools import partial
 from typing import Any
 
-from symgates.algebra.terms import number
+from symgates.algebra.names import family_of
+from symgates.algebra.names import parts as name_parts
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import number, parameter, replaced
 from symgates.general.expansion import Segment
 from symgates.general.findings import Finding
 from symgates.general.induction import Induction, Proof
@@ -30,7 +34,7 @@ def render_finding(found: Finding, format: str, standalone: bool = False, proof:
 def notebook_finding(found: Finding) -> str | None:
     voice = NotebookVoice(found.model)
     lines = [f"{left} = {right}" for left, right in _formulas(found, voice)]
-    return voice.lines([*lines, voice.words(verdict_text(found))]) if lines else None
+    return voice.lines([*lines, voice.words(verdict_text(found))], _assumptions(found)) if lines else None
 
 
 def verdict_text(found: Finding) -> str:
@@ -85,7 +89,26 @@ def _parts(found: Finding, voice: Voice) -> dict[str, Any]:
         "proof": _proof(machine, found.proof, voice) if machine and found.proof else None,
         "failure": _failure(found.failure, type(voice)(found.failure.model)) if found.failure else None,
         "entry": voice.weight(None),
+        "assumptions": list(map(voice.relation, _assumptions(found))),
     }
+
+
+def _assumptions(found: Finding) -> list[Relation]:
+    """Those that hold of every parent stand once, with `_i`."""
+    model = found.failure.model if found.failure else found.model
+    relations = list(model.algebra.assumptions)
+    if found.failure or "parent" in model.keys:
+        return relations
+    members: dict[Relation, list[Relation]] = {}
+    for relation in relations:
+        names = relation.parameters()
+        number = max(
+            (it for it in (name_parts(name).subscript for name in names) if it.isdigit()), default=""
+        )
+        renaming = {parameter(name): parameter(family_of(name, number)) for name in names}
+        members.setdefault(relation.map(partial(replaced, replacements=renaming)), []).append(relation)
+    is_general = {it: len(own) == len(model.parents) > 1 for it, own in members.items()}
+    return [relation for it, own in members.items() for relation in ([it] if is_general[it] else own)]
 
 
 def _owner(segment: Segment) -> str:
@@ -183,6 +206,7 @@ def _data(found: Finding) -> dict[str, Any]:
     voice = Voice(found.model)
     parts = _parts(found, voice)
     data: dict[str, Any] = {"formula": found.as_in_file, "status": found.status, "sizes": found.sizes}
+    data |= {"assumptions": parts["assumptions"]} if parts["assumptions"] else {}
     if found.recurrence:
         data |= {"formula": fill("formula/recurrence.j2", **parts).strip(), "recurrence": parts["machine"]}
     if found.proof:

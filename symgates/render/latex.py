@@ -108,6 +108,7 @@ def latex_spelling(
             "{}^{{{}}}" if calculus.times == PRODUCT else None,
         ),
         tnorm=Infix(r" \ast "),
+        kept="{}",  # primes tell the two gates' parameters apart
         short_minus=_JOINED_MINUS if breakable else " - ",
         maximum=Call(r"\max(", separator=f", {gap}"),
         minimum=Call(r"\min(", separator=f", {gap}"),

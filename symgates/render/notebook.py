@@ -86,13 +86,13 @@ def printed(model: Model, terms: Sequence[Term]) -> tuple[list[str], list[str]]:
     texts, where = print_terms(terms, spelling, model.parameters)
     definitions = [f"{name} = {text}" for name, text in where]
     assumptions = list(map(Printer(spelling).relation, model.algebra.assumptions))
-    return list(map(_cut, texts)), [*_notes("where", definitions), *_notes("assuming", assumptions)]
+    return list(map(_cut, texts)), [*worded("where", definitions), *worded("assuming", assumptions)]
 
 
 def _cut(text: str) -> str:
     return text if len(text) <= LONGEST_ENTRY else _LEFT_OUT
 
 
-def _notes(word: str, items: Sequence[str]) -> list[str]:
+def worded(word: str, items: Sequence[str]) -> list[str]:
     notes = [rf"\text{{{'and' if k else word} }} {_cut(it)}" for k, it in enumerate(items[:MOST_NOTES])]
     return notes + [math_text(f"and {len(items) - MOST_NOTES:,} more")] * (len(items) > MOST_NOTES)

@@ -10,9 +10,19 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from symgates.errors import InputError, brief, listed, unknown
-from symgates.read.files import inputs
+from symgates.read.files import drafts, inputs
 
 EXTENSIONS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".csv": "csv", ".json": "json"}
+
+
+def format_of(path: str | os.PathLike[str], extensions: Mapping[str, str], default: str) -> str:
+    """The format that a file's extension names. One without an extension gets the default."""
+    suffix = Path(path).suffix.lower()
+    if suffix and suffix not in extensions:
+        raise InputError(
+            f"{path}: its extension names no format of this result. Use {listed(extensions)}, or name the format."
+        )
+    return extensions.get(suffix, default)
 
 
 class Result(ABC):
@@ -42,14 +52,8 @@ class Result(ABC):
 
     @classmethod
     def format_of(cls, path: str | os.PathLike[str]) -> str:
-        suffix = Path(path).suffix.lower()
-        format = cls.extensions.get(suffix) if suffix else cls.default_format()
-        if format not in cls.formats:
-            known = listed(extension for extension, it in cls.extensions.items() if it in cls.formats)
-            raise InputError(
-                f"{path}: its extension names no format of this result. Use {known}, or --format."
-            )
-        return format
+        own = {extension: format for extension, format in cls.extensions.items() if format in cls.formats}
+        return format_of(path, own, cls.default_format())
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
@@ -61,7 +65,17 @@ class Result(ABC):
 class Source(str):
     """Code or a gate file: a string that also saves itself, and displays as code in a notebook."""
 
+    extensions: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, text: str, *extensions: str) -> "Source":
+        source = cls(text)
+        source.extensions = extensions
+        return source
+
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it to a file, unless the extension promises another language."""
+        format_of(path, dict.fromkeys((*self.extensions, ".txt"), ""), "")
         write_file(path, self)
 
     def _repr_markdown_(self) -> str:
@@ -93,10 +107,14 @@ def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
                 f"{path}: the command reads this file, and would write over it. Give -o another name."
             )
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".symgates-") as folder:
-            draft = Path(folder, "draft")
-            draft.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+            drafts.add(folder)
+            try:
+                draft = Path(folder, "draft")
+                draft.write_bytes(data)
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+            finally:
+                drafts.discard(folder)
     except OSError as error:
         raise InputError(f"{path}: cannot write the file: {error.strerror}.") from None

@@ -6,6 +6,7 @@ from operator import methodcaller
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, text_spelling
+from symgates.algebra.semiring import Algebra
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render.sheet import Sheet, heading, print_columns, row_labels
@@ -14,8 +15,13 @@ from symgates.render.templates import as_json, fill
 _WIDEST_PADDING = 80  # past this, aligning a column would only bury its short entries in spaces
 
 
-def assumption_texts(model: Model) -> list[str]:
-    return list(map(Printer(text_spelling(model.calculus)).relation, model.algebra.assumptions))
+def assumption_texts(algebra: Algebra) -> list[str]:
+    return list(map(Printer(text_spelling(algebra.calculus)).relation, algebra.assumptions))
+
+
+def assumed(algebra: Algebra) -> dict[str, list[str]]:
+    """The key `assumptions` of a result in JSON, where there are any."""
+    return {"assumptions": assumption_texts(algebra)} if algebra.assumptions else {}
 
 
 def calculus_text(calculus: Calculus) -> str:
@@ -53,8 +59,10 @@ def _csv_entry(text: str) -> str:
 
 def render_table(model: Model, columns: Sequence[Column], format: str) -> str:
     sheet = print_columns(columns, text_spelling(model.calculus), model.parameters)
-    common = {"model": model, "where": sheet.where, "assumptions": assumption_texts(model)}
+    common = {"model": model, "where": sheet.where, "assumptions": assumption_texts(model.algebra)}
     common |= {"calculus": calculus_text(model.calculus), "tnorm": chosen_tnorm(model.calculus)}
+    if format == "csv" and model.is_polynomial:
+        common["assumptions"] = []
     headings = [heading(model.calculus.symbol, model.output, state) for state in model.output.states]
     if format == "text":
         return fill("table/text.j2", **common, title=one_line(model.name), **_aligned(model, sheet, headings))

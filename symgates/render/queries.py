@@ -63,7 +63,7 @@ def render_plain(net: Net, question: Question, joint: bool, weights: Weights, fo
         lines=list(zip(heads, texts, strict=True)),
         evidence=evidence,
         where=where,
-        assumptions=assumption_texts(model),
+        assumptions=assumption_texts(model.algebra),
     )
 
 

@@ -15,7 +15,7 @@ from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG
 from symgates.render.latex import finished, latex_spelling, latex_text
 from symgates.render.output import latex_options
-from symgates.render.plain import calculus_text, markdown_text, one_line
+from symgates.render.plain import assumed, calculus_text, markdown_text, one_line
 from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
 
@@ -120,7 +120,7 @@ def render_verify(
 def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str) -> str:
     calculus = algebra.calculus
     if format == "json":
-        return as_json(judgement_data(judgement, calculus)) + "\n"
+        return as_json(judgement_data(judgement, calculus) | assumed(algebra)) + "\n"
     style = style_of(format, calculus)
     return fill(
         f"check/proof.{format}.j2",
@@ -159,8 +159,14 @@ def _section_data(section: Section) -> dict[str, Any]:
         | ({"erratum": True} if cell.is_erratum else {})
         for cell, text in zip(section.cells, derived, strict=True)
     ]
-    head = {"id": section.id, "title": section.title, "credit": section.credit, "url": section.url}
+    head: dict[str, Any] = {
+        "id": section.id,
+        "title": section.title,
+        "credit": section.credit,
+        "url": section.url,
+    }
     head = {key: value for key, value in head.items() if value} | {"calculus": section.calculus.name}
+    head |= assumed(section.model.algebra) if section.model else {}
     rest = {"counts": counts(section.cells), "missing": _missing(section), "mixup": section.mixup}
     return {"head": head | rest | {"notes": list(section.notes), "where": where}, "cells": cells}
 

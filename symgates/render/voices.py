@@ -1,6 +1,6 @@
 """The parts of a derivation or a proof, said in plain text or in LaTeX's math mode."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from symgates.algebra.printer import Infix, Printer, Spelling, text_spelling
@@ -118,6 +118,7 @@ class NotebookVoice(LatexVoice):
     def words(self, name: str) -> str:
         return notebook.math_text(name)
 
-    def lines(self, lines: Sequence[str]) -> str:
+    def lines(self, lines: Sequence[str], assumptions: Iterable[Relation]) -> str:
+        lines = [*lines, *notebook.worded("assuming", list(map(self.relation, assumptions)))]
         plain = [unbroken(line.replace(BIG_TNORM, r"\mathop{\Large\ast}")) for line in lines]
         return fill("entry/notebook.tex.j2", lines=[rf"\displaystyle {line}" for line in plain])

@@ -4,26 +4,25 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from symgates.algebra.names import canonical
 from symgates.algebra.terms import Term, number
 from symgates.errors import InputError, at, brief, unknown
 from symgates.notation.meaning import Reader
-from symgates.notation.spelling import plain
-from symgates.notation.syntax import Syntax, exact, parse
+from symgates.notation.syntax import exact, walk
+from symgates.notation.tokens import tokens
 from symgates.read.tables.claims import Definition
 
 DECIMAL_SIGNS = ("point", "comma")
 
 _NUMERAL = re.compile(
-    r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?"
-    r"(?:[eE]([-+]?[0-9]{1,9})|\s*[·*]\s*10\s*(?:\^|\*\*)\s*[{(]?\s*([-+]?[0-9]{1,9})\s*[})]?)?\s*(%?)"
+    r"([-+]?)\s*(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?"
+    r"(?:[eE]([-+]?[0-9]{1,9})|\s*[·*]\s*10\s*(?:\^|\*\*)\s*[{(]?\s*([-+]?\s*[0-9]{1,9})\s*[})]?)?\s*(%?)"
 )
-_EQUALS = re.compile(r"(?<![<>=!])==?(?!=)|[≈≃]|\\(?:approx|simeq)(?![A-Za-z])")
+_EQUALS = re.compile(r"(?<![<>=!])==?(?!=)|[≈≃]|^~(?=\s*[0-9.])|\\(?:approx|simeq)(?![A-Za-z])")
 _TIGHT_COMMA = re.compile(r"(?<![\w.^])(?<![_^]\{)([0-9]+),(?=[0-9]+(?![0-9.]))")
 _COMMA_NUMERAL = re.compile(r"[0-9]+,[0-9]+\s*%?")
-_PERCENTAGE = re.compile(r"(?<![\w.])([0-9]+(?:\.[0-9]*)?|\.[0-9]+)\s*%")
 _OTHER_NAME = r"\\math(?:rm|it)\{[^{}]*\}|\\[A-Za-z]+"
 _CALL = re.compile(r"max|min|mul")
 
@@ -42,15 +41,7 @@ class Side(NamedTuple):
     text: str
     term: Term
     numeral: Numeral | None = None
-
-
-def unsimplified(reader: Reader) -> Reader:
-    """A reader that keeps every parameter where it was written, as that of a gate's formula does."""
-
-    def refuse(event: Syntax) -> NoReturn:
-        raise InputError("P(…) has no place in a claim. Write the weight itself.")
-
-    return replace(reader, weigh=refuse)
+    divisors: tuple[Term, ...] = ()  # as it is typed
 
 
 def has_decimal_commas(texts: Iterable[str]) -> bool:
@@ -73,21 +64,23 @@ class CellReader:
         if decimal not in (None, *DECIMAL_SIGNS):
             raise unknown("decimal sign", decimal, DECIMAL_SIGNS)
         self._bound = dict(reader.bound)
-        self._reader = replace(reader, bound=self._bound)
+        self._reader = replace(reader, bound=self._bound, divisors=[])
         self._decimal, self._commas = decimal, commas
         self._spellings = sorted((spellings or {}).items(), key=lambda it: -len(it[1]))
         patterns = [f"({_spelling_pattern(latex)})" for _, latex in self._spellings]
         self._spelled = re.compile("|".join([*patterns, _OTHER_NAME]))
+        self._divisors: dict[str, tuple[Term, ...]] = {}
         self._known: dict[str, tuple[Side, ...]] = {}
 
     def define(self, definition: Definition) -> None:
         with at(definition.place):
-            name = canonical("".join(plain(definition.name).split()))
+            name = canonical(self._spelled_out(definition.name))
             if name in self._bound or name in (self._reader.known or ()):
                 raise InputError(
                     f'"{brief(name)}" has a meaning already. Give the subexpression another name.'
                 )
-            self._bound[name] = self._reader.term(self._named(definition.text))
+            self._bound[name], divisors = self._read(self._named(definition.text))
+            self._divisors |= {name: divisors} if divisors else {}
 
     def sides(self, text: str) -> tuple[Side, ...]:
         if text not in self._known:
@@ -101,20 +94,36 @@ class CellReader:
         return (
             side
             if side.numeral
-            else side._replace(term=unsimplified(self._reader).build(parse(self._source(side.text))))
+            else side._replace(
+                term=self._reader.unsimplified().build(self._reader.tree(self._source(side.text)))
+            )
         )
 
     def _source(self, text: str) -> str:
-        source = self._pointed(self._named(text))
-        return _PERCENTAGE.sub(r"(\1/100)", plain(source)) if "%" in source else source
+        return self._pointed(self._named(text))
 
     def _side(self, text: str) -> Side:
-        source = self._pointed(self._named(text))
-        if not re.search(r"[^\W\deE]", re.sub(r"\\[A-Za-z]+", "", source)):  # it has no parameter
-            match = _NUMERAL.fullmatch(plain(source).strip(" {}\xa0"))
+        source = self._source(text)
+        if not re.search(r"[^\W\deE⁰¹²³⁴⁵⁶⁷⁸⁹]", re.sub(r"\\[A-Za-z]+", "", source)):  # it has no parameter
+            match = _NUMERAL.fullmatch(source) or _NUMERAL.fullmatch(
+                self._spelled_out(source, " ").strip("{ }")
+            )
             if match and (numeral := _numeral(match)):
                 return Side(text.strip(" $"), number(numeral.value), numeral)
-        return Side(text.strip(" $"), self._reader.term(self._source(text)))
+        term, divisors = self._read(source)
+        return Side(text.strip(" $"), term, None, divisors)
+
+    def _read(self, source: str) -> tuple[Term, tuple[Term, ...]]:
+        """The term, and what it or a subexpression that it names divides by."""
+        found = self._reader.divisors
+        found.clear()
+        term = self._reader.term(source)
+        for part in walk(self._reader.tree(source)) if self._divisors else ():
+            found += self._divisors.get(canonical(part.text), ()) if part.kind == "name" else ()
+        return term, tuple(dict.fromkeys(found))
+
+    def _spelled_out(self, text: str, separator: str = "") -> str:
+        return separator.join(token.value for token in tokens(text, True, self._reader.is_latex))
 
     def _named(self, text: str) -> str:
         def name(match: re.Match[str]) -> str:
@@ -144,7 +153,7 @@ class CellReader:
 def _numeral(match: re.Match[str]) -> Numeral | None:
     """None for an integer, which is never rounded."""
     sign, whole, fraction, exponent, power, percent = (group or "" for group in match.groups())
-    shift = int(exponent or power or 0) - 2 * bool(percent)
+    shift = int(exponent or "".join(power.split()) or 0) - 2 * bool(percent)
     if not fraction and shift >= 0:
         return None
     value = exact(f"{sign}{whole or 0}.{fraction}e{shift}")

@@ -25,7 +25,7 @@ def read_delimited(text: str) -> Document:
         cells = [cell for cell in row.cells if cell]
         if is_apart and len(cells) == 3 and cells[0] == "where" and re.fullmatch(_NAME, cells[1]):
             where.append(Definition(cells[1], cells[2], f"line {row.line}"))
-        else:
+        elif not (is_apart and len(cells) == 2 and cells[0] == "assuming"):
             rows.append(row)
     return Document([Grid(rows)], where)
 

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from symgates.errors import InputError, at, unknown
+from symgates.errors import AmbiguityError, InputError, at, unknown
 from symgates.model.gate import Model
+from symgates.model.variables import Names
 from symgates.read.tables.markup import text_of
 
 Facts = dict[int, int]  # the place of a state, for the place of a variable; the output comes last
@@ -45,13 +45,8 @@ def _loose(text: str) -> str:
 
 
 def _finder(names: Iterable[str]) -> Callable[[str], int | None]:
-    """Looks a name up as it is, or else whatever its case and spacing, if that leaves only one."""
-    exact: dict[str, int] = {}
-    loose: dict[str, int | None] = {"": None}
-    for place, name in enumerate(map(_tidy, names)):
-        exact[name] = place
-        loose[_loose(name)] = None if _loose(name) in loose else place
-    return lambda text: exact[text] if text in exact else loose.get(_loose(text))
+    """In a table, spaces, underscores and braces may differ too."""
+    return Names(map(_tidy, names), _loose).find
 
 
 class Vocabulary:
@@ -61,8 +56,9 @@ class Vocabulary:
         self.variables = [*model.parents, model.output]
         self.y = len(model.parents)
         self.parameters = set(model.parameters)
-        self.has_literals = False  # whether x1 may mean a state, as it does in a table that also has ¬x1
+        self._negated: set[int] = set()  # the parents that the table writes as ¬x somewhere
         self.has_literal_conditions = False
+        self.ambiguity: AmbiguityError | None = None  # why the last number with two readings was no state
         self._is_latex = is_latex
         self._find = _finder(it.name for it in self.variables)
         self._find_usual = _finder([*(f"x{k + 1}" for k in range(self.y)), "y"])
@@ -78,6 +74,11 @@ class Vocabulary:
             self._renamed[_loose(self.cleaned(str(its)))] = name
         self.cleaned = cache(self.cleaned)  # type: ignore[method-assign]
         self.state = cache(self.state)  # type: ignore[method-assign]
+
+    @property
+    def has_literals(self) -> bool:
+        """Whether x1 may mean a state, as it does in a table that also has ¬x1."""
+        return bool(self._negated)
 
     def cleaned(self, text: str) -> str:
         """A label without its markup. Outside LaTeX, a $ or a backslash may be part of a name."""
@@ -95,13 +96,14 @@ class Vocabulary:
         marked = re.compile(
             r"[¬~!\u0304\u0305ȳ]|\\(?:neg|lnot|bar|overline|sim)|(?:^|[(,|])\s*(?:[-−]|no[nt]?\b)", re.I
         )
-        self.has_literals = self.has_literal_conditions = False
+        self._negated, self.has_literal_conditions = set(), False
         for text in map(self.cleaned, filter(marked.search, set(texts))):
             match = _HEADING.fullmatch(text)
             for piece in _pieces(re.split("[|∣]", match[1])[-1] if match else text):
                 if (found := self._literal(piece)) and found[0] != self.y and found[1] is False:
-                    self.has_literals = True
+                    self._negated.add(found[0])
                     self.has_literal_conditions |= bool(match)
+        self.state.cache_clear()  # type: ignore[attr-defined]
 
     def name(self, text: str) -> int | None:
         """The variable that `text` names. X1, X2, … and Y name the parents and the output of any gate."""
@@ -122,11 +124,17 @@ class Vocabulary:
     def bare(self, variable: int, text: str) -> int | None:
         """A state by its name, its number, or a word for yes or no."""
         text = self._renamed.get(_loose(text), text) if self._renamed else text
-        if (found := self._find_state[variable](text)) is not None:
+        found, named = self._find_state[variable](text), self._find(text)
+        if named in self._negated and (found is None or named == variable):
+            return None  # in a table that writes ¬N, N is the variable and not a word for no
+        if found is not None or len(text) > 20:
             return found
-        with suppress(InputError):
-            if len(text) <= 20:
-                return self.variables[variable].index(re.sub(r"(?<=[0-9])\.0+$", "", text).replace("–", "-"))
+        try:
+            return self.variables[variable].index(text.replace("–", "-"))
+        except AmbiguityError as error:
+            self.ambiguity = error
+        except InputError:
+            pass
         return None
 
     def state(self, variable: int, text: str) -> int | None:
@@ -223,8 +231,8 @@ class Vocabulary:
         return None if (variable := self.name(name)) is None else (variable, sign)
 
     def _truth(self, variable: int, sign: bool | None) -> Facts | None:
-        it = self.variables[variable]
-        return {variable: (it.boolean_places() or (0, 1))[sign is not False]} if len(it.states) == 2 else None
+        places = self.variables[variable].ascending or ()
+        return {variable: places[sign is not False]} if len(places) == 2 else None
 
     def _joined(self, text: str) -> list[str]:
         """The items of a list in which some of the gate's own names hold commas."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from symgates.errors import InputError, LimitError, at, brief, listed, unknown
+from symgates.errors import AmbiguityError, InputError, LimitError, at, brief, listed, unknown
 from symgates.model.gate import Model
 from symgates.read.tables.claims import Claim, Claims, Document, Grid, Row
 from symgates.read.tables.headers import Header
@@ -36,7 +36,12 @@ def read_claims(document: Document, model: Model, hints: Hints) -> Claims:
     notes: list[str] = []
     for grid in document.grids:
         words.look_over(text for row in grid.rows for text in row.cells)
-        scan = _scanned(grid, words, across, context)
+        try:
+            scan = _scanned(grid, words, across, context)
+        except InputError as error:
+            if words.ambiguity is None:
+                raise
+            raise AmbiguityError(f"{error} Note that {words.ambiguity}") from None
         cells += scan.claims
         notes += scan.notes
     if context and not any(cell.y == context[words.y] for cell in cells):

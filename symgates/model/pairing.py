@@ -1,0 +1,54 @@
+"""Which parents and states of two gates are the same ones."""
+
+from typing import NamedTuple
+
+from symgates.errors import InputError, listed
+from symgates.model.gate import Model
+from symgates.model.variables import Names
+
+
+class Pairing(NamedTuple):
+    """`second` is the second gate over the first one's parents. `outputs` has its place for each state of Y."""
+
+    second: Model
+    outputs: list[int]
+    renamed: dict[str, str]  # parents of the second that met one of another name, by position
+
+
+def paired(first: Model, second: Model) -> Pairing:
+    """Parents and states meet by name, and those that have no namesake by position."""
+    places = _parent_places(first, second)
+    ours, theirs = [*first.parents, first.output], [*(second.parents[k] for k in places), second.output]
+    if [len(it.states) for it in ours] != [len(it.states) for it in theirs]:
+        raise _other_shape(first, second)
+    *turns, outputs = [one.places_in(other) for one, other in zip(ours, theirs, strict=True)]
+    renamed = {
+        other.name: one.name
+        for k, (one, other) in enumerate(zip(first.parents, theirs, strict=False), 1)
+        if one.name.casefold() != other.name.casefold() and f"X{k}" not in (one.name, other.name)
+    }
+    return Pairing(second.over(first.parents, places, turns), outputs, renamed)
+
+
+def _parent_places(first: Model, second: Model) -> list[int]:
+    if len(first.parents) != len(second.parents):
+        raise _other_shape(first, second)
+    names = Names(parent.name for parent in second.parents)
+    found = [names.find(parent.name) for parent in first.parents]
+    places = [position if place is None else place for position, place in enumerate(found)]
+    if len(set(places)) < len(places) or (None in found and places != sorted(places)):
+        ours, theirs = (listed(parent.name for parent in model.parents) for model in (first, second))
+        raise InputError(
+            f"{first.name} has the parents {ours}, and {second.name} has {theirs}. "
+            "Give the same parents the same names."
+        )
+    return places
+
+
+def _other_shape(first: Model, second: Model) -> InputError:
+    ours, theirs = (
+        f"{model.name} has parents of {listed(len(parent.states) for parent in model.parents)} states "
+        f"and an output of {len(model.output.states)}"
+        for model in (first, second)
+    )
+    return InputError(f"the tables differ in shape: {ours}, but {theirs}. Use -n or --levels.")
