@@ -1,7 +1,9 @@
 """Errors that name the place, the cause and the mend."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 
@@ -19,6 +21,24 @@ class AmbiguityError(InputError):
 
 class GateWarning(UserWarning):
     """A gate that is valid but probably not what its author meant."""
+
+
+_is_quiet = ContextVar("is_quiet", default=False)
+
+
+def warn(message: str) -> None:
+    if not _is_quiet.get():
+        warnings.warn(message, GateWarning, 3)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """No warnings about gates that symgates builds for its own use. Other threads keep theirs."""
+    token = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
 
 
 @contextmanager

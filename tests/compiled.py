@@ -37,7 +37,7 @@ class CGate:
         self._distribution = getattr(self._library, f"{prefix}_distribution")
         self._table = getattr(self._library, f"{prefix}_table")
         self._table.restype = ctypes.POINTER(ctypes.c_double)
-        self._abstract = gate.model.calculus.is_abstract
+        self._abstract = gate.model.calculus.takes_tnorm
         self._shape = [len(it.states) for it in (*gate.parents, gate.output)]
 
     def _arguments(self, values, tnorm):

@@ -138,7 +138,7 @@ def _gate(given: Sequence[Number]) -> Callable[[Sequence[int]], Row]:
 def _states(x: Any) -> tuple[int, ...]:
     labels = list(x.keys()) if hasattr(x, "keys") else []
     if labels != list(range(len(labels))):  # a dict, a Series or a DataFrame goes by its labels
-        raise ValueError("x takes places, which labelled data could mistake for states; pass a list")
+        raise ValueError("x takes no labelled data; pass the numbers that the docstring gives the states")
     if len(x) != len(SIZES):
         raise ValueError(f"x needs {len(SIZES)} states, not {len(x)}")
     for place, (state, size) in enumerate(zip(x, SIZES, strict=True)):

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from functools import reduce
 
 from symgates.algebra.arithmetic import linear, product
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     MAX,
     NUMBER,

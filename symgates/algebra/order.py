@@ -1,5 +1,6 @@
 """A sound test of a ≤ b, from the shape of the terms, the ranges of their parameters and the assumptions."""
 
+import itertools
 import math
 import operator
 from collections import Counter
@@ -49,13 +50,17 @@ class Order:
         self._needs: dict[Term, int] = {}
         self._degrees: dict[Term, bool] = {}
         self._bits: dict[Hashable, int] = {}
+        self._count = itertools.count()
 
     def below(self, a: Term, b: Term) -> bool:
         if a is b:
             return True
         known = self._known.get((a, b))
         if known is None:
-            known = self._known[a, b] = self._below(a, b)
+            try:
+                known = self._known[a, b] = self._below(a, b)
+            except RecursionError:  # terms nested this deep come from a fold, whose shape orders them
+                known = self._known[a, b] = False
         return known
 
     def yields(self, op: str, term: Term, other: Term) -> bool:
@@ -250,7 +255,7 @@ class Order:
         return own | shared, reach | shared
 
     def _bit(self, owner: Hashable) -> int:
-        return 2 << self._bits.setdefault(owner, len(self._bits))
+        return self._bits.get(owner) or self._bits.setdefault(owner, 2 << next(self._count))
 
 
 def _product(intervals: list[tuple[Rational, Rational]]) -> Interval:

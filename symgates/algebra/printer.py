@@ -69,7 +69,7 @@ class Spelling:
 def text_spelling(calculus: Calculus) -> Spelling:
     """Text that reads back under `calculus`, where `*` may be a t-norm other than the product."""
     plain = Spelling()
-    return plain if calculus.times == PRODUCT else replace(plain, product=Call("mul("), multiple="{}*{}")
+    return plain if calculus.multiplies else replace(plain, product=Call("mul("), multiple="{}*{}")
 
 
 class Printer(dict[Term, str]):

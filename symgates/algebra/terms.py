@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from fractions import Fraction
+from threading import RLock
 from typing import Any, TypeVar
 from weakref import ref
 
@@ -22,6 +23,7 @@ IF = "if"  # args[2] if args[0] `value` args[1] else args[3], where `value` is a
 KEPT = "kept"  # new(args[0]) in a value of `set`: a parameter that no other value replaces
 LOCAL = "local"  # the weight of an event on one latent variable; stands in plans, never in results
 
+_KEYED = 24  # arguments that count for a term's place in natural order
 PARAMETER_SIZE = 3  # against 1 for a number, so that 1 - (1 - a)*(1 - b) is smaller than a + (1 - a)*b
 
 
@@ -41,12 +43,22 @@ class Term:
         return f"{self.op}({', '.join(map(repr, self.args)) if self.size < 200 else '…'})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return make, (self.op, self.args, self.value)
+        """As a flat list, since pickle would recurse through a deep term."""
+        places = {term: place for place, term in enumerate(subterms([self]))}
+        return _restored, ([(term.op, [places[arg] for arg in term.args], term.value) for term in places],)
+
+
+def _restored(flat: list[tuple[str, list[int], Hashable]]) -> Term:
+    terms: list[Term] = []
+    for op, args, value in flat:
+        terms.append(make(op, tuple([terms[place] for place in args]), value))
+    return terms[-1]
 
 
 # Plain references and an occasional sweep cost a third of what a WeakValueDictionary does.
 _interned: dict[Hashable, "ref[Term]"] = {}
-_sweep_at = 200_000
+_sweep_at = 20_000
+_lock = RLock()
 
 
 def make(op: str, args: tuple[Term, ...] = (), value: Hashable = None) -> Term:
@@ -61,10 +73,20 @@ def make(op: str, args: tuple[Term, ...] = (), value: Hashable = None) -> Term:
     for arg in args:
         size += arg.size
     term.size = size
-    _interned[identity] = ref(term)
-    if len(_interned) > _sweep_at:
-        _sweep()
+    fresh = ref(term)
+    if known is not None or _interned.setdefault(identity, fresh) is not fresh or len(_interned) > _sweep_at:
+        return _settled(identity, term)
     return term
+
+
+def _settled(identity: Hashable, term: Term) -> Term:
+    """The rare ways to add a term, one thread at a time: over a dead or a rival one, or into a full table."""
+    with _lock:
+        if len(_interned) > _sweep_at:
+            _sweep()
+        if (rival := _interned.setdefault(identity, ref(term))()) is None:
+            _interned[identity] = ref(term)
+        return rival or term
 
 
 def _sweep() -> None:
@@ -74,7 +96,7 @@ def _sweep() -> None:
         identity = identities.pop()
         if _interned[identity]() is None:
             del _interned[identity]
-    _sweep_at = 200_000 + 2 * len(_interned)
+    _sweep_at = 20_000 + 2 * len(_interned)
 
 
 def number(value: Rational) -> Term:
@@ -91,18 +113,29 @@ ZERO, ONE = number(0), number(1)
 def sort_key(term: Term) -> str:
     """Numbers first, then by the leading parameter, which comes before a compound that it leads."""
     if not term.key:
-        if term.op == NUMBER:
-            term.key = f"\0\t{float(max(-1e15, min(term.value, 1e15))):040.20f}{hash(term.value)}"
-        elif not term.args:
-            term.key = natural_key(str(term.value))
+        if all(arg.key for arg in term.args[:_KEYED]):
+            term.key = _key(term)
         else:
-            keys = [arg.key or sort_key(arg) for arg in term.args[:24]]
-            lead = next((key for key in keys if key[0] != "\0"), keys[0])
-            if term.op in (PRODUCT, TNORM, MIN):
-                term.key = (lead if lead is not keys[0] else "") + "".join(keys)[:400]
-            else:
-                term.key = f"{lead.partition(chr(9))[0]}\t1{term.op}{term.value}{''.join(keys)[:400]}"
+            for part in subterms([term], _Keyed()):
+                part.key = _key(part)
     return term.key
+
+
+class _Keyed:
+    def __contains__(self, term: Any) -> bool:
+        return bool(term.key)
+
+
+def _key(term: Term) -> str:
+    if term.op == NUMBER:
+        return f"\0\t{float(max(-1e15, min(term.value, 1e15))):040.20f}{hash(term.value)}"
+    if not term.args:
+        return natural_key(str(term.value))
+    keys = [arg.key for arg in term.args[:_KEYED]]
+    lead = next((key for key in keys if key[0] != "\0"), keys[0])
+    if term.op in (PRODUCT, TNORM, MIN):
+        return (lead if lead is not keys[0] else "") + "".join(keys)[:400]
+    return f"{lead.partition(chr(9))[0]}\t1{term.op}{term.value}{''.join(keys)[:400]}"
 
 
 def operands(op: str, term: Term) -> tuple[Term, ...]:

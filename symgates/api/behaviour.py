@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from symgates import limits
-from symgates.algebra.semiring import arithmetic
+from symgates.algebra.simplify import arithmetic
 from symgates.api.gate import Gate, Given
 from symgates.api.variants import Source, as_sequence, named_by, variants
 from symgates.check.comparison import Compared, ComparedCell, compare_models
@@ -123,8 +123,7 @@ class Plot(Result):
 
 
 def properties(model: Model, timeout: float = limits.PROOF_SECONDS) -> Properties:
-    with limits.headroom():
-        return Properties(model, examine(model, timeout))
+    return Properties(model, examine(model, timeout))
 
 
 def compare(
@@ -145,8 +144,7 @@ def compare(
     pairs = [(gates[0], calculi[0]), (gates[-1], calculi[-1])]
     (first, second), joint = variants(pairs, **options)
     stated = read_assumptions(joint, {*first.parameters, *second.parameters}, Reader(arithmetic()))
-    with limits.headroom():
-        return Comparison(compare_models(first.model, second.model, [it for _, it in stated], match, timeout))
+    return Comparison(compare_models(first.model, second.model, [it for _, it in stated], match, timeout))
 
 
 def plot(
@@ -177,8 +175,7 @@ def plot(
         for name in names:
             if not named_by(name, everyone):
                 raise unknown("parameter", name, [*dict.fromkeys(everyone), CAUSES])
-    with limits.headroom():
-        return Plot([curve for it in built for curve in _curves(it, names, y, given)], names)
+    return Plot([curve for it in built for curve in _curves(it, names, y, given)], names)
 
 
 def _curves(gate: Gate, against: Sequence[str], y: object, given: Given | None) -> Iterator[Curve]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from symgates import limits
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.check.claims import judge_claim
 from symgates.check.sections import Cell, Section, counts, exit_status
 from symgates.check.tables import check_claims

@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from symgates import limits
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term
 from symgates.api.gate import Gate, gate
 from symgates.api.tables import Entry
 from symgates.derive.steps import Step, derive_steps
-from symgates.general import findings
-from symgates.general.conversion import conversion, families, for_set
-from symgates.general.trials import Size
+from symgates.formulas import findings
+from symgates.formulas.conversion import conversion, families, for_set
+from symgates.formulas.trials import Size
 from symgates.model.gate import Model
 from symgates.read.files import FilePath
 from symgates.render.derivations import notebook_steps, render_conversion, render_steps
@@ -63,8 +62,7 @@ class Derivation(Result):
 
     def _render(self, format: str, **options: Any) -> str:
         entry, options = self.entry, latex_options(format, options, ("standalone",))
-        with limits.headroom():
-            return render_steps(entry.model, entry.given, entry.y, self.steps, format, **options)
+        return render_steps(entry.model, entry.given, entry.y, self.steps, format, **options)
 
     def _repr_latex_(self) -> str:
         return notebook_steps(self.entry.model, self.entry.given, self.entry.y, self.steps)
@@ -104,8 +102,7 @@ def check_formula(model: Model) -> Formula:
 
 
 def derivation(entry: Entry) -> Derivation:
-    with limits.headroom():
-        return Derivation(entry, derive_steps(entry.model, entry.given, entry.y))
+    return Derivation(entry, derive_steps(entry.model, entry.given, entry.y))
 
 
 def convert(source: FilePath | Gate, target: FilePath | Gate, **options: Any) -> Conversion:
@@ -115,7 +112,6 @@ def convert(source: FilePath | Gate, target: FilePath | Gate, **options: Any) ->
     {'p_i': 1 - q_i}
     """
     first, second = (gate(it, **options).model for it in (source, target))
-    with limits.headroom():
-        values, needs = conversion(first, second)
+    values, needs = conversion(first, second)
     values = families(values, len(first.parents), Algebra(first.calculus))
     return Conversion(first, second, for_set(values, second), needs)

@@ -1,11 +1,9 @@
 """A network, and everything that can be asked of it."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from os import PathLike
 from typing import Any
 
-from symgates.algebra.terms import ONE, number
 from symgates.api.answers import Answer, Blanket, Independence, Structure
 from symgates.derive.validity import require_valid
 from symgates.errors import at
@@ -151,7 +149,7 @@ def network_of_gate(model: Model) -> Network:
     nodes = {}
     for parent in model.parents:
         size = len(parent.states)
-        weight = ONE if model.calculus.is_max else number(Fraction(1, size))
+        weight = model.calculus.ignorance(size)
         nodes[parent.name] = Node(parent, (), Table.of([parent.name], [weight] * size))
     nodes[model.output.name] = Node(model.output, tuple(nodes), model)
     return Network(Net(model.name, model.algebra, {name: it.variable for name, it in nodes.items()}, nodes))

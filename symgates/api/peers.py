@@ -32,7 +32,7 @@ def to_pyagrum(model: Model, values: Any) -> Any:
 
 
 def _probabilities(model: Model, values: Any, peer: str) -> Any:
-    if model.calculus.is_max:
+    if not model.calculus.subtracts:
         raise InputError(
             f"{model.name} is a possibility table ({model.calculus.name}), which {peer} would take for "
             'probabilities. Use calculus="sum-product" for its noisy twin.'

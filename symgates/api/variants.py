@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from symgates.algebra.calculi import MAX_TNORM, calculus_named
+from symgates.algebra.calculi import calculus_named
 from symgates.algebra.names import is_family, member
-from symgates.algebra.semiring import arithmetic
+from symgates.algebra.simplify import arithmetic
 from symgates.algebra.terms import parameters_of
 from symgates.api.gate import Gate, gate
 from symgates.errors import InputError, at, brief, unknown
@@ -48,7 +48,7 @@ def variants(
 ) -> Variants:
     """A gate for each pair of a source and a calculus."""
     bases = [gate(source, n, levels=levels, calculus=calculus) for source, calculus in pairs]
-    is_open = [calculus_named(base.calculus) is MAX_TNORM for base in bases]
+    is_open = [calculus_named(base.calculus).takes_tnorm for base in bases]
     if tnorm is not None and not any(is_open):
         raise InputError("tnorm: it belongs to the calculus max-tnorm, which none of these gates has.")
     settings, assumptions = plain_values(set or {}), plain_values(as_sequence(assume))

@@ -103,7 +103,7 @@ def with_own_parameters_swapped(model: Model, first: int, second: int, there: Se
 
 def with_weak_causes(model: Model) -> Model:
     """Under max, each row (κ, 1) of a cause becomes (1, λ). A probabilistic row has the form (1 − λ, λ) already."""
-    if not model.calculus.is_max:
+    if model.calculus.subtracts:
         return model
     stems = (letter * length for length in count(1) for letter in "λμ")
     stem = next(it for it in stems if not any(name.startswith(it) for name in model.parameters))

@@ -7,12 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from symgates import limits
-from symgates.algebra.calculi import SUM_PRODUCT
 from symgates.algebra.names import canonical, is_family, natural_key, parts
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term
 from symgates.check.verdicts import Judge, Judgement
 from symgates.decide.consistency import is_surely_met
@@ -24,7 +22,7 @@ from symgates.read.keys import as_list, as_text
 from symgates.read.rows import RowChecker
 from symgates.read.settings import read_assumptions, typed_divisors
 
-_FACTOR = r"[^\W\d_](?:_?\d+)?"
+_FACTOR = r"[^\W\d_](?:_?\d+|_[^\W\d_])?"
 
 
 class _Claim(NamedTuple):
@@ -46,11 +44,10 @@ def judge_claim(
     reader = Reader(Algebra(read_calculus(keys)), juxtaposition=juxtaposition)
     with at("assume"):
         assumed = [as_text(it) for it in ([assume] if isinstance(assume, str) else as_list(assume))]
-    with limits.headroom():
-        claim = _read(text, assumed, reader)
-        judgement = _judged(claim, seconds)
-        if judgement.verdict != PROVED:
-            _refuse_other_reading(text, assumed, reader, claim.parameters, seconds)
+    claim = _read(text, assumed, reader)
+    judgement = _judged(claim, seconds)
+    if judgement.verdict != PROVED:
+        _refuse_other_reading(text, assumed, reader, claim.parameters, seconds)
     return claim.algebra, judgement
 
 
@@ -71,7 +68,7 @@ def _read(text: str, assumed: Sequence[str], reader: Reader) -> _Claim:
 
 
 def _written(text: str, reader: Reader) -> set[str]:
-    raw = replace(reader, algebra=Algebra(SUM_PRODUCT)).unsimplified()
+    raw = replace(reader, algebra=Algebra(reader.algebra.calculus.general)).unsimplified()
     return {name for relation in raw.relations(text) for name in relation.parameters()}
 
 
@@ -118,5 +115,5 @@ def _factors(name: str, names: Collection[str]) -> list[str]:
     """The other names that run together in `name`, or else its letters."""
     if readings := splits(name[:400], set(names) - {name}):
         return readings[0]
-    is_run = re.fullmatch(f"(?:{_FACTOR})+", name) and not parts(name).subscript.startswith("L")
+    is_run = re.fullmatch(f"(?:{_FACTOR})+", name) and not re.fullmatch(r".L\d*", name)
     return list(map(canonical, re.findall(_FACTOR, name))) if is_run else [name]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symgates import limits
 from symgates.algebra.calculi import MAX_TNORM
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import PARAMETER, Term, parameters_of, replaced
 from symgates.check.causes import weights_of
 from symgates.check.prover import Prover, has_tnorm, require_small
@@ -80,7 +80,7 @@ def compare_models(
         calculus, [it.map(lambda side: replaced(side, dict(matched))) for it in stated.assumptions]
     )
     require_consistent(algebra)
-    judge = _Judge(algebra, seconds, first.calculus.is_abstract or second.calculus.is_abstract)
+    judge = _Judge(algebra, seconds, first.calculus.takes_tnorm or second.calculus.takes_tnorm)
     tables = [
         list(zip(*(it.terms() for it in derive_table(model)), strict=True)) for model in (first, second)
     ]

@@ -77,7 +77,7 @@ def _other_weights(model: Model) -> Iterator[Mixup]:
     leaks = [it.rows[0] for it in model.latents if it.is_leak]
     if leaks:
         yield Mixup(f"{cause}, in the leak too", _reweighted(model, complement, leak=True))
-    if len(leaks) == 1 and len(leaks[0]) == 2 and not model.calculus.is_max and leaks[0][0] is not ZERO:
+    if len(leaks) == 1 and len(leaks[0]) == 2 and model.calculus.subtracts and leaks[0][0] is not ZERO:
         quiet = leaks[0][0]
         yield Mixup(
             "the table's links are compound (Henrion), with the leak in them, where the gate's are net (Díez)",

@@ -6,7 +6,6 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from symgates import limits
-from symgates.algebra.arithmetic import add
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import MAX, MIN, ONE, Term
 from symgates.check.causes import absent_states, with_own_parameters_swapped, with_weak_causes
@@ -217,7 +216,7 @@ class _Table:
         """High states of Y are at least as certain, and as plausible, in one row as in another."""
         for lower, upper in zip(self._lower, self._upper, strict=True):
             yield self._claim(Weight(lower, [high]), "<=", Weight(lower, [low]))
-            if self.model.calculus.is_max:
+            if not self.model.calculus.subtracts:
                 yield self._claim(Weight(upper, [high]), ">=", Weight(upper, [low]))
 
     def _claim(self, left: Weight, op: str, right: Weight) -> Claim:
@@ -226,10 +225,8 @@ class _Table:
     def _term(self, weight: Weight) -> Term:
         algebra, states = self.model.algebra, weight.states
         for x in weight.rows:
-            if (states, x) not in self._terms:  # `apply` does not presume that the entries are degrees
+            if (states, x) not in self._terms:  # `total` does not presume that the entries are degrees
                 entries = self.rows[x][states.start : states.stop]
-                self._terms[states, x] = (
-                    algebra.apply(MAX, entries) if algebra.calculus.is_max else add(*entries)
-                )
+                self._terms[states, x] = algebra.total(entries)
         terms = [self._terms[states, x] for x in weight.rows]
         return algebra.apply(weight.extreme, terms) if weight.extreme else terms[0]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Hashable
 
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import TNORM, Term, parameter, replaced, uses
 from symgates.decide.points import involved
 from symgates.decide.procedure import PROVED, UNDECIDED, Decision, checked_seconds, decide

@@ -32,24 +32,23 @@ def check_claims(
         raise InputError("the table has no cell to check.")
     if juxtaposition not in (None, *JUXTAPOSITIONS):
         raise unknown("juxtaposition", juxtaposition, JUXTAPOSITIONS)
-    with limits.headroom():
-        reader = Reader(
-            model.algebra,
-            dict.fromkeys(model.parameters),
-            juxtaposition=juxtaposition,
-            is_latex=claims.is_latex,
-        )
-        commas = has_decimal_commas(claim.text for claim in claims.cells)
-        cell_reader = CellReader(reader, decimal, commas, spellings)
-        printed = _read(claims, cell_reader)
-        precision = Precision.of((side for _, sides in printed for side in sides), digits)
-        judge = Judge(model.algebra, model.parameters, precision, seconds)
-        cells = _judged(model, printed, judge, cell_reader)
-        wrong, others = (
-            [it for it, cell in zip(printed, cells, strict=True) if (cell.verdict == WRONG) == is_wrong]
-            for is_wrong in (True, False)
-        )
-        mixup = find_mixup(model, judge, wrong, others)
+    reader = Reader(
+        model.algebra,
+        dict.fromkeys(model.parameters),
+        juxtaposition=juxtaposition,
+        is_latex=claims.is_latex,
+    )
+    commas = has_decimal_commas(claim.text for claim in claims.cells)
+    cell_reader = CellReader(reader, decimal, commas, spellings)
+    printed = _read(claims, cell_reader)
+    precision = Precision.of((side for _, sides in printed for side in sides), digits)
+    judge = Judge(model.algebra, model.parameters, precision, seconds)
+    cells = _judged(model, printed, judge, cell_reader)
+    wrong, others = (
+        [it for it, cell in zip(printed, cells, strict=True) if (cell.verdict == WRONG) == is_wrong]
+        for is_wrong in (True, False)
+    )
+    mixup = find_mixup(model, judge, wrong, others)
     return Section(
         model.name, "", cells, calculus=model.calculus, model=model, mixup=mixup, notes=claims.notes
     )

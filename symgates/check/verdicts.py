@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symgates import limits
 from symgates.algebra.relations import Point, Relation
-from symgates.algebra.semiring import Algebra, arithmetic
+from symgates.algebra.simplify import Algebra, arithmetic
 from symgates.algebra.terms import NUMBER, ZERO, Term
 from symgates.check.precision import Precision
 from symgates.decide.conditions import holds_if, holds_under

@@ -1,6 +1,7 @@
 """The command line: a thin top over the Python interface. Commands import what they need when they run."""
 
 import io
+import logging
 import os
 import shutil
 import signal
@@ -74,6 +75,7 @@ def _stop(*_: object) -> None:
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, _stop)
+    logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # a broken label gets our own message
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than a small table
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -39,7 +39,7 @@ def python_module(net: Net, question: Question, joint: bool, weights: queries.We
         "network/query.python.j2",
         preface=list(map(target.escape, preface)),
         parameters=list(names.values()),
-        arguments=[*names.values(), *["*", "tnorm=min"] * net.calculus.is_abstract],
+        arguments=[*names.values(), *["*", "tnorm=min"] * net.calculus.takes_tnorm],
         entries=list(zip(map(repr, queries.keys_of(question)), texts, strict=True)),
         where=where,
         source=" ".join([*texts, *(text for _, text in where)]),

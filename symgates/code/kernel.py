@@ -12,7 +12,8 @@ from typing import NamedTuple
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import decimal_text
 from symgates.algebra.relations import COMPARISONS, Relation, value_at
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.semiring import Moves
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     IF,
     LOCAL,
@@ -31,7 +32,7 @@ from symgates.algebra.terms import (
     parameter,
     subterms,
 )
-from symgates.code.layers import Cut, Moves, cuts_of, in_table_order, moves_of
+from symgates.code.layers import Cut, cuts_of, in_table_order, moves_of
 from symgates.derive.thresholds import reached
 from symgates.model.gate import Event, Latent, Model
 
@@ -74,7 +75,7 @@ def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
         results = list(model.formula or ())
     else:
         function = in_table_order(model, model.function)
-        order, moves = function.diagrams.order, moves_of(model, function)
+        order, moves = function.diagrams.order, moves_of(function)
         results = [reached(model, y) for y in range(len(model.output.states))] if model.threshold else []
         if model.threshold and model.threshold.count == "combinations" and not exact:
             results = [_past_ties(model, result) for result in results]

@@ -1,22 +1,19 @@
-"""A gate's diagram as an automaton, which takes in one latent variable after another."""
+"""A gate's layers in the order of its table, and the places at which that table can be cut in two."""
 
 import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from symgates import limits
+from symgates.algebra.semiring import Moves
+from symgates.automaton.function import Function
 from symgates.errors import LimitError
-from symgates.model.combination import Function
-from symgates.model.diagram import Diagrams, Node, next_layer
 from symgates.model.gate import Latent, Model
 
 MOVES = 2_000_000  # in all the layers of a fold
 TABLE_ENTRIES = 2**36  # generated code does not even ask for more memory than this takes
 _SPLIT_ROWS = range(1024, TABLE_ENTRIES)  # a smaller table gains nothing from a cut
 _REORDERING_NODES = 50_000
-
-Moves = tuple[tuple[int, ...], ...]  # moves[node][state of ζ] is a node of the next layer
 
 
 class Cut(NamedTuple):
@@ -38,42 +35,18 @@ def in_table_order(model: Model, function: Function) -> Function:
     order = sorted(function.diagrams.order, key=lambda it: sorted(parents_of(model.latents[it])))
     if tuple(order) == function.diagrams.order or model.row_count not in _SPLIT_ROWS:
         return function
-    diagrams, built = Diagrams(order, _REORDERING_NODES), dict[Node, Node]()
-    levels = {latent: level for level, latent in enumerate(order)}
     try:
-        with limits.headroom():
-            for node in reversed(function.nodes):
-                built[node] = diagrams.leaf(node.value or 0)
-                for child, states in node.branches().items():
-                    flags = [diagrams.leaf(int(state in states)) for state in range(len(node.children))]
-                    test = diagrams.node(levels[function.diagrams.latent(node)], flags)
-                    built[node] = diagrams.apply(_sum, built[node], diagrams.apply(_when, test, built[child]))
+        reordered = function.reordered(order, _REORDERING_NODES)
     except LimitError:
         return function
-    reordered = Function(diagrams, built[function.root])
     return reordered if len(reordered.nodes) <= 4 * len(function.nodes) else function
 
 
-def _sum(a: Any, b: Any) -> Any:
-    return a + b
-
-
-def _when(test: Any, value: Any) -> Any:
-    return value if test else 0
-
-
-def moves_of(model: Model, function: Function) -> list[Moves]:
+def moves_of(function: Function) -> list[Moves]:
     """The moves of each layer. The fold starts at node 0, and its last nodes are the states of Y."""
-    order, layer, result, count = function.diagrams.order, [function.root], [], 0
-    for level, latent in enumerate(order):
-        states = len(model.latents[latent].values)
-        steps, layer = next_layer(layer, level, states)
-        if level == len(order) - 1:
-            steps = [[layer[place].value for place in step] for step in steps]
-        result.append(tuple(map(tuple, steps)))
-        if (count := count + states * len(steps)) > MOVES:
-            raise LimitError(f"the code would hold more than {MOVES:,} moves. Use fewer parents or states.")
-    return result
+    if sum(len(layer.moves) * len(layer.moves[0]) for layer in function.layers) > MOVES:
+        raise LimitError(f"the code would hold more than {MOVES:,} moves. Use fewer parents or states.")
+    return [layer.moves for layer in function.layers]
 
 
 def cuts_of(model: Model, latents: Sequence[Latent], moves: Sequence[Moves]) -> Iterator[Cut]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from symgates import limits
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Call, Printer, Spelling, text_spelling
 from symgates.algebra.sharing import share
@@ -56,24 +55,6 @@ def source(model: Model, language: str) -> str:
     )
 
 
-def anonymous_source(model: Model, calculus: Calculus) -> str:
-    """The NumPy module without a character of the user's text: its parameters are numbered."""
-    names = {name: f"p{place}" for place, name in enumerate(model.parameters)}
-    blanks = [""] * len(model.algebra.assumptions)
-    return _filled(
-        model,
-        calculus,
-        TARGETS["numpy"],
-        names,
-        None,
-        preface=[],
-        example={},
-        assumptions=blanks,
-        labels=[],
-        unclear=[],
-    )
-
-
 def assumption_labels(model: Model, names: Mapping[str, str]) -> list[str]:
     spelling = replace(text_spelling(model.calculus), leaf=lambda term: names[term.value])
     texts = map(Printer(spelling).relation, model.algebra.assumptions)
@@ -109,7 +90,7 @@ def _filled(
 ) -> str:
     kernel = describe(model, calculus, target.exact)
     tests = [tolerant(assumption) for assumption in model.algebra.assumptions]
-    tnorm = calculus.tnorm if calculus.times == TNORM else None
+    tnorm = calculus.written_tnorm
     tnorm = tnorm if tnorm is None or target.exact else float_tnorm(tnorm)
     terms = [term for row in closed or [row for it in kernel.locals for row in it.rows] for term in row]
     terms += [side for left, _, right in tests for side in (left, right)]
@@ -122,41 +103,40 @@ def _filled(
     taken = [*names.values(), "w"]
     sizes = [len(parent.states) for parent in model.parents]
     entries = math.prod(sizes) * len(model.output.states)
-    with limits.headroom():
-        return fill(
-            target.template,
-            **texts,
-            kernel=kernel,
-            calculus=calculus,
-            parameters=list(names.values()),
-            sizes=sizes,
-            outputs=len(model.output.states),
-            entries=entries if entries <= TABLE_ENTRIES else None,
-            cut=min(
-                kernel.cuts if entries <= TABLE_ENTRIES else [],
-                key=lambda cut: target.cost(cut, calculus),
-                default=None,
-            ),
-            tests=[printer.relation(test) for test in tests],
-            weights=[[[printer[term] for term in row] for row in it.rows] for it in kernel.locals],
-            results=_block(kernel.results, spelling, taken),
-            closed=closed
-            and list(zip(model.rows(), (_block(it, spelling, taken) for it in closed), strict=True)),
-            tnorm=tnorm and bare[tnorm],
-            times=lambda a, b: bare[make(calculus.times, (parameter(a), parameter(b)))],
-            plus=lambda *it: bare[make(calculus.plus, tuple(map(parameter, it)), len(it))],
-            divides=QUOTIENT in operators and spelling.fraction is not None,
-            operators=operators,
-            wrap=_wrapped,
-            enclosed=lambda text: f"({text})" if len(text) > _WIDTH - 30 else text,
-        )
+    return fill(
+        target.template,
+        **texts,
+        kernel=kernel,
+        calculus=calculus,
+        parameters=list(names.values()),
+        sizes=sizes,
+        outputs=len(model.output.states),
+        entries=entries if entries <= TABLE_ENTRIES else None,
+        cut=min(
+            kernel.cuts if entries <= TABLE_ENTRIES else [],
+            key=lambda cut: target.cost(cut, calculus),
+            default=None,
+        ),
+        tests=[printer.relation(test) for test in tests],
+        weights=[[[printer[term] for term in row] for row in it.rows] for it in kernel.locals],
+        results=_block(kernel.results, spelling, taken),
+        closed=closed
+        and list(zip(model.rows(), (_block(it, spelling, taken) for it in closed), strict=True)),
+        tnorm=tnorm and bare[tnorm],
+        times=lambda a, b: bare[make(calculus.times, (parameter(a), parameter(b)))],
+        plus=lambda *it: bare[make(calculus.plus, tuple(map(parameter, it)), len(it))],
+        divides=QUOTIENT in operators and spelling.fraction is not None,
+        operators=operators,
+        wrap=_wrapped,
+        enclosed=lambda text: f"({text})" if len(text) > _WIDTH - 30 else text,
+    )
 
 
 def _spelling(target: Target, calculus: Calculus, names: Mapping[str, str]) -> Spelling:
     def leaf(term: Term) -> str:
         return target.weight(*term.value) if term.op == LOCAL else target.parameter.format(names[term.value])
 
-    own = Call("tnorm(" if calculus.is_abstract else f"{target.tnorm}(", binary=True)
+    own = Call("tnorm(" if calculus.takes_tnorm else f"{target.tnorm}(", binary=True)
     spelling = target.spelling
     return replace(
         spelling, leaf=leaf, tnorm={TNORM: own, MIN: spelling.minimum}.get(calculus.times, spelling.product)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.names import ascii_name
 from symgates.algebra.printer import Call, Infix, Spelling, decimal_text
-from symgates.algebra.terms import PRODUCT, Rational
+from symgates.algebra.terms import Rational
 from symgates.code.layers import Cut
 from symgates.errors import LimitError
 
@@ -65,7 +65,7 @@ def _in_c_comment(line: str) -> str:
 
 def _numpy_cost(cut: Cut, calculus: Calculus) -> float:
     """Under max each row of the front costs a few calls, unless it repeats, as it seldom does under a product."""
-    front, back = (400 if calculus.times == PRODUCT else 100, 4) if calculus.is_max else (2, cut.width)
+    front, back = (400 if calculus.multiplies else 100, 4) if calculus.overlaps else (2, cut.width)
     return cut.width * (cut.front * front + cut.back * back + cut.front * cut.back / 20)
 
 

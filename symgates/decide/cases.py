@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import MAX, MIN, TNORM, Term, fold, subterms
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import combinations, islice, permutations
 
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import IF, MAX, MIN, parameter, subterms
 from symgates.decide.consistency import is_met
 from symgates.decide.points import some_point
@@ -19,7 +19,7 @@ _MOST_CANDIDATES = 40
 
 def holds_under(claim: Relation, algebra: Algebra, refuted_under: str | None = None) -> list[str]:
     """Those of min, product and Łukasiewicz for which a claim under `max-tnorm` is proved."""
-    if not algebra.calculus.is_abstract:
+    if not algebra.calculus.takes_tnorm:
         return []
     found = []
     for name in USUAL_TNORMS:

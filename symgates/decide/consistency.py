@@ -8,7 +8,7 @@ from symgates.algebra.assumptions import Assumptions
 from symgates.algebra.calculi import TNORMS
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import TNORM, Term, fold, make, parameter, replaced
 from symgates.errors import InputError, listed
 

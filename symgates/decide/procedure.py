@@ -12,7 +12,7 @@ from symgates.algebra.arithmetic import subtract
 from symgates.algebra.calculi import TNORMS, with_tnorm
 from symgates.algebra.expansion import Distributor, TooLarge, is_zero
 from symgates.algebra.relations import COMPARISONS, Point, Relation, value_at
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     IF,
     MAX,
@@ -56,8 +56,7 @@ def decide(claim: Relation, algebra: Algebra, seconds: float = limits.PROOF_SECO
     """Whether `claim` holds for all allowed values at which both sides are defined, and for every t-norm."""
     if claim.left is claim.right and claim.op in ("==", "<=", ">=") and not uses(QUOTIENT, claim.left):
         return Decision(PROVED)
-    with limits.headroom():
-        return _Attempt(claim.map(algebra.spell), algebra, time.monotonic() + seconds).decide()
+    return _Attempt(claim.map(algebra.spell), algebra, time.monotonic() + seconds).decide()
 
 
 def completed(found: Counterexample, names: Collection[str], algebra: Algebra) -> Point:
@@ -118,7 +117,7 @@ class _Attempt:
         self._names = involved(parameters_of(*sides), algebra.assumptions)
         self._premises = list(dict.fromkeys([*algebra.assumptions.about(self._names), *on_tnorm]))
         self._terms = [side for it in (claim, *self._premises) for side in (it.left, it.right)]
-        self._depends_on_tnorm = algebra.calculus.is_abstract and uses(TNORM, *self._terms)
+        self._depends_on_tnorm = algebra.calculus.takes_tnorm and uses(TNORM, *self._terms)
 
     def decide(self) -> Decision:
         if found := next(self.sampled(1, USUAL_TNORMS), None):
@@ -156,7 +155,7 @@ class _Attempt:
             return [self._claim]
         if not uses(MAX, left, right) and not uses(MIN, left, right) and not self._depends_on_tnorm:
             return [self._claim]
-        if algebra.calculus.is_max:
+        if algebra.calculus.overlaps:
             flat = Distributor(algebra, _MOST_PRODUCTS)
             left, right = flat(left) or left, flat(right) or right
         goals = []
@@ -272,7 +271,7 @@ class _Attempt:
             it.holds_at(point, formula) for it in self._premises
         ):
             return None
-        return Counterexample(point, tnorm if self._algebra.calculus.is_abstract else None, left, right)
+        return Counterexample(point, tnorm if self._algebra.calculus.takes_tnorm else None, left, right)
 
     def _wrong(self, found: Counterexample) -> Decision:
         """Make the values simpler, one at a time, for as long as they still refute the claim."""

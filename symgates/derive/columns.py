@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symgates import limits
 from symgates.algebra.terms import LOCAL, Term, subterms
 from symgates.derive.operations import ASSOCIATIVE, Operations
 from symgates.derive.thresholds import require_settled
@@ -29,17 +28,16 @@ def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any]) -> list[Colu
     """The plans at the parents' states `x`, which are integers or arrays that broadcast."""
     operations = Operations(model)
     columns: dict[Term, Column] = {}
-    with limits.headroom():
-        for node, args in tracked(schedule(plans), "deriving"):
-            if node.op == LOCAL:
-                columns[node] = _local(model, node, x)
-                operations.local_weights.update(columns[node].values)
-            elif not args:
-                columns[node] = Column([node])
-            else:
-                reduce = _reduced if node.op in ASSOCIATIVE else _combined
-                columns[node] = reduce(operations.of(node), [columns[arg] for arg in args])
-        results = [Column(operations.finished(list(columns[it].values)), columns[it].places) for it in plans]
+    for node, args in tracked(schedule(plans), "deriving"):
+        if node.op == LOCAL:
+            columns[node] = _local(model, node, x)
+            operations.local_weights.update(columns[node].values)
+        elif not args:
+            columns[node] = Column([node])
+        else:
+            reduce = _reduced if node.op in ASSOCIATIVE else _combined
+            columns[node] = reduce(operations.of(node), [columns[arg] for arg in args])
+    results = [Column(operations.finished(list(columns[it].values)), columns[it].places) for it in plans]
     if model.threshold:
         require_settled(model, [value for column in results for value in column.values])
     return results

@@ -2,26 +2,9 @@
 
 import operator
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, TypeVar
 
-from symgates.model.diagram import Diagrams, Node
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def remembered(method: F) -> F:
-    """Memoise in `self.memo`. Unlike functools.cache it stays in Python, so deep recursion needs no C stack."""
-
-    @wraps(method)
-    def wrapper(self: Any, first: Any, second: Any = None) -> Any:
-        key = (method, first, second)
-        result = self.memo.get(key)
-        if result is None:
-            result = self.memo[key] = method(self, first) if second is None else method(self, first, second)
-        return result
-
-    return wrapper  # type: ignore[return-value]
+from symgates.automaton.diagram import Diagrams, Node
+from symgates.recursion import Memo, remembered
 
 
 class Events:
@@ -30,7 +13,7 @@ class Events:
     def __init__(self, diagrams: Diagrams) -> None:
         self.diagrams = diagrams
         self.never, self.always = diagrams.false, diagrams.true
-        self.memo: dict[Any, Any] = {}
+        self.memo = Memo()
         self.conjunction = _Factoring(self, operator.and_, self.always)
         self.parity = _Factoring(self, operator.xor, self.never)
 
@@ -50,10 +33,7 @@ class Events:
         width = len((a if a.level <= b.level else b).children)
         lefts = a.children if a.level <= b.level else (a,) * width
         rights = b.children if b.level <= a.level else (b,) * width
-        for left, right in zip(lefts, rights, strict=True):  # noqa: SIM110 (all() would recurse through C)
-            if not self.within(left, right):
-                return False
-        return True
+        return all(map(self.within, lefts, rights))
 
     @remembered
     def hull(self, event: Node) -> Node:
@@ -102,7 +82,7 @@ class _Factoring:
         self._events = events
         self._join = join
         self.unit = unit
-        self.memo: dict[Any, Any] = {}
+        self.memo = events.memo
 
     @remembered
     def split(self, event: Node) -> tuple[Node, Node]:

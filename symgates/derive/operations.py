@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from symgates.algebra.arithmetic import add, common_factors, divide, multiply, subtract
 from symgates.algebra.expansion import Distributor, expanded, repeats_a_leaf
 from symgates.algebra.relations import Relation
+from symgates.algebra.simplify import SHORT, shorter
 from symgates.algebra.terms import (
     IF,
     MAX,
@@ -37,7 +38,6 @@ ASSOCIATIVE = (PLUS, TIMES, PRODUCT, TNORM, MAX, MIN)
 
 _FEW_PRODUCTS = 24
 _REWRITTEN = 1200  # the size up to which another form of a term is sought
-_SPELLED_OUT = 30  # the size up to which the weight of an event may be split into those of its states
 
 
 class Operations:
@@ -60,8 +60,8 @@ class Operations:
             PLUS: algebra.plus,
             TIMES: algebra.times,
             MINUS: _difference,
-            MIX: self._mix,
-            SHORTER: _shorter,
+            MIX: lambda *args: algebra.mix(list(zip(args[::2], args[1::2], strict=True))),
+            SHORTER: shorter,
             FLATTEN: self._flatten,
         }
         return own.get(node.op) or (lambda *args: algebra.apply(node.op, args, node.value))
@@ -70,10 +70,7 @@ class Operations:
         """Entries in their final form, with a definite t-norm written out."""
         if self.is_entangled:
             entries = list(map(self.shortened, entries))
-        calculus = self._algebra.calculus
-        return (
-            list(map(self._algebra.spell, entries)) if calculus.times == TNORM and calculus.tnorm else entries
-        )
+        return list(map(self._algebra.spell, entries)) if self._algebra.calculus.written_tnorm else entries
 
     @cached_property
     def is_entangled(self) -> bool:
@@ -84,25 +81,7 @@ class Operations:
         if model.function is None or any(count > 1 for count in owners.values()):
             return True
         plain = all(it.op == PARAMETER or it in (ZERO, ONE) for table in tables for it in table)
-        return model.calculus.is_max and (bool(model.algebra.assumptions) or not plain)
-
-    def _mix(self, *args: Term) -> Term:
-        algebra = self._algebra
-        weights: dict[Term, Term] = {}
-        for weight, rest in zip(args[::2], args[1::2], strict=True):
-            if weight is not ZERO and rest is not ZERO:
-                weights[rest] = algebra.plus(weights[rest], weight) if rest in weights else weight
-        shared, rests = ONE, list(weights)
-        if len(rests) > 1 and not algebra.calculus.is_max:
-            shared, rests = common_factors(PRODUCT, rests)
-        products = [algebra.times(weight, rest) for weight, rest in zip(weights.values(), rests, strict=True)]
-        total = algebra.plus(*products) if products else ZERO
-        if not algebra.calculus.is_max and len(rests) == 2 and ONE in rests and add(*weights.values()) is ONE:
-            weight, rest = next(it for it in zip(weights.values(), rests, strict=True) if it[1] is not ONE)
-            total = _shorter(
-                total, subtract(ONE, multiply(weight, subtract(ONE, rest)))
-            )  # this row makes it an "or"
-        return algebra.times(shared, total)
+        return model.calculus.overlaps and (bool(model.algebra.assumptions) or not plain)
 
     def _flatten(self, term: Term) -> Term:
         if (
@@ -114,13 +93,13 @@ class Operations:
         flat = self._by_events(term)
         if flat is None or flat.size > _REWRITTEN:
             return term
-        return self.shortened(flat) if flat.size <= _SPELLED_OUT else flat
+        return self.shortened(flat) if flat.size <= SHORT else flat
 
     def shortened(self, term: Term) -> Term:
         """The normal form, where it is no longer: it shows every cancellation and every dominated term."""
         if term.size > _REWRITTEN or not term.args:
             return term
-        if self._algebra.calculus.is_max:
+        if self._algebra.calculus.overlaps:
             flat = self._fully(term)
             return flat if flat is not None and flat.size <= term.size else term
         if not repeats_a_leaf(term):
@@ -146,12 +125,6 @@ def _difference(a: Term, b: Term) -> Term:
         return subtract(a, b)
     shared, rests = common_factors(PRODUCT, [a, b])
     return multiply(shared, subtract(*rests))
-
-
-def _shorter(*forms: Term) -> Term:
-    """A long form has to be much shorter to displace the first, which is the plainer."""
-    shortest = min(forms, key=lambda form: form.size)
-    return shortest if shortest.size <= _SPELLED_OUT or 4 * shortest.size < 3 * forms[0].size else forms[0]
 
 
 def _parity(even: bool, bias: Term) -> Term:

@@ -1,16 +1,16 @@
 """The plan of an entry: a closed form over the weights of events, found before any parameter is seen."""
 
-from functools import lru_cache
-from typing import Any
+from functools import partial
 
-from symgates import limits
+from symgates.algebra.calculi import Calculus
 from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, make, number
-from symgates.derive.events import Events, remembered
+from symgates.automaton.diagram import Node
+from symgates.automaton.function import Function
+from symgates.derive.events import Events
 from symgates.derive.operations import FLATTEN, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES
 from symgates.derive.thresholds import thresholded
-from symgates.model.combination import Function
-from symgates.model.diagram import Node
 from symgates.model.gate import Event, Model
+from symgates.recursion import remembered
 
 
 def plan_of(model: Model, y: int) -> Term:
@@ -18,18 +18,13 @@ def plan_of(model: Model, y: int) -> Term:
     if model.function is None:
         assert model.formula is not None
         return model.formula[y]
-    plan = plan_for(model.function, y, model.calculus.is_max)
+    plan = model.remember(("plan", y), partial(plan_for, model.function, y, model.calculus))
     return thresholded(model, y, plan) if model.threshold else plan
 
 
-def plan_for(function: Function, value: int, is_max: bool) -> Term:
-    with limits.headroom():
-        return _planner(function, is_max).entry(value)
-
-
-@lru_cache(maxsize=4)
-def _planner(function: Function, is_max: bool) -> "_Planner":
-    return _MaxPlanner(function) if is_max else _SumPlanner(function)
+def plan_for(function: Function, value: int, calculus: Calculus) -> Term:
+    with function.diagrams.lock:
+        return (_MaxPlanner if calculus.overlaps else _SumPlanner)(function).entry(value)
 
 
 def _minus(a: Term, b: Term) -> Term:
@@ -42,7 +37,7 @@ class _Planner:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.events = Events(function.diagrams)
-        self.memo: dict[Any, Any] = {}
+        self.memo = self.events.memo
 
     def entry(self, y: int) -> Term:
         return self.plan(self.function.map(lambda value: int(value == y)).root, True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     IF,
     LOCAL,
@@ -22,6 +22,8 @@ from symgates.algebra.terms import (
     operands,
     replaced,
 )
+from symgates.automaton.diagram import Node
+from symgates.automaton.function import Function
 from symgates.derive.columns import evaluate, schedule
 from symgates.derive.entries import derive_entry
 from symgates.derive.operations import FLATTEN, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES, Operations
@@ -29,8 +31,6 @@ from symgates.derive.plans import plan_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.derive.thresholds import reached
 from symgates.errors import LimitError
-from symgates.model.combination import Function
-from symgates.model.diagram import Node
 from symgates.model.gate import Model
 
 _MOST_TERMS = 16
@@ -74,7 +74,7 @@ def _steps(model: Model, given: Sequence[int], y: int) -> list[Step]:
         del steps[1:]
     if replay.operations.is_entangled:
         steps.append(Step(replay.operations.shortened(replay.values[plan]), replay.rewriting_law()))
-    steps.append(Step(entry, "the t-norm, written out" if model.calculus.is_max else "arithmetic"))
+    steps.append(Step(entry, "the t-norm, written out" if model.calculus.overlaps else "arithmetic"))
     kept = steps[:1]
     for step in steps[1:]:
         if step.term is not kept[-1].term:
@@ -114,9 +114,9 @@ class _Replay:
             return [Step(written, "the formula, with the local weights put in")]
         terms = self._terms(model.function, y)
         regrouping = (
-            "regrouping: overlaps do not change a maximum" if model.calculus.is_max else "independence"
+            "regrouping: overlaps do not change a maximum" if model.calculus.overlaps else "independence"
         )
-        if not model.calculus.is_max and any(it.op == MINUS for it in self._used()):
+        if not model.calculus.overlaps and any(it.op == MINUS for it in self._used()):
             regrouping = "complement, and independence"
         if any(it.op == PARITY for it in self._used()):
             regrouping = "parity: 1 - 2P multiplies under exclusive or"
@@ -217,7 +217,7 @@ class _Replay:
 
     def _law(self, op: str, args: Sequence[Term], value: Term, node: Term | None = None) -> str:
         calculus = self._model.calculus
-        assumes = calculus.is_max and self._model.algebra.assumptions and op not in (IF, TNORM)
+        assumes = calculus.overlaps and self._model.algebra.assumptions and op not in (IF, TNORM)
         if assumes and self._unassuming.of(node or make(op))(*args) is not value:
             return "assumption"
         if op == FLATTEN:
@@ -236,7 +236,7 @@ class _Replay:
         return "absorption" if op in (MAX, MIN) and (dropped or repeated) else "reordering"
 
     def rewriting_law(self) -> str:
-        if not self._model.calculus.is_max:
+        if not self._model.calculus.overlaps:
             return "expansion, and like terms"
         return "distributivity, and absorption" + " under the assumptions" * bool(
             self._model.algebra.assumptions

@@ -12,12 +12,11 @@ from typing import Any, overload
 
 import numpy as np
 
-from symgates import limits
 from symgates.algebra.names import family_of
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import LOCAL, Term, fold, parameter, parameters_of, replaced, subterms
+from symgates.automaton.function import Function
 from symgates.derive.columns import Column, evaluate
-from symgates.model.combination import Function
 from symgates.model.gate import Model
 
 _MOST_PARENTS = 24  # past this there is no table, and one entry gains nothing
@@ -163,11 +162,10 @@ def symmetry_of(model: Model) -> Symmetry | None:
         return rows == second.rows and swapped == assumed and _is_symmetric(function, k, k + 1)
 
     classes = [range(1)]
-    with limits.headroom():
-        for k in range(size - 1):
-            classes[-1:] = (
-                [range(classes[-1].start, k + 2)] if is_swappable(k) else [classes[-1], range(k + 1, k + 2)]
-            )
+    for k in range(size - 1):
+        classes[-1:] = (
+            [range(classes[-1].start, k + 2)] if is_swappable(k) else [classes[-1], range(k + 1, k + 2)]
+        )
     classes = [members for members in classes if len(members) > 1]
     if sum(len(members) - 1 for members in classes) < max(1, size // 3):
         return None  # a pair or two save fewer derivations than renaming costs

@@ -1,8 +1,13 @@
 """MAX with threshold: an entry becomes 1 once enough causes, or combinations of them, support its state."""
 
+from collections.abc import Sequence
+from functools import reduce
+
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import Relation
+from symgates.algebra.semiring import Semiring, Weight
 from symgates.algebra.terms import IF, MAX, MIN, ONE, PRODUCT, SUM, TNORM, ZERO, Term, make, number, subterms
+from symgates.automaton.fold import forward, unrolled
 from symgates.errors import InputError
 from symgates.model.gate import Event, Model
 
@@ -25,36 +30,52 @@ def reached(model: Model, y: int) -> Term:
         for place, it in enumerate(latents)
     ]
     leak = next((row[y] for row, it in zip(rows, latents, strict=True) if it.is_leak and y < len(row)), ZERO)
-    if model.calculus.tnorm_name == "min":
-        return _exceeds(_count_under_min(rows, y, leak, bound), number(bound - 1))
-    return _exceeds(_ranked(rows, y, bound), leak)
+    if model.calculus.times == MIN:  # a minimum exceeds the leak just when every weight does
+        passing = [[_exceeds(weight, leak) for weight in row] for row in rows]
+        return _exceeds(_reaching(_Counts(bound), passing, y), number(bound - 1))
+    best = _reaching(_Ranking(bound), [[(weight,) for weight in row] for row in rows], y)
+    return _exceeds(best[bound - 1] if len(best) >= bound else ZERO, leak)
 
 
-def _count_under_min(rows: list[list[Term]], y: int, leak: Term, bound: int) -> Term:
-    """A minimum exceeds the leak just when every weight does, so the counts of the rules multiply."""
-    lower, exact = ONE, ZERO  # assignments so far that stay under y, and that reach it
-    for row in rows:
-        passing = [_exceeds(weight, leak) for weight in row]
-        exact = _sum([make(PRODUCT, (exact, _sum(passing))), make(PRODUCT, (lower, _sum(passing[y:])))])
-        lower = make(PRODUCT, (lower, _sum(passing[:y])))
-        lower, exact = (make(MIN, (count, number(bound))) for count in (lower, exact))
-    return exact
+def _reaching(semiring: Semiring[Weight], rows: Sequence[Sequence[Weight]], y: int) -> Weight:
+    """The fold over the assignments whose maximum is y. The rows end at the state y."""
+    layers, ends = unrolled(
+        [False], range(len(rows)), lambda level, seen: [seen or z == y for z in range(len(rows[level]))]
+    )
+    return dict(zip(ends, forward(semiring, layers, rows, [semiring.one]), strict=True)).get(
+        True, semiring.zero
+    )
 
 
-def _ranked(rows: list[list[Term]], y: int, rank: int) -> Term:
-    """The joint weight at `rank` among the assignments with maximum y. Only the best `rank` are kept."""
+class _Counts(Semiring[Term]):
+    """Whole numbers that stop at a bound, as terms that generated code can compute too."""
 
-    def extended(best: list[Term], weights: list[Term]) -> list[Term]:
-        result: list[Term] = []
-        for weight in weights:
-            result = _merged(result, [make(TNORM, (it, weight)) for it in best], rank)
-        return result
+    zero, one = ZERO, ONE
 
-    lower: list[Term] = [ONE]
-    exact: list[Term] = []
-    for row in rows:
-        lower, exact = extended(lower, row[:y]), _merged(extended(exact, row), extended(lower, row[y:]), rank)
-    return exact[rank - 1] if len(exact) >= rank else ZERO
+    def __init__(self, bound: int) -> None:
+        self._bound = number(bound)
+
+    def plus(self, *weights: Term) -> Term:
+        return make(MIN, (_sum(list(weights)), self._bound))
+
+    def times(self, *weights: Term) -> Term:
+        return make(PRODUCT, weights)
+
+
+class _Ranking(Semiring[Sequence[Term]]):
+    """The best few joint weights, the largest first."""
+
+    zero, one = (), (ONE,)
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+
+    def plus(self, *weights: Sequence[Term]) -> Sequence[Term]:
+        return reduce(lambda a, b: _merged(list(a), list(b), self._length), weights)
+
+    def times(self, *weights: Sequence[Term]) -> Sequence[Term]:
+        (weight,), best = weights
+        return [make(TNORM, (joint, weight)) for joint in best]
 
 
 def _merged(a: list[Term], b: list[Term], length: int) -> list[Term]:

@@ -3,10 +3,9 @@
 import random
 from collections.abc import Sequence
 
-from symgates.algebra.arithmetic import add
 from symgates.algebra.printer import Printer, number_text, text_spelling
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import MAX, ONE, ZERO, Term
+from symgates.algebra.terms import ONE, ZERO, Term
 from symgates.decide.procedure import PROVED, counterexamples, decide
 from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row, derive_table
@@ -36,8 +35,8 @@ def require_normalised_table(model: Model, columns: Sequence[Column]) -> None:
 
 
 def require_normalised(model: Model, given: Sequence[int], entries: Sequence[Term]) -> None:
-    algebra, is_max = model.algebra, model.calculus.is_max
-    total = algebra.apply(MAX, entries) if is_max else add(*entries)
+    algebra = model.algebra
+    total = algebra.total(entries)
     states = listed(parent.states[state] for parent, state in zip(model.parents, given, strict=True))
     decision = decide(Relation(total, "==", ONE), algebra)
     found = decision.counterexample
@@ -48,7 +47,7 @@ def require_normalised(model: Model, given: Sequence[int], entries: Sequence[Ter
         )
         raise InputError(
             f"formula: the row ({states}) {'is not' if found else 'could not be proved'} normalised: "
-            f"its {'maximum' if is_max else 'sum'} is {brief(shown)}"
+            f"its {model.calculus.total} is {brief(shown)}"
             + (f", which is {number_text(found.left)} at {values}" if found and values else "")
             + ". Correct the formula, or define the gate by combine."
         )

@@ -2,13 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from symgates.algebra.calculi import Calculus
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     LOCAL,
     NUMBER,
@@ -22,13 +22,14 @@ from symgates.algebra.terms import (
     parameters_of,
     subterms,
 )
+from symgates.automaton.function import Function
 from symgates.errors import InputError, at
-from symgates.model.combination import Function
 from symgates.model.labelled import one_row
 from symgates.model.variables import Variable
 from symgates.notation.syntax import Syntax
 
 Row = tuple[Term, ...]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,20 @@ class Model:
     def calculus(self) -> Calculus:
         return self.algebra.calculus
 
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Keep a result for as long as this gate lives."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: Result = self._memo[key]
+        return result
+
+    @cached_property
+    def _memo(self) -> dict[Hashable, Any]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
     @cached_property
     def parameters(self) -> list[str]:
         weights = [weight for latent in self.latents for row in latent.rows for weight in row]
@@ -108,7 +123,7 @@ class Model:
         """Whether its entries are identities between polynomials, which rest on no assumption."""
         weights = [weight for latent in self.latents for row in latent.rows for weight in row]
         terms = subterms([*weights, *(() if self.function else self.formula or ())])
-        return not self.calculus.is_max and all(
+        return not self.calculus.overlaps and all(
             not term.args or term.op in (SUM, PRODUCT) or (term.op == QUOTIENT and term.args[1].op == NUMBER)
             for term in terms
         )

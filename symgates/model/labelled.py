@@ -49,6 +49,8 @@ def one_row(parents: Sequence[Variable], given: Any) -> list[Any]:
     """The states in `1,0`, in `Flu=yes,Cold=no`, in a sequence or in labelled data, in the parents' order."""
     if isinstance(given, str):
         given = _from_text(parents, given)
+    if _holds_labelled(given) and len(given) == 1:
+        return one_row(parents, given[0])
     if isinstance(given, Set):
         raise InputError("a set has no order. Pass a list, or a mapping from each parent to its state.")
     states = in_order(parents, given)
@@ -56,6 +58,11 @@ def one_row(parents: Sequence[Variable], given: Any) -> list[Any]:
     if any(cell.size != 1 for cell in cells) if states else cells[0].ndim > 1 and len(cells[0]) > 1:
         raise InputError("one row of states is due, and this has several.")
     return [state for cell in cells for state in cell.flat]
+
+
+def _holds_labelled(data: Any) -> bool:
+    kinds = dict(zip(map(type, data), data, strict=True)) if isinstance(data, list | tuple) else {}
+    return any(hasattr(row, "keys") or labelled(row) for row in kinds.values())
 
 
 def _from_text(parents: Sequence[Variable], text: str) -> list[str] | dict[str, str]:
@@ -73,11 +80,13 @@ def many_rows(parents: Sequence[Variable], data: Any) -> Any:
     """The places of the states in one row or in an array of rows, with the parents along the last axis."""
     data = _from_text(parents, data) if isinstance(data, str) else data
     if (columns := in_order(parents, data)) is not None:
+        if len({tuple(column.keys()) for column in columns if hasattr(column, "keys")}) > 1:
+            raise InputError("the parents' columns label their rows differently. Join them in one DataFrame.")
         places = [_places(column, parent.index) for parent, column in zip(parents, columns, strict=True)]
         if len({column.shape for column in places} - {()}) > 1:
             raise InputError("the parents' columns differ in length.")
         return np.stack(np.broadcast_arrays(*places), axis=-1)
-    if isinstance(data, list | tuple) and any(labelled(row) for row in data[:1]):
+    if _holds_labelled(data):
         return np.array([many_rows(parents, row) for row in data])
     try:
         rows = np.asarray(data)

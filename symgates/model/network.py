@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symgates.algebra.calculi import Calculus
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import NUMBER, PARAMETER, Term, parameters_of, subterms
 from symgates.model.gate import Model
 from symgates.model.variables import Names, Variable

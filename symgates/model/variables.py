@@ -1,5 +1,6 @@
 """Discrete variables, and the one place that settles which variable or state a name or a number means."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
@@ -9,12 +10,12 @@ from functools import cached_property
 
 from symgates import limits
 from symgates.errors import AmbiguityError, InputError, LimitError, listed, unknown
-from symgates.model.words import digits_in, falling_pair, opposes, truth
+from symgates.model.words import NUMERAL, digits_in, falling_pair, opposes, span_of, truth
 
 UNKNOWN = "unknown"  # as the key `order` of a variable
 
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
-_NUMERAL = re.compile(r"[-+]?(?=\.?[0-9])[0-9]{0,18}\.?[0-9]{0,18}")
+_NUMERAL = re.compile(NUMERAL)
 
 
 def label(name: object) -> str:
@@ -89,6 +90,15 @@ class Variable:
         return _integers(self.states) or tuple(map((self.ascending or places).index, places))
 
     @cached_property
+    def quantities(self) -> tuple[Fraction, ...] | None:
+        """A number within each state, where their names are quantities and `values` are only their ranks."""
+        spans = [span for span in map(span_of, self.states) if span]
+        if len(spans) < len(self.states):
+            return None
+        found = tuple(Fraction(high if low == -math.inf else low) for low, high in spans)
+        return None if found == self.values else found
+
+    @cached_property
     def has_integer_states(self) -> bool:
         return _integers(self.states) is not None
 
@@ -114,9 +124,10 @@ class Variable:
 
     def at_place(self, number: object) -> int:
         """`index`, where numbers are also known to go by their place, as they do in an array."""
-        place = self.index(number)
         if isinstance(number, bool | str) or number not in range(len(self.states)):
-            return place
+            return self.index(number)
+        is_range = all(span and span[0] < span[1] for span in map(span_of, self.states))
+        place = int(float(label(number))) if is_range else self.index(number)
         return self._only(
             label(number), {int(float(label(number))): "by its place"} | {place: "by its value"}
         )
@@ -131,8 +142,11 @@ class Variable:
 
     def _readings(self, number: Fraction) -> dict[int, str]:
         """Each state that a number could mean, and why."""
-        if numerals := _numerals(self.states):
-            return {numerals.index(number): "by its value"} if number in numerals else {}
+        spans = list(map(span_of, self.states))
+        if (number, number) in spans or _numerals(self.states):
+            return {spans.index((number, number)): "by its value"} if (number, number) in spans else {}
+        holding = [place for place, span in enumerate(spans) if span and span[0] <= number <= span[1]]
+        within = dict.fromkeys(holding if all(spans) else (), "by its value")
         places = range(len(self.states))
         numberings: dict[str, Sequence[int] | None] = {"by its place in the list": places}
         if self.boolean_places:
@@ -142,11 +156,12 @@ class Variable:
             if self.typed not in ((), self.states) and digits != tuple(places):
                 numberings = {"counting from the lowest": places} | numberings
                 numberings["by its place in the list"] = list(map(self.typed.index, self.states))
-        return {
+        readings = {
             numbers.index(int(number)): why
             for why, numbers in numberings.items()
             if numbers and number.denominator == 1 and int(number) in numbers
         }
+        return readings if readings.keys() >= within.keys() or not readings else within | readings
 
     def _only(self, number: str, readings: dict[int, str]) -> int:
         if len(readings) > 1:

@@ -1,12 +1,19 @@
 """What the names of states say by themselves. Yes and no give an order; other words can only speak against one."""
 
 import itertools
+import math
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 _YES = frozenset({"yes", "y", "true", "t", "present", "on", "+", "positive", "oui", "vrai", "ja", "⊤"})
 _NO = frozenset({"no", "n", "false", "f", "absent", "off", "-", "−", "negative", "non", "faux", "nein", "⊥"})
 _NEGATION = re.compile(r"(?:¬|~|!|not[ _-]|no[ _-])\s*(.+)")
+NUMERAL = r"[-+]?(?=\.?[0-9])[0-9]{0,18}\.?[0-9]{0,18}(?:[eE][-+]?[0-9]{1,3})?"
+_SPAN = re.compile(
+    rf"(?:(?P<below>[<≤]=?)|(?P<above>[>≥]=?)|[][(])? ?(?P<first>{NUMERAL})"
+    rf"(?: ?(?:[-–;,]|to|\.\.) ?(?P<second>{NUMERAL})|(?P<more>\+))?[][)]?"
+)
 _NUMBERED = re.compile(r"(\D+?)[ _]?([0-9]{1,9})")
 
 # The grades that each word can stand for. "Normal" lies below "mild", and yet above "low".
@@ -61,3 +68,16 @@ def _grades(state: str) -> tuple[float, float]:
             shift = degree * (sum(grades) / 2 - 2)
             return grades[0] + shift, grades[1] + shift
     return _GRADES.get(word, (0, 9))
+
+
+def span_of(state: str) -> tuple[Fraction | float, Fraction | float] | None:
+    """The numbers that a name such as `2`, `0-3`, `[1;5[`, `3+` or `<5` stands for, ends included."""
+    if not (match := _SPAN.fullmatch(state)):
+        return None
+    first, second = (Fraction(it) if it else None for it in (match["first"], match["second"]))
+    assert first is not None
+    if second is not None:
+        return first, second
+    if match["below"]:
+        return -math.inf, first
+    return first, math.inf if match["above"] or match["more"] else first

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from symgates.algebra.arrays import UFUNCS
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import value_at
-from symgates.algebra.terms import MIN, ONE, PRODUCT, Rational, Term
+from symgates.algebra.terms import ONE, Rational, Term
 from symgates.model.network import Table
 from symgates.networks.forms import Forms
 
@@ -52,14 +53,19 @@ class Domain:
 
 def floats(calculus: Calculus) -> Domain:
     """For a calculus whose ⊗ is the product. An underflow has to raise FloatingPointError."""
-    return Domain("in floats", _float, float, np.multiply, _total(calculus), FLOAT_ENTRIES)
+    return Domain("in floats", _float, float, np.multiply, UFUNCS[calculus.plus].reduce, FLOAT_ENTRIES)
 
 
 def decimals(calculus: Calculus) -> Domain:
     """Floating point that does not underflow, in the context `WIDE_RANGE`."""
     name = "for weights too small for floats"
     return Domain(
-        name, lambda it: as_decimal(it.value), object, np.multiply, _total(calculus), DECIMAL_ENTRIES
+        name,
+        lambda it: as_decimal(it.value),
+        object,
+        np.multiply,
+        UFUNCS[calculus.plus].reduce,
+        DECIMAL_ENTRIES,
     )
 
 
@@ -70,9 +76,10 @@ def fractions(calculus: Calculus) -> Domain:
             b if a == 1 or b == 0 else a if b == 1 or a == 0 else value_at(calculus.tnorm, {"a": a, "b": b})
         )
 
-    own: dict[str, Any] = {PRODUCT: np.multiply, MIN: np.minimum}
-    times = own.get(calculus.times) or np.frompyfunc(tnorm, 2, 1)
-    return Domain("in exact numbers", lambda it: it.value, object, times, _total(calculus), EXACT_ENTRIES)
+    times = UFUNCS.get(calculus.times) or np.frompyfunc(tnorm, 2, 1)
+    return Domain(
+        "in exact numbers", lambda it: it.value, object, times, UFUNCS[calculus.plus].reduce, EXACT_ENTRIES
+    )
 
 
 def terms(forms: Forms) -> Domain:
@@ -89,10 +96,6 @@ def as_decimal(value: Rational | float | Decimal) -> Decimal:
     if isinstance(value, Fraction):
         return WIDE_RANGE.divide(value.numerator, value.denominator)
     return Decimal(value)
-
-
-def _total(calculus: Calculus) -> Callable[[Any], Any]:
-    return (np.maximum if calculus.is_max else np.add).reduce
 
 
 def _float(weight: Term) -> float:

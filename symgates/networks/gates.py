@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from symgates import limits
-from symgates.algebra.calculi import MAX_TNORM
 from symgates.algebra.expansion import expanded
-from symgates.algebra.semiring import Algebra
-from symgates.algebra.terms import ONE, TNORM, ZERO
+from symgates.algebra.simplify import Algebra
+from symgates.algebra.terms import ONE, ZERO
+from symgates.automaton.fold import Layer, commute, forward
 from symgates.derive.columns import evaluate
 from symgates.derive.plans import plan_of
 from symgates.derive.validity import require_normalised
 from symgates.errors import LimitError, at
-from symgates.model.diagram import next_layer
-from symgates.model.gate import Event, Latent, Model
+from symgates.model.gate import Latent, Model
 from symgates.model.network import Net, Node, Table
 from symgates.model.variables import Variable
 from symgates.networks.elimination import observed
@@ -28,8 +27,6 @@ from symgates.networks.forms import Forms
 CHAIN_ENTRIES = 2**24
 _WIDE = 6  # parents
 _FEW_ROWS = 256  # up to this many, a gate's closed forms serve a symbolic query better than its chain
-
-Steps = list[list[int]]  # for each remainder of f before a layer and each state of ζ, the remainder after it
 
 
 def has_diagram(gate: Model) -> bool:
@@ -63,15 +60,13 @@ def tabulated(gate: Model, evidence: Mapping[str, int]) -> Table:
 
 
 def chained(gate: Model, ranks: Mapping[str, int]) -> list[Table]:
-    """A table for each layer of f's diagram, from what remains of f before the layer to what remains after."""
-    name, size = gate.output.name, len(gate.output.states)
-    latents, layers, leaves = _layers(gate)
-    _sort_interchangeable(gate, latents, layers, ranks)
-    if not layers:
-        return [Table.of([name], [ONE if y == leaves[0] else ZERO for y in range(size)])]
-    layers[-1] = [[leaves[it] for it in step] for step in layers[-1]]
-    widths = [*map(len, layers), size]
-    shapes = [(widths[k], len(gate.latents[it].rows), widths[k + 1]) for k, it in enumerate(latents)]
+    """A table for each layer of f, from what remains of f before the layer to what remains after."""
+    assert gate.function is not None
+    name, layers = gate.output.name, _in_network_order(gate, gate.function.layers, ranks)
+    widths = [*(len(layer.moves) for layer in layers), len(gate.output.states)]
+    shapes = [
+        (widths[k], len(gate.latents[layer.latent].rows), widths[k + 1]) for k, layer in enumerate(layers)
+    ]
     if sum(map(math.prod, shapes)) > CHAIN_ENTRIES:
         raise LimitError(
             f"node {name}: its combine has up to {max(widths):,} cases to remember, so its chain of tables passes "
@@ -79,20 +74,26 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Table]:
         )
     links: list[Hashable] = [*((name, k) for k in range(len(layers))), name]
     tables: list[Table] = []
-    for k, (place, steps, shape) in enumerate(zip(latents, layers, shapes, strict=True)):
-        weights = np.full(shape, ZERO, dtype=object)
-        for before, step in enumerate(steps):
-            for after in set(step):
-                states = tuple(state for state, it in enumerate(step) if it == after)
-                weights[before, :, after] = gate.weights(Event(place, states))
-        latent = gate.latents[place]
+    for k, (layer, shape) in enumerate(zip(layers, shapes, strict=True)):
+        latent, weights = gate.latents[layer.latent], np.full(shape, ZERO, dtype=object)
+        for before, targets in enumerate(layer.moves):
+            ends = list(dict.fromkeys(targets))
+            step = [Layer(layer.latent, [list(map(ends.index, targets))])]
+            for x, row in enumerate(latent.rows):
+                weights[before, x, ends] = forward(gate.algebra, step, [row], [ONE]) if ends[1:] else ONE
         cause: Hashable = None if latent.parent is None else gate.parents[latent.parent].name
-        if latent.when:
-            tables += _tests(gate, place)
+        if not _reads(layer):
+            cause, weights = None, weights[:, :1]
+        elif latent.when:
+            tables += _tests(gate, layer.latent)
             cause = tables[-1].variables[-1]
         fixed = {links[0]: 0, None: 0}  # the first layer has one remainder, and a leak one row
         tables.append(Table(*observed((links[k], cause, links[k + 1]), weights, fixed)))
     return tables
+
+
+def _reads(layer: Layer) -> bool:
+    return any(len(set(targets)) > 1 for targets in layer.moves)
 
 
 def ranks_of(net: Net) -> dict[str, int]:
@@ -112,28 +113,8 @@ def ranks_of(net: Net) -> dict[str, int]:
     return ranks
 
 
-def _layers(gate: Model) -> tuple[list[int], list[Steps], list[int]]:
-    """The latent variable and the steps of each layer, and the state of Y at each end."""
-    assert gate.function is not None
-    latents, layers = [], []
-    live = [gate.function.root]
-    while (top := min(live, key=lambda it: it.level)).children:
-        steps, live = next_layer(live, top.level, len(top.children))
-        layers.append(steps)
-        latents.append(gate.function.diagrams.latent(top))
-    return latents, layers, [leaf.value for leaf in live]
-
-
-def _sort_interchangeable(
-    gate: Model, latents: list[int], layers: list[Steps], ranks: Mapping[str, int]
-) -> None:
+def _in_network_order(gate: Model, layers: Sequence[Layer], ranks: Mapping[str, int]) -> list[Layer]:
     """Where f is symmetric, take the parents in the network's order, which keeps dependent ones together."""
-
-    def commute(first: Steps, second: Steps) -> bool:
-        pairs = list(itertools.combinations(range(len(first[0])), 2))
-        return len(first[0]) == len(second[0]) and all(
-            second[step[a]][b] == second[step[b]][a] for step in first for a, b in pairs
-        )
 
     def rank(place: int) -> int:
         latent = gate.latents[place]
@@ -141,8 +122,9 @@ def _sort_interchangeable(
         return -1 if parent is None else ranks[gate.parents[parent].name]
 
     cuts = [k for k in range(1, len(layers)) if not commute(layers[k - 1], layers[k])]
-    for start, end in itertools.pairwise([0, *cuts, len(layers)]):
-        latents[start:end] = sorted(latents[start:end], key=rank)
+    runs = [layers[start:end] for start, end in itertools.pairwise([0, *cuts, len(layers)])]
+    latents = [latent for run in runs for latent in sorted((layer.latent for layer in run), key=rank)]
+    return [Layer(latent, layer.moves) for latent, layer in zip(latents, layers, strict=True)]
 
 
 def _tests(gate: Model, place: int) -> Iterator[Table]:
@@ -213,7 +195,7 @@ def _absorbing(
                 tuple(forms.total(*map(forms.algebra.times, prior, column)) for column in columns)
                 for prior in table.weights.reshape(-1, len(rows))
             )
-            if len(columns) > 2 and not gate.calculus.is_max:  # so that the sum of several states cancels
+            if len(columns) > 2 and gate.calculus.subtracts:  # so that the sum of several states cancels
                 rows = tuple(tuple(expanded(weight, 40) for weight in row) for row in rows)
             cause = table.variables[0] if table.variables[1:] else None
         parent = None if cause is None else places.setdefault(cause, len(places))
@@ -223,6 +205,6 @@ def _absorbing(
 
 def _unspelled(gate: Model) -> Model:
     """The gate with its t-norm left abstract, since one that is written out hides what dominates."""
-    if gate.calculus.times != TNORM or gate.calculus.is_abstract:
+    if not gate.calculus.written_tnorm:
         return gate
-    return replace(gate, algebra=Algebra(MAX_TNORM, gate.algebra.assumptions))
+    return replace(gate, algebra=Algebra(gate.calculus.general, gate.algebra.assumptions))

@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symgates import limits
+from symgates.algebra.calculi import Conditioning
 from symgates.algebra.expansion import is_zero
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import MIN, ONE, PRODUCT, TNORM, ZERO, Term, number
+from symgates.algebra.simplify import Algebra
+from symgates.algebra.terms import ONE, ZERO, Term, number
 from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
 from symgates.model.network import Net, Node, Question, Table, ancestry
 from symgates.networks import domains
 from symgates.networks.elimination import eliminate, schedule
-from symgates.networks.forms import Forms
+from symgates.networks.forms import Forms, forms_for
 from symgates.networks.gates import chained, closed_tables, has_diagram, ranks_of, tabulated
 
 ANSWER_ENTRIES = 2**16
@@ -56,7 +57,7 @@ class Inference:
         """A weight for each state of the targets, the last varying fastest, or the one of a proposition."""
         calculus = self.net.calculus
         conditioned = bool(question.evidence) and not joint
-        if conditioned and calculus.times == TNORM:
+        if conditioned and calculus.conditioning is None:
             raise InputError(
                 "possibilities are conditioned under max-min and max-product, and not under "
                 f"{calculus.name}. {_JOINT}"
@@ -64,13 +65,11 @@ class Inference:
         task = self._task(question)
         wanted = slice(1 if question.claim else 0, None)
         is_numeric = all(it.is_numeric for it in task.nodes) and all(it.is_numeric for it in task.tables)
-        with limits.headroom():
-            if calculus.is_abstract or not is_numeric:
-                return [*self._symbolic(task, conditioned, wanted)]
-            return [
-                number(it) if exact else _rounded(it)
-                for it in self._numeric(task, conditioned, exact)[wanted]
-            ]
+        if calculus.takes_tnorm or not is_numeric:
+            return [*self._symbolic(task, conditioned, wanted)]
+        return [
+            number(it) if exact else _rounded(it) for it in self._numeric(task, conditioned, exact)[wanted]
+        ]
 
     def _task(self, question: Question) -> _Task:
         keep = {it.name: len(it.states) for it in question.targets}
@@ -113,17 +112,19 @@ class Inference:
             weights, constants = eliminate(tables, task.evidence, plan, domain)
             if conditioned and not (any(weights) and all(constants)):
                 raise _impossible(task.question)
-            if not conditioned or calculus.times == MIN:  # a product's constants cancel in the quotient
+            if (
+                not conditioned or calculus.conditioning is Conditioning.RAISING
+            ):  # a product's constants cancel in the quotient
                 scale = reduce(domain.times, [np.array([it], domain.dtype) for it in constants], domain.one)
                 weights = list(domain.times(np.array(weights, domain.dtype), scale))
             if not conditioned:
                 return weights
-            total = max(weights) if calculus.is_max else sum(weights)
-            if calculus.times == MIN:
+            total = domain.total(np.array(weights, domain.dtype))
+            if calculus.conditioning is Conditioning.RAISING:
                 return [1 if weight == total else weight for weight in weights]
             return [weight / (Fraction(total) if exact else total) for weight in weights]
 
-        if exact or calculus.times != PRODUCT:  # ties decide a min-based posterior, so nothing may round
+        if exact or not calculus.multiplies:  # ties decide a min-based posterior, so nothing may round
             return run(domains.fractions(calculus))
         if plan.largest > _SMALL_TABLE:
             try:
@@ -140,17 +141,17 @@ class Inference:
         return eliminate(tables, evidence, schedule(tables, evidence, keep), domains.terms(forms))
 
     def _symbolic(self, task: _Task, conditioned: bool, wanted: slice) -> list[Term]:
-        algebra, forms = self.net.algebra, Forms(self.net.algebra)
+        algebra = Algebra(self.net.calculus, self.net.algebra.assumptions)  # its memos end with the query
+        forms = forms_for(algebra)
         weights, constants = self._closed(task, forms)
         if conditioned and (all(map(_vanishes, weights)) or any(map(_vanishes, constants))):
             raise _impossible(task.question)
         scale = algebra.times(ONE, *constants)
-        if conditioned and algebra.calculus.times == PRODUCT:
-            total = None
-            if not algebra.calculus.is_max:  # asked for alone, the evidence often has a shorter form
-                alone = self._task(replace(task.question, targets=()))
-                total = algebra.times(ONE, *self._closed(alone, forms)[1])
-            return forms.normalised(weights, scale, total)[wanted]
+        if conditioned and algebra.calculus.conditioning is Conditioning.QUOTIENT:
+            alone = replace(task.question, targets=())
+            return forms.normalised(
+                weights, scale, lambda: algebra.times(ONE, *self._closed(self._task(alone), forms)[1])
+            )[wanted]
         weights = [algebra.times(scale, weight) for weight in weights]
         if not task.question.evidence:
             return forms.distribution(weights)[wanted]

@@ -3,13 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import NUMBER, ONE, TNORM, ZERO, Term, number
+from symgates.algebra.terms import NUMBER, ONE, ZERO, Term
 from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
 from symgates.model.network import Net, Node, Question, Table, ancestry
@@ -106,7 +105,7 @@ def rebuilt(net: Net, order: Sequence[str]) -> Net:
     for name, parents in graph.items():
         variable, family = net.variables[name], Inference(as_joint(whole, [*parents, name]))
         size, given = len(variable.states), _marginal(family, parents)
-        blank = ONE if net.calculus.is_max else number(Fraction(1, size))
+        blank = net.calculus.ignorance(size)
         weights = np.full([*given.shape, size], blank, dtype=object)
         for states, weight in np.ndenumerate(given):
             if weight is not ZERO:
@@ -142,7 +141,7 @@ def _marginal(inference: Inference, names: Sequence[str]) -> Any:
 def _factorises(net: Net, first: Collection[str], second: Collection[str], given: Collection[str]) -> bool:
     """Whether w(a, b, c) ⊗ w(c) = w(a, c) ⊗ w(b, c) everywhere."""
     algebra = net.algebra
-    if net.calculus.times == TNORM:
+    if net.calculus.conditioning is None:
         raise InputError(
             "independence in a joint table rests on conditioning, which among the max calculi is defined "
             "for max-min and max-product. Choose one with --calculus."

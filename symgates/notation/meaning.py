@@ -8,7 +8,7 @@ from typing import NoReturn
 from symgates import limits
 from symgates.algebra.names import canonical, parts
 from symgates.algebra.relations import COMPARISONS, Relation, divisors
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     IF,
     KEPT,
@@ -60,20 +60,18 @@ class Reader:
         return replace(self, weigh=_refuse_event)
 
     def term(self, text: str) -> Term:
-        with limits.headroom():
-            tree = self.tree(text)
-            term = self.algebra.spell(self.build(tree))
-            if _may_divide(tree):
-                self._gather(self.unsimplified().build(tree))
+        tree = self.tree(text)
+        term = self.algebra.spell(self.build(tree))
+        if _may_divide(tree):
+            self._gather(self.unsimplified().build(tree))
         return term
 
     def relations(self, text: str) -> list[Relation]:
         """The links of `a <= b <= c`, or of `a <= b and c <= d`."""
-        with limits.headroom():
-            tree = self.tree(text)
-            found = self._relations(tree, text)
-            for left, _, right in self.unsimplified()._relations(tree, text) if _may_divide(tree) else ():
-                self._gather(left, right)
+        tree = self.tree(text)
+        found = self._relations(tree, text)
+        for left, _, right in self.unsimplified()._relations(tree, text) if _may_divide(tree) else ():
+            self._gather(left, right)
         return [relation.map(self.algebra.spell) for relation in found]
 
     def _gather(self, *written: Term) -> None:
@@ -111,7 +109,7 @@ class Reader:
         if kind == "if":
             return self._conditional(args[0], self.build(args[1]), self.build(args[2]))
         if (
-            kind in ("or", "and") and self.algebra.calculus.is_max
+            kind in ("or", "and") and self.algebra.calculus.overlaps
         ):  # ∨ and ∧, as possibility theory writes them
             return self._apply(MAX if kind == "or" else MIN, [self.build(arg) for arg in args])
         if kind == "call":
@@ -166,7 +164,7 @@ class Reader:
         calculus = self.algebra.calculus
         scales = [it for it in factors if it.op == NUMBER and not 0 <= it.value <= 1]
         degrees = [it for it in factors if it is not ONE and it not in scales]
-        if sign == "·" or calculus.times == PRODUCT or len(degrees) < 2 or ZERO in degrees:
+        if sign == "·" or calculus.multiplies or len(degrees) < 2 or ZERO in degrees:
             return self._apply(PRODUCT, factors)
         if sign == "juxtaposed" and self.juxtaposition is None:
             raise InputError(
@@ -214,6 +212,8 @@ class Reader:
             raise InputError("an exponent must be a whole number.")
         if abs(count) > limits.EXPONENT or abs(count) * len(base.args) > limits.EXPANDED_TERMS:
             raise LimitError(f"the power is too large: exponents go up to {limits.EXPONENT:,}.")
+        if not count and self.weigh is not None:  # the base still limits where it is defined
+            return self._apply(SUM, [ONE, self._apply(PRODUCT, [ZERO, base])], 2)
         if count < 0:
             return self._apply(QUOTIENT, [ONE, self._product([ONE, *[base] * -count], "·")])
         return self._product([ONE, *[base] * count], "*")

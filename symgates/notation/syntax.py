@@ -112,7 +112,7 @@ class _Builder(Transformer[Lexeme, Syntax]):
             if isinstance(part, Lexeme):
                 sign = str(part)
                 continue
-            if sign == "juxtaposed" and (part.kind == "number" or kind in ("/", "//", "%")):
+            if sign == "juxtaposed" and (_runs_into(run[-1], part) or kind in ("/", "//", "%")):
                 raise InputError("an operator is missing, or brackets that show what is divided.")
             if sign == "/" and kind == "*" and part.kind == run[-1].kind == "number":
                 run[-1] = node("/", run[-1], part)  # a fraction of two literals is one number
@@ -162,6 +162,12 @@ class _Builder(Transformer[Lexeme, Syntax]):
 
     def filter(self, test: Syntax) -> Syntax:
         return node("filter", test)
+
+
+def _runs_into(left: Syntax, right: Syntax) -> bool:
+    """Side by side, 1 and \\frac{1}{2} may be one and a half, and 0.(3) a third."""
+    is_numeric = all(part.kind in ("number", "group", "/") for part in walk(right))
+    return right.kind == "number" or (left.kind == "number" and is_numeric)
 
 
 def _joined(kind: str, operands: list[Syntax]) -> Syntax:

@@ -90,11 +90,13 @@ _BREAK = r"(?:\\allowbreak\s*)?"
 _TOKEN = re.compile(
     rf"(?P<word>[A-Za-zα-ω][A-Za-z0-9]*+(?:_[A-Za-z0-9]+)*+(?=[-+*/,)]| [-+a-z]|\Z))"  # most names, and quickly
     rf"|(?P<layout>{_LAYOUT})"
-    rf"|(?P<number>(?:{_DIGITS}(?:{_BREAK}(?:[.．]|\{{,\}}(?=\d)){_BREAK}(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?\d+)?)"
+    rf"|(?P<number>(?:{_DIGITS}(?:{_BREAK}(?:[.．]|\{{,\}}(?=\d)){_BREAK}(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eEｅＥ][-+−–‐‑－＋]?\d+)?)"
     rf"|(?P<blank>_(?![\w{{\\]))"  # the name of a loop's variable that nothing uses
+    rf"""|(?P<quoted>'[^']+'|"[^"]+")"""  # a name that is no word, such as the state '0-3'
     rf"|(?P<keyword>(?:{'|'.join(_KEYWORDS)})(?!\w))"
     rf"|(?P<name>(?P<stem>{_CHARACTER}+|{_LETTER}\d*|{_FONT}\{{(?!\s*\d)(?:[\w\s]|\\_|{_LETTER})+\}})"
-    rf"(?:\s*\^\s*(?P<raised>\{{\s*\d+\s*\}}|\d+)(?=\s*_))?(?P<lowered>{_SUBSCRIPT}*))"
+    rf"(?P<raised>(?:\s*\^\s*(?:\{{\s*\d+\s*\}}|\d+)|[{_RAISED}]+)(?=\s*_|[{_LOWERED}]))?"
+    rf"(?P<lowered>{_SUBSCRIPT}*))"
     rf"|(?P<font>{_FONT}\{{(?P<content>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}})"
     rf"|(?P<halves>\\[dt]?frac\s*(?P<top>\d)\s*(?P<bottom>\d))"
     rf"|(?P<power>[{_RAISED}]+)"
@@ -122,14 +124,18 @@ def _scanned(text: str, start: int, stop: int, is_weight: bool, has_ties: bool) 
             name = _name(match, text) if kind == "name" else typed
             yield Token(_type_of(name, text, end), name, start)
             if kind == "name" and match["raised"]:  # the superscript of κ^{12}_1 comes before its subscript
-                yield from _as_if(f"^{match['raised']}", start)
+                yield from _as_if(match["raised"], start)
         elif kind == "number":
             number = unicodedata.normalize(
-                "NFKC", re.sub(r"_|\\allowbreak\s*", "", typed).replace("{,}", ".")
+                "NFKC", re.sub(r"_|\\allowbreak\s*", "", re.sub("[−–‐‑]", "-", typed)).replace("{,}", ".")
             )
             if is_weight and (percent := _PERCENT.match(text, end, stop)):
                 number, end = f"{number}%", percent.end()
             yield Token("NUMBER", number, start)
+        elif kind == "quoted":
+            if is_weight:
+                raise unreadable(text, start)
+            yield Token("NAME", typed[1:-1], start)
         elif kind == "font":
             yield from _scanned(text, *match.span("content"), is_weight, has_ties)
         elif kind == "halves":

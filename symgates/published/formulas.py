@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from symgates.check.sections import Cell, Section
 from symgates.check.verdicts import Judgement
 from symgates.decide.procedure import UNDECIDED
-from symgates.general.findings import CHECKED, check_formula
+from symgates.formulas.findings import CHECKED, check_formula
 from symgates.published.tables import records
 from symgates.read.gate import read_gate
 from symgates.read.sources import keys_of

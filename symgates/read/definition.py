@@ -1,6 +1,5 @@
 """`combine`, `formula` and `output`: what turns the latent variables into the effect."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 from symgates import limits
 from symgates.algebra.printer import number_text
 from symgates.algebra.terms import ONE, ZERO, Term
-from symgates.errors import GateWarning, InputError, LimitError, at, listed
-from symgates.model.combination import Function, build_function, compile_function, latents_in
+from symgates.automaton.compile import build_function, compile_function, latents_in
+from symgates.automaton.function import Function
+from symgates.errors import AmbiguityError, InputError, LimitError, at, listed, warn
 from symgates.model.gate import Event, Latent, Model
 from symgates.model.variables import Variable
 from symgates.notation.grounding import Scope, ground, latent, listing, scope_name
@@ -53,8 +53,35 @@ def read_function(text: object, scope: Scope, latents: Sequence[Latent]) -> Func
             f'it ignores the leak. Say how the leak joins, as in "any(ζ) or {leak}", or remove leak.'
         )
     if ignored:
-        warnings.warn(f"combine does not depend on {listed(it.name for it in ignored)}.", GateWarning, 2)
+        warn(f"combine does not depend on {listed(it.name for it in ignored)}.")
     return function
+
+
+def refuse_quantities(
+    text: str, scope: Scope, latents: Sequence[Latent], parents: Sequence[Variable], function: Function
+) -> None:
+    """f sees the ranks of states such as 0.5 and 1.5. If their values would do as well, it has two readings."""
+    owners = {
+        k: parents[it.parent] for k, it in enumerate(latents) if it.is_deterministic and it.parent is not None
+    }
+    quantities: dict[int, Any] = {
+        place: owner.quantities for place, owner in owners.items() if owner.quantities
+    }
+    if not quantities:
+        return
+    values = {place: latent.values for place, latent in enumerate(latents)} | quantities
+    tree = ground(parse(text), scope)
+    other = compile_function(tree, values, function.diagrams.order)
+    if (
+        other.root.children
+        and set(other.values()) <= set(function.values())
+        and other.layers != function.layers
+    ):
+        parent = owners[next(iter(quantities))]
+        raise AmbiguityError(
+            f"{parent.name} could stand for the values {listed(parent.states)} or for their ranks 0, 1, …, "
+            "and the gate differs. Name its states by words or whole numbers, or give it a local table."
+        )
 
 
 def _is_fixed(variable: Latent) -> bool:
@@ -93,7 +120,7 @@ def numbering(function: Function, output: Variable, latents: Sequence[Latent]) -
         return output.values
     if taken == set(places):
         note = f"combine gives {listed(places)}, which are read as the places of the states {listed(output.states)}."
-        warnings.warn(note, GateWarning, 2)
+        warn(note)
         return places
     stray = next(value for value in function.values() if value not in output.values)
     where = [

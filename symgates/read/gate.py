@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symgates import limits
-from symgates.algebra.calculi import MAX_TNORM, Calculus, calculus_named
+from symgates.algebra.calculi import Calculus, calculus_named
 from symgates.algebra.names import canonical, is_family, member
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra, arithmetic
-from symgates.algebra.terms import NUMBER, ZERO, Term, number, parameters_of, replaced
+from symgates.algebra.simplify import Algebra, arithmetic
+from symgates.algebra.terms import MIN, NUMBER, ZERO, Term, number, parameters_of, replaced
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Latent, Model, Threshold
 from symgates.model.variables import label
@@ -37,17 +36,16 @@ from symgates.read.tnorms import read_tnorm
 def read_gate(document: Mapping[str, Any]) -> Model:
     keys = as_table(document, GATE_KEYS)
     require_format(keys)
-    with limits.headroom():
-        calculus = read_calculus(keys)
-        constants, settings = _constants(keys)
-        numbers = {canonical(name): number(it.value) for name, it in constants.items() if it.kind == "number"}
-        reader = Reader(Algebra(calculus), bound=numbers)
-        layout = read_layout(keys, reader)
-        if "rule" in keys and "formula" not in keys:
-            keys.setdefault("combine", f"max({', '.join(['ζ', *(leak.name for leak in layout.leaks)])})")
-        model = _defined(keys, layout, definition.read_scope(layout, constants), reader)
-        model = _weighted(model, layout, settings, reader)
-        return replace(model, latex=read_latex(keys, model.parameters, reader))
+    calculus = read_calculus(keys)
+    constants, settings = _constants(keys)
+    numbers = {canonical(name): number(it.value) for name, it in constants.items() if it.kind == "number"}
+    reader = Reader(Algebra(calculus), bound=numbers)
+    layout = read_layout(keys, reader)
+    if "rule" in keys and "formula" not in keys:
+        keys.setdefault("combine", f"max({', '.join(['ζ', *(leak.name for leak in layout.leaks)])})")
+    model = _defined(keys, layout, definition.read_scope(layout, constants), reader)
+    model = _weighted(model, layout, settings, reader)
+    return replace(model, latex=read_latex(keys, model.parameters, reader))
 
 
 def read_calculus(keys: Mapping[str, Any]) -> Calculus:
@@ -60,7 +58,7 @@ def read_calculus(keys: Mapping[str, Any]) -> Calculus:
     if "tnorm" not in keys:
         return calculus
     with at("tnorm"):
-        if calculus is not MAX_TNORM:
+        if not calculus.takes_tnorm:
             raise InputError(f"{calculus.name} has its own product. Choose the calculus max-tnorm.")
         return read_tnorm(as_text(keys["tnorm"]))
 
@@ -99,6 +97,7 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
     if "combine" in keys:
         with at("combine"):
             function = definition.read_function(keys["combine"], scope, latents)
+            definition.refuse_quantities(keys["combine"], scope, latents, layout.parents, function)
             default = definition.default_states(function, keys.get("formula"))
         output = definition.read_output(keys, default)
         with at("combine"):
@@ -168,10 +167,10 @@ def _threshold(spec: object, model: Model) -> Threshold:
         raise InputError(
             f"at has {len(bounds)} numbers, and needs one for each of the {size} states of {model.output.name}."
         )
-    if not calculus.is_max:
+    if not calculus.overlaps:
         raise InputError("it raises a possibility to 1, so it needs a max calculus.")
     if table["count"] == "combinations":
-        if calculus.is_abstract:
+        if calculus.takes_tnorm:
             raise InputError("the count of combinations depends on the t-norm. Choose one, as in max-min.")
         if sum(it.is_leak for it in model.latents) > 1:
             raise InputError("combinations are measured against the leak, so there may be only one.")
@@ -192,7 +191,7 @@ def _countable(model: Model, latents: Sequence[Latent]) -> list[Relation]:
     by_weight = model.threshold.count == "combinations"
     weights = [weight for it in latents if by_weight or not it.is_leak for row in it.rows for weight in row]
     symbolic = [weight for weight in dict.fromkeys(weights) if parameters_of(weight)]
-    if symbolic and by_weight and model.calculus.tnorm_name != "min":
+    if symbolic and by_weight and model.calculus.times != MIN:
         raise InputError(
             f"only under max-min can combinations be counted with symbols. Set {listed(parameters_of(*symbolic))}."
         )

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from symgates import limits
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term, number, parameters_of
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Model
@@ -39,8 +38,7 @@ def read_network(document: Mapping[str, Any], folder: str = "") -> Net:
     for key in sorted(keys.keys() - set(NETWORK_KEYS)):
         raise unknown("key", key, NETWORK_KEYS)
     require_format(keys)
-    with limits.headroom():
-        return _NetworkReader(keys, folder).read()
+    return _NetworkReader(keys, folder).read()
 
 
 class _NetworkReader:

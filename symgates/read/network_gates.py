@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from symgates.algebra.names import is_family
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term, parameter, parameters_of, replaced
 from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed

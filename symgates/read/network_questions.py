@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from symgates import limits
-from symgates.algebra.terms import ONE, ZERO
+from symgates.algebra.terms import ONE, ZERO, Rational
+from symgates.automaton.compile import MIRRORED, compile_function
 from symgates.errors import AmbiguityError, InputError, at, brief, listed
-from symgates.model.combination import MIRRORED, compile_function
 from symgates.model.gate import Latent, Model
 from symgates.model.labelled import labelled, one_row
 from symgates.model.network import Net, Node, Question
 from symgates.model.variables import Variable, label
+from symgates.model.words import span_of
 from symgates.notation.grounding import ground, latent
 from symgates.notation.syntax import Syntax, literal, node, parse
 
@@ -62,7 +62,7 @@ def _items(net: Net, texts: object) -> list[str]:
     for text in map(label, texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]):
         start = depth = 0
         if "," in text and not net.find(text) and not _observation(net, text):
-            for place, character in enumerate(text):
+            for place, character in enumerate(re.sub("'[^']+'", lambda quoted: "_" * len(quoted[0]), text)):
                 depth += (character in "([") - (character in ")]")
                 if character == "," and not depth:
                     items.append(text[start:place].strip())
@@ -160,8 +160,7 @@ class _Reading:
         parents = tuple(self._used)
         scope = {f"v{place}": latent(place) for place in range(len(parents))}
         values = {place: it.values for place, it in enumerate(parents)}
-        with limits.headroom():
-            function = compile_function(ground(tree, scope), values, range(len(parents)))
+        function = compile_function(ground(tree, scope), values, range(len(parents)))
         if not set(function.values()) <= {0, 1}:
             raise InputError(
                 "a proposition is true or false, and this one is not. Compare it, as in A + B >= 1."
@@ -234,6 +233,15 @@ class _Reading:
             return node(
                 "+", *(node("*", literal(number), test) for number, test in zip(numbers, tests, strict=True))
             )
+        if (
+            tree.kind == "number"
+            and is_ordered
+            and variable.quantities
+            and not _is_state(variable, tree.value)
+        ):
+            raise AmbiguityError(
+                f"{tree.text} is none of the states of {variable.name}. {_say_which(variable)}"
+            )
         if tree.kind == "name" or (
             tree.kind == "number" and not (is_ordered and variable.has_integer_states)
         ):
@@ -241,10 +249,16 @@ class _Reading:
         return None
 
 
+def _is_state(variable: Variable, number: Rational) -> bool:
+    return (number, number) in map(span_of, variable.states)
+
+
 def _bare(tree: Syntax) -> Syntax:
     return _bare(tree.args[0]) if tree.kind == "group" else tree
 
 
 def _say_which(variable: Variable) -> str:
-    first = variable.states[:2]
+    first = [
+        state if state.isidentifier() or state.isdigit() else f"'{state}'" for state in variable.states[:2]
+    ]
     return f"Say which, as in {variable.name} == {first[-1]} or {variable.name} in ({listed(first)})."

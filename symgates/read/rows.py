@@ -5,17 +5,16 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from symgates.algebra.arithmetic import add, coefficients, subtract
+from symgates.algebra.arithmetic import coefficients, subtract
 from symgates.algebra.assumptions import Assumptions
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.expansion import is_zero
 from symgates.algebra.order import Order
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     IF,
-    MAX,
     NUMBER,
     ONE,
     PARAMETER,
@@ -49,21 +48,18 @@ class RowChecker:
 
     def row(self, weights: Sequence[Term | None]) -> tuple[Term, ...]:
         """The row with "rest" (None) filled in, and a numeric one that is nearly normalised made exactly so."""
-        is_max = self._plain.calculus.is_max
         given = [weight for weight in weights if weight is not None]
-        if len(weights) - len(given) > 1 and not is_max:
-            raise InputError('"rest" stands twice, and only one weight can take up what the others leave.')
-        rest = ONE if is_max or len(given) == len(weights) else subtract(ONE, add(*given))
+        rest = self._plain.calculus.rest(given, len(weights) - len(given)) if None in weights else ONE
         if rest.op == NUMBER and -TOLERANCE <= rest.value < 0:
             rest = ZERO
         row = [weight or rest for weight in weights]
-        total = self._plain.apply(MAX, row) if is_max else add(*row)
+        total = self._plain.total(row)
         if total is not ONE and all(it.op == NUMBER for it in row) and abs(total.value - 1) <= TOLERANCE:
             largest = max(row, key=lambda weight: weight.value)
             row[row.index(largest)], total = number(largest.value + 1 - total.value), ONE
         for weight in sorted(row, key=lambda it: it is rest):  # "rest" last, as its fault would be another's
             self.require_degree(weight)
-        if total is not ONE and not (is_max and ONE in row) and not self._is_one(total):
+        if total is not ONE and self._plain.plus(*row) is not ONE and not self._is_one(total):
             raise InputError(self._not_normalised(row, total))
         return tuple(row)
 
@@ -125,7 +121,7 @@ class RowChecker:
 
     def _not_normalised(self, row: list[Term], total: Term) -> str:
         shown = brief(self._printer[total])
-        if self._plain.calculus.is_max:
+        if not self._plain.calculus.subtracts:
             return f'the largest weight is {shown}, not 1. Make the most plausible one 1, or write "rest" for it.'
         mend = 'Write "rest" for the weight that takes up the difference.'
         if len(row) == 2:

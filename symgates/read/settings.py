@@ -7,7 +7,7 @@ from functools import partial
 
 from symgates.algebra.names import GREEK, is_family, member
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import KEPT, PARAMETER, Term, parameter, parameters_of, subterms, uses
 from symgates.errors import InputError, at, brief, listed, unknown
 from symgates.notation.meaning import Reader
@@ -93,7 +93,9 @@ def _resolved(name: str, values: Mapping[str, Term], path: tuple[str, ...], alge
     return algebra.rebuild(values[name], kept | others)
 
 
-def _for_parent(term: Term, number: int, algebra: Algebra) -> Term:
+def _for_parent(term: Term, number: int | None, algebra: Algebra) -> Term:
+    if number is None:
+        return term
     families = filter(is_family, parameters_of(term))
     return algebra.rebuild(term, {parameter(name): parameter(member(name, number)) for name in families})
 
@@ -124,9 +126,10 @@ def typed_divisors(reader: Reader, names: Collection[str]) -> list[Term]:
 
 
 def _is_among(name: str, names: Collection[str]) -> bool:
-    return bool(numbers_of(name, names)) if is_family(name) else name in names
+    return name in names or (is_family(name) and bool(numbers_of(name, names)))
 
 
-def _common_numbers(used: Iterable[str], names: Collection[str]) -> list[int]:
-    numbers = [numbers_of(name, names) for name in used if is_family(name)]
-    return sorted(set.intersection(*numbers)) if numbers else [0]
+def _common_numbers(used: Iterable[str], names: Collection[str]) -> list[int | None]:
+    """The parents that have all the families among `used`. None stands for them where there is no family."""
+    numbers = [numbers_of(name, names) for name in used if is_family(name) and name not in names]
+    return [*sorted(set.intersection(*numbers))] if numbers else [None]

@@ -5,7 +5,7 @@ import re
 from symgates.algebra.calculi import TNORMS, Calculus, spelling_of, with_tnorm
 from symgates.algebra.printer import number_text
 from symgates.algebra.relations import Relation, value_at
-from symgates.algebra.semiring import arithmetic
+from symgates.algebra.simplify import arithmetic
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, replaced
 from symgates.decide.procedure import UNDECIDED, decide, undefined_at
 from symgates.errors import InputError, unknown

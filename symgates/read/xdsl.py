@@ -53,7 +53,7 @@ def gate_keys(path: FilePath, node: str | None = None) -> dict[str, Any]:
     with at(f"node {name}"):
         if not file.parents(name):
             raise InputError("it has no parents, so it is not a gate. Name a node that has some.")
-        keys = file.noisy_max(name) if file.kind(name) == "noisymax" else file.rules(name)
+        keys = file.noisy_max(name, may_turn=True) if file.kind(name) == "noisymax" else file.rules(name)
     return {"name": name, "calculus": "sum-product", **keys}
 
 
@@ -134,12 +134,16 @@ class _File:
                 return {"states": states, "order": states[::-1]}
         return {"states": states, "order": UNKNOWN}
 
-    def noisy_max(self, name: str) -> dict[str, Any]:
+    def noisy_max(self, name: str, may_turn: bool = False) -> dict[str, Any]:
         """GeNIe lists states and rows from the highest down, and a gate from the lowest up."""
         element, states, parents = self.nodes[name], self.states(name), self.parents(name)
         rows = _rows(element, "parameters", sum(len(it) for _, it in parents) + 1, len(states))
         # Where the states are not turned, the gate is the De Morgan dual: the minimum over them as they stand.
         output = _keys(as_variable(name, self.variable(name)))
+        if (
+            may_turn and "order" in output and digits_in(states)
+        ):  # the last state stays the one that does nothing
+            output["states"] = states[::-1]
         is_dual = output["states"] == states
         if not is_dual and output["states"] != states[::-1]:
             raise InputError(f"the states {listed(states)} run neither up nor down. Rename them.")

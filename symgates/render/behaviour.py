@@ -11,7 +11,7 @@ from symgates.check.properties import Finding, Weight
 from symgates.check.verdicts import Judgement
 from symgates.decide.procedure import WRONG, Counterexample
 from symgates.model.gate import Model
-from symgates.render.plain import assumption_texts, calculus_text, markdown_text, one_line
+from symgates.render.plain import assumption_texts, markdown_text, one_line
 from symgates.render.sheet import print_terms
 from symgates.render.templates import fill
 from symgates.render.verdicts import judgement_data
@@ -22,7 +22,7 @@ _SHOWN_WITNESSES = 3
 
 
 def title(model: Model) -> str:
-    return f"{one_line(model.name)} ({calculus_text(model.calculus)})"
+    return f"{one_line(model.name)} ({model.calculus.label})"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -1,7 +1,6 @@
 """Curves as numbers, and as a picture through matplotlib, which is an extra."""
 
 import io
-import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import cycle
@@ -11,7 +10,7 @@ from typing import Any
 from symgates.algebra.names import canonical
 from symgates.algebra.terms import Rational
 from symgates.check.curves import Curve
-from symgates.errors import GateWarning, InputError, listed, unknown
+from symgates.errors import InputError, listed, unknown, warn
 from symgates.render.behaviour import aligned, title
 from symgates.render.plain import assumed, assumption_texts, csv_text, one_line
 from symgates.render.sheet import heading
@@ -47,7 +46,7 @@ def render_numbers(curves: Sequence[Curve], against: Sequence[str], format: str)
     header = [_across(against), *_labels(curves)]
     if format == "csv":
         if note := _note(curves):  # a CSV holds numbers alone
-            warnings.warn(f"{note}.", GateWarning, 2)
+            warn(f"{note}.")
         return fill("behaviour/plot.csv.j2", rows=[list(map(csv_text, header)), *rows])
     return fill(
         "behaviour/plot.text.j2", title=_entries(curves), rows=aligned([header, *rows]), note=_note(curves)

@@ -57,7 +57,7 @@ def export_format(path: FilePath | None, format: str | None) -> str:
 
 
 def require_exportable(net: Net) -> None:
-    if net.calculus.is_max:
+    if not net.calculus.subtracts:
         raise InputError(
             f"its weights are possibilities ({net.calculus.name}), which other tools would take for "
             "probabilities. Only sum-product can be exported."

@@ -7,16 +7,15 @@ from symgates.algebra.names import family_of
 from symgates.algebra.names import parts as name_parts
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import number, parameter, replaced
-from symgates.general.expansion import Segment
-from symgates.general.findings import Finding
-from symgates.general.induction import Induction, Proof
-from symgates.general.machine import Machine
-from symgates.general.operators import next_weights
-from symgates.general.parameters import family_table, in_parameters
-from symgates.general.recurrence import accumulator_names, recurrence_of
-from symgates.general.trials import Failure, Size
+from symgates.formulas.expansion import Segment
+from symgates.formulas.findings import Finding
+from symgates.formulas.induction import Induction, Proof
+from symgates.formulas.machine import Machine
+from symgates.formulas.operators import next_weights
+from symgates.formulas.parameters import family_table, in_parameters
+from symgates.formulas.recurrence import accumulator_names, recurrence_of
+from symgates.formulas.trials import Failure, Size
 from symgates.render.latex import finished
-from symgates.render.plain import calculus_text
 from symgates.render.templates import as_json, fill
 from symgates.render.voices import LatexVoice, NotebookVoice, Voice
 
@@ -71,8 +70,8 @@ def _parts(found: Finding, voice: Voice) -> dict[str, Any]:
     explained = machine is not None and (found.proof or found.recurrence)
     return {
         "title": voice.words(model.name),
-        "calculus": voice.words(calculus_text(model.calculus)),
-        "is_max": model.calculus.is_max,
+        "calculus": voice.words(model.calculus.label),
+        "is_max": model.calculus.overlaps,
         "tnorm": model.calculus.tnorm_name,
         "leaks": [
             (voice.symbol(it.name), ", ".join(map(voice.term, it.rows[0])))

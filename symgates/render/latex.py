@@ -7,7 +7,7 @@ from functools import cache
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.names import GREEK, greek_word, parts
 from symgates.algebra.printer import Call, Infix, Spelling, number_text
-from symgates.algebra.terms import PARAMETER, PRODUCT, Rational, Term
+from symgates.algebra.terms import PARAMETER, Rational, Term
 from symgates.render.templates import fill
 
 BREAK = r"\allowbreak "
@@ -103,9 +103,9 @@ def latex_spelling(
         number=_breakable_number if breakable else latex_number,
         product=Infix(
             r"\," + TIMES_AT_BREAK * breakable
-            if calculus.times == PRODUCT and not calculus.is_max
+            if calculus.multiplies and calculus.tnorm is None
             else r" \cdot ",
-            "{}^{{{}}}" if calculus.times == PRODUCT else None,
+            "{}^{{{}}}" if calculus.multiplies else None,
         ),
         tnorm=Infix(r" \ast "),
         kept="{}",  # primes tell the two gates' parameters apart

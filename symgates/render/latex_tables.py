@@ -19,7 +19,6 @@ from symgates.model.variables import Variable
 from symgates.render.latex import BREAK, finished, is_symbol, latex_name, latex_spelling, unbroken
 from symgates.render.latex_columns import GAP, Block, Strip, blocks_of, fits
 from symgates.render.latex_widths import breakable_text, math_width, widest_fraction
-from symgates.render.plain import calculus_text
 from symgates.render.sheet import Sheet, print_columns, row_labels
 from symgates.render.templates import fill
 
@@ -44,7 +43,7 @@ def render_table(
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     if caption is None:
-        caption = f"The table of {model.name} ({calculus_text(model.calculus)})."
+        caption = f"The table of {model.name} ({model.calculus.label})."
     if label and not caption:
         raise InputError("a label refers to the number in a caption. Give a caption too, or no label.")
     return finished(

@@ -1,6 +1,7 @@
 """Places for the nodes of an acyclic graph: in layers, with few crossings, and with no edge through a node."""
 
 from collections.abc import Sequence
+from graphlib import TopologicalSorter
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -21,16 +22,17 @@ class Layers(NamedTuple):
 
 def layered(size: int, edges: Sequence[tuple[int, int]]) -> Layers:
     """Each node lies below all its parents, and as close above its children as it can."""
-    import networkx as nx
-
-    graph = nx.DiGraph()
-    graph.add_nodes_from(range(size))
-    graph.add_edges_from(edges)
-    generations = list(nx.topological_generations(graph))
-    depth = {node: k for k, generation in enumerate(generations) for node in generation}
-    for node in reversed(list(depth)):
-        depth[node] = min((depth[child] - 1 for child in graph[node]), default=depth[node])
-    layers: list[list[int]] = [[] for _ in generations]
+    children: list[list[int]] = [[] for _ in range(size)]
+    for source, target in edges:
+        children[source].append(target)
+    upwards = list(TopologicalSorter(dict(enumerate(children))).static_order())
+    depth = [0] * size
+    for node in reversed(upwards):
+        for child in children[node]:
+            depth[child] = max(depth[child], depth[node] + 1)
+    for node in upwards:
+        depth[node] = min((depth[child] - 1 for child in children[node]), default=depth[node])
+    layers: list[list[int]] = [[] for _ in range(max(depth, default=-1) + 1)]
     for node in range(size):
         layers[depth[node]].append(node)
     routes = []

@@ -129,15 +129,15 @@ class _Writer:
         ]
         scaled = tree.args[0].kind == "number" and tree.args[0].value > 1 and len(texts) == 2
         if tree.kind == "·" or any(arg.kind == "number" for arg in tree.args[1:]):
-            sign = r" \cdot " if tree.kind == "·" or self.calculus.times == PRODUCT else r" \ast "
+            sign = r" \cdot " if tree.kind == "·" or self.calculus.multiplies else r" \ast "
         else:
-            sign = r"\," if scaled or self.calculus.times == PRODUCT else r" \ast "
+            sign = r"\," if scaled or self.calculus.multiplies else r" \ast "
         return sign.join(texts)
 
     def _call(self, tree: Syntax) -> str:
         name, args = tree.text, tree.args
         if name == "P":
-            symbol = "P" if not self.calculus.is_max else r"\pi" if args[0].text == "==" else r"\Pi"
+            symbol = latex_name(self.calculus.symbol if args[0].text == "==" else self.calculus.event_symbol)
             indexed = next(
                 (it for it in walk(args[0]) if it.kind == "index" and canonical(it.text) == "ζ"), None
             )

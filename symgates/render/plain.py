@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from operator import methodcaller
 
-from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, text_spelling
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render.sheet import Sheet, heading, print_columns, row_labels
@@ -22,15 +21,6 @@ def assumption_texts(algebra: Algebra) -> list[str]:
 def assumed(algebra: Algebra) -> dict[str, list[str]]:
     """The key `assumptions` of a result in JSON, where there are any."""
     return {"assumptions": assumption_texts(algebra)} if algebra.assumptions else {}
-
-
-def calculus_text(calculus: Calculus) -> str:
-    """The calculus, with its t-norm where the name does not tell it."""
-    return f"{calculus.name}, t-norm {calculus.tnorm_name}" if chosen_tnorm(calculus) else calculus.name
-
-
-def chosen_tnorm(calculus: Calculus) -> str | None:
-    return calculus.tnorm_name if calculus.name == "max-tnorm" else None
 
 
 def one_line(name: str) -> str:
@@ -60,7 +50,10 @@ def _csv_entry(text: str) -> str:
 def render_table(model: Model, columns: Sequence[Column], format: str) -> str:
     sheet = print_columns(columns, text_spelling(model.calculus), model.parameters)
     common = {"model": model, "where": sheet.where, "assumptions": assumption_texts(model.algebra)}
-    common |= {"calculus": calculus_text(model.calculus), "tnorm": chosen_tnorm(model.calculus)}
+    common |= {
+        "calculus": model.calculus.label,
+        "tnorm": model.calculus.tnorm_name if model.calculus.label != model.calculus.name else None,
+    }
     if format == "csv" and model.is_polynomial:
         common["assumptions"] = []
     headings = [heading(model.calculus.symbol, model.output, state) for state in model.output.states]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from symgates.algebra.printer import text_spelling
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term
 from symgates.derive.columns import Column
 from symgates.model.gate import Model

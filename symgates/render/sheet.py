@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symgates import limits
 from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import Term, parameter
@@ -43,12 +42,11 @@ def print_columns(columns: Sequence[Column], spelling: Spelling, taken: Iterable
     remaining = iter(terms)
     groups = [list(islice(remaining, len(templates_of(column)))) for column in columns]
     renamed = [column.values for column in columns if isinstance(column.values, Renamed)]
-    with limits.headroom():
-        if renamed and len(renamed) == len(columns):
-            texts, where = print_renamed(renamed, groups, names, spelling)
-        else:
-            assert not renamed, "the columns of one table are all derived in one way"
-            texts, where = _print_each(groups, names, spelling)
+    if renamed and len(renamed) == len(columns):
+        texts, where = print_renamed(renamed, groups, names, spelling)
+    else:
+        assert not renamed, "the columns of one table are all derived in one way"
+        texts, where = _print_each(groups, names, spelling)
     lengths = [
         np.fromiter(map(len, it), int)[column.places] for it, column in zip(texts, columns, strict=True)
     ]

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, Spelling, decimal_text, text_spelling
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import NUMBER, Rational, Term, number, parameter, parameters_of
 from symgates.check.sections import Cell, Section, counts
 from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG
-from symgates.render.latex import finished, latex_spelling, latex_text
+from symgates.render.latex import finished, latex_name, latex_spelling, latex_text
 from symgates.render.output import latex_options
-from symgates.render.plain import assumed, calculus_text, markdown_text, one_line
+from symgates.render.plain import assumed, markdown_text, one_line
 from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
 
@@ -125,7 +125,7 @@ def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str
     return fill(
         f"check/proof.{format}.j2",
         claim=style.verbatim(claim),
-        calculus=style.words(calculus_text(calculus)),
+        calculus=style.words(calculus.label),
         assumptions=[style.math(Printer(style.spelling).relation(it)) for it in algebra.assumptions],
         it=reasons(judgement, style),
     )
@@ -194,7 +194,7 @@ def _section_view(section: Section, format: str, all: bool, rounded: int) -> dic
     assumptions = map(Printer(style.spelling).relation, model.algebra.assumptions) if model else ()
     return {
         **{key: style.words(getattr(section, key)) for key in ("id", "title", "credit", "url")},
-        "calculus": style.words(calculus_text(model.calculus) if model else section.calculus.name),
+        "calculus": style.words(model.calculus.label if model else section.calculus.name),
         "assumptions": list(map(style.math, assumptions)),
         "count": f"{count:,} {section.unit}{'s' * (count != 1)}",
         "missing": f"{missing:,}" if missing < 10**15 else f"about 1e{round(math.log10(missing))}",
@@ -251,6 +251,6 @@ def _entry_name(section: Section, cell: Cell, style: Style, format: str) -> str:
     pairs = zip([model.output, *model.parents], [cell.y, *cell.given], strict=True)
     effect, *causes = [style.words(f"{variable.name}={state}") for variable, state in pairs]
     if format == "latex":
-        symbol = r"$\pi$" if model.calculus.is_max else "$P$"
+        symbol = f"${latex_name(model.calculus.symbol)}$"
         return rf"{symbol}({effect} $\mid$ {', '.join(causes)})"
     return f"{model.calculus.symbol}({effect} | {', '.join(causes)})"

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterable
 
-from symgates import limits
 from symgates.errors import InputError
 from symgates.read.tables.claims import Definition, Document, Grid, Row
 
@@ -31,7 +30,6 @@ def read_delimited(text: str) -> Document:
 
 
 def _records(text: str, delimiter: str) -> Iterable[Row]:
-    limit = csv.field_size_limit(limits.FILE_BYTES)
     reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " "), 1
     rows = []
     try:
@@ -42,8 +40,6 @@ def _records(text: str, delimiter: str) -> Iterable[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: this is not valid CSV: {error}.") from None
-    finally:
-        csv.field_size_limit(limit)
     return rows
 
 

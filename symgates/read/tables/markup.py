@@ -1,6 +1,5 @@
 """The words of a label that is written in LaTeX."""
 
-import logging
 import re
 from functools import cache
 from typing import Any
@@ -24,7 +23,6 @@ _SIMPLE = re.compile(r"\$?([A-Za-z0-9 ,.=()+]|_\{[0-9]+\})*\$?")
 def _converter() -> tuple[Any, Any]:
     from pylatexenc import latex2text, latexwalker, macrospec
 
-    logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # a broken label gets our own message
     fonts = ("textsf", "texttt", "textsc", "mathbf", "mathbb", "mathcal", "mathsf", "mathtt", "mathit", "bm")
     kept = (*fonts, "boldsymbol", "mbox", "operatorname")
     syntax = latexwalker.get_default_latex_context_db()

@@ -16,7 +16,7 @@ from manual import EXAMPLES, ROOT, needs_module, needs_program, refusal, run
 
 import symgates as sg
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import arithmetic
+from symgates.algebra.simplify import arithmetic
 from symgates.algebra.terms import parameter
 from symgates.check.prover import Prover
 
@@ -39,7 +39,12 @@ def among_the_cases(monkeypatch):
         ("query graded.xdsl 'Rust in (deep, light)'", 0, "= 0.3\n"),
         ("query graded.xdsl 'Rust == Drip'", 0, "= 1\n"),
         ("query state01.xdsl Drip=0", 0, "= 0.06\n"),
-        ("check state01.xdsl state01.csv", 0, "4 proved"),
+        ("plot state01.xdsl --y State0 --given State0 --format csv", 0, "\n0,0\n1,0.3\n"),
+        ("prove '1e−3 == 0.001'", 0, "proved"),
+        ("prove 'κ⁰²₁ == κ02_1'", 0, "proved"),
+        ("prove 'q_i <= 0' --assume 'q_i <= 0'", 0, "proved"),
+        ("prove '(a ∨ b) == max(a, b)' --calculus max-min", 0, "proved"),
+        ("prove '(1/a)**0*a > 0'", 0, "proved"),
         ("properties mixed-order.toml", 0, "symmetric                proved"),
         ("plot noisy-tuning --y 1 --set c_i=0.1 --set d_i=0.6 --format csv", 0, "\n0,0\n1,0.6\n2,0.72\n"),
         ("convert cold-flu.toml flu-cold.toml", 0, "p_cold = 1 - q_cold\np_flu = 1 - q_flu\n"),
@@ -79,6 +84,10 @@ def test_right_result(command, status, printed):
         ("query graded.xdsl 'Drip > Rust'", "order of the states of Rust"),
         ("query graded.xdsl Drip=0", '"clean" counting from the lowest or "deep" by its place'),
         ("query state01.xdsl 'Drip > State0'", "order"),
+        ("check state01.xdsl state01.csv", "could mean either state"),
+        ("prove 'q_aq_b <= q_a'", r"q_a\*q_b"),
+        ("prove '0.(3) > 0'", "an operator is missing"),
+        (r"prove '1\frac{1}{2} == 1.5'", "an operator is missing"),
         ("plot graded.xdsl", "order of the states of Rust"),
         ("query high-normal.toml B --given A=high", '"high" comes before "normal"'),
         ("query xy.toml X~Y", "an operator is missing"),
@@ -116,12 +125,12 @@ Row = namedtuple("Row", MALARIA)
         pd.DataFrame([{"Fever": "no", "Malaria": "yes", "Flu": "no", "Cold": "no"}], dtype="category"),
         pd.DataFrame([MALARIA]).to_records(index=False),
         [MALARIA],
+        [pd.Series(MALARIA)],
     ],
 )
 def test_labelled_data_goes_by_its_labels(data):
     assert FEVER.evaluate(x=data).ravel().tolist() == pytest.approx([0.1, 0.9])
-    if not isinstance(data, list):
-        assert float(FEVER.entry("no", data)) == 0.1
+    assert float(FEVER.entry("no", data)) == 0.1
 
 
 def test_labels_that_are_no_parents_are_refused():
@@ -375,3 +384,23 @@ def test_an_internal_error_has_its_own_status(monkeypatch):
 def test_a_variable_that_the_table_negates_wins_over_a_word_for_no():
     gate = sg.Gate(calculus="sum-product", combine="any(ζ)", parent=[{"name": "N", "states": ["N", "Y"]}])
     assert gate.check("N,P(Y=1)\n¬N,0\nN,1\n") and gate.check("N,P(Y=1)\nN,0\nY,1\n")
+
+
+def with_states(states, **child):
+    nodes = {"A": {"states": states, "table": [0.2, 0.3, 0.5]}} | (
+        {"B": {"parents": ["A"], **child}} if child else {}
+    )
+    return sg.Network(calculus="sum-product", node=nodes)
+
+
+def test_states_that_are_quantities():
+    assert with_states(["1", "2", "3+"]).query("A")[2.0] == 0.3
+    assert with_states(["2", "1e-05", "0.5"]).query("A > 0.5").value == 0.2
+    ages = with_states(["[0;2[", "[2;5[", "[5;18]"])
+    assert ages.query("A in ('[0;2[', '[2;5[')").value == 0.5
+    for proposition in ("A=1", "A < 2"):
+        with pytest.raises(sg.InputError, match=r"either state|none of the states"):
+            ages.query(proposition)
+    assert with_states([0.5, 1.5, 2.5], combine="A").query("B=2").value == 0.5
+    with pytest.raises(sg.InputError, match="ranks"):
+        with_states([0.5, 1.5, 2.5], combine="A > 1")

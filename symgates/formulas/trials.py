@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from symgates.decide.points import some_point
 from symgates.decide.procedure import Counterexample, counterexamples, decide
 from symgates.derive.columns import evaluate
 from symgates.derive.entries import derive_row, derive_table
-from symgates.errors import GateWarning, InputError, LimitError
+from symgates.errors import InputError, LimitError, quietly
 from symgates.model.gate import Model
 from symgates.read.gate import read_gate
 from symgates.read.sources import with_options
@@ -53,7 +52,7 @@ def resized(
         sizes = [dict(zip(groups, it, strict=False)) for it in each[:_MOST_GROUP_SIZES]]
     for size in sizes:
         try:
-            with warnings.catch_warnings(action="ignore", category=GateWarning):
+            with quietly():
                 sized = read_gate(with_options(keys, size))
         except LimitError:
             return

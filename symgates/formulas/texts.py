@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 
 from symgates.algebra.relations import COMPARISONS
-from symgates.algebra.semiring import Algebra
-from symgates.general.expansion import NoPattern, Segment
-from symgates.general.machine import Machine
-from symgates.general.patterns import Pattern, States
+from symgates.algebra.simplify import Algebra
+from symgates.formulas.expansion import NoPattern, Segment
+from symgates.formulas.machine import Machine
+from symgates.formulas.patterns import Pattern, States
 
 
 def pattern_text(pattern: Pattern, segment: Segment, algebra: Algebra, y: int | None) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from symgates.model.combination import MIRRORED
+from symgates.automaton.compile import MIRRORED
 from symgates.model.gate import Latent, Model
 from symgates.notation.grounding import Grounder, Scope, addends, latent, listing, scope_name
 from symgates.notation.syntax import NOTHING, Syntax, literal, node, parse, walk

@@ -95,7 +95,7 @@ def test_a_derived_formula_agrees_with_enumeration(seed):
 def formula_row(gate, given, values, times):
     """The gate's `formula`, and not its `combine`, at one row."""
     from symgates.api.tables import Entry
-    from symgates.general.trials import own_formula
+    from symgates.formulas.trials import own_formula
 
     entries = [Entry(gate.model, given, y, term) for y, term in enumerate(own_formula(gate.model, given))]
     data = [json.loads(entry.render("json")) for entry in entries]

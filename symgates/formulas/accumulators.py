@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from symgates.algebra.terms import Rational
+from symgates.automaton.compile import compile_function, latents_in
 from symgates.errors import InputError
-from symgates.general.expansion import OUTER, Loop, NoPattern, Segment
-from symgates.model.combination import compile_function, latents_in
+from symgates.formulas.expansion import OUTER, Loop, NoPattern, Segment
 from symgates.notation.grounding import OPERATIONS
 from symgates.notation.syntax import Syntax, literal, node, walk
 

@@ -1,16 +1,15 @@
 """A proved formula in the gate's own parameters, as in 1 - ∏ q_i over the causes present."""
 
-import warnings
 from functools import lru_cache
 from typing import NamedTuple
 
 from symgates.algebra.names import family_of
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of
-from symgates.errors import GateWarning, InputError
-from symgates.general.expansion import Segment, Sizes
-from symgates.general.induction import Proof
-from symgates.general.operators import Operator, next_weights
+from symgates.errors import InputError, quietly
+from symgates.formulas.expansion import Segment, Sizes
+from symgates.formulas.induction import Proof
+from symgates.formulas.operators import Operator, next_weights
 from symgates.model.gate import Model, Row
 from symgates.read.gate import read_gate
 from symgates.read.sources import with_options
@@ -32,7 +31,7 @@ def family_table(model: Model, segment: Segment) -> dict[str, Row] | None:
         return None
     size = len(model.scope[segment.name].args) + 2  # two more, which no setting for a single parent reaches
     try:
-        with warnings.catch_warnings(action="ignore", category=GateWarning):
+        with quietly():
             keys = with_options(model.keys, size if segment.name == "ζ" else {segment.name: size})
             model = read_gate({key: value for key, value in keys.items() if key != "formula"})
     except InputError:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symgates.algebra.terms import Rational
-from symgates.general.accumulators import UNBOUNDED, Accumulator, accumulator_of
-from symgates.general.expansion import Loop, NoPattern, Segment
-from symgates.model.combination import MIRRORED
+from symgates.automaton.compile import MIRRORED
+from symgates.formulas.accumulators import UNBOUNDED, Accumulator, accumulator_of
+from symgates.formulas.expansion import Loop, NoPattern, Segment
 from symgates.model.gate import Latent
 from symgates.notation.grounding import addends
 from symgates.notation.syntax import Syntax, literal, node, walk

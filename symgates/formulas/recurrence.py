@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from symgates.algebra.terms import ONE, ZERO, Term
-from symgates.general.accumulators import Accumulator, State
-from symgates.general.expansion import OUTER, Segment
-from symgates.general.machine import Machine, substituted
+from symgates.formulas.accumulators import Accumulator, State
+from symgates.formulas.expansion import OUTER, Segment
+from symgates.formulas.machine import Machine, substituted
 from symgates.model.gate import Model
 from symgates.notation.grounding import latent
 from symgates.notation.syntax import Syntax, literal, node, walk

@@ -5,11 +5,12 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from symgates.automaton.compile import compile_function
+from symgates.automaton.function import Function
 from symgates.errors import InputError
-from symgates.general.accumulators import Accumulator, State, accumulator_of, reachable
-from symgates.general.expansion import NoPattern, Segment, Shape
-from symgates.general.saturation import Limits, neutral, with_merged_sums
-from symgates.model.combination import Function, compile_function
+from symgates.formulas.accumulators import Accumulator, State, accumulator_of, reachable
+from symgates.formulas.expansion import NoPattern, Segment, Shape
+from symgates.formulas.saturation import Limits, neutral, with_merged_sums
 from symgates.model.gate import Model
 from symgates.notation.syntax import Syntax, literal, walk
 

@@ -13,16 +13,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from symgates.algebra.arithmetic import add, subtract
 from symgates.algebra.relations import Relation
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, parameter
 from symgates.decide.procedure import PROVED, decide
 from symgates.errors import InputError
-from symgates.general.accumulators import UNBOUNDED, State, reachable
-from symgates.general.expansion import NoPattern, Segment
-from symgates.general.machine import MOST_CASES, Machine, substituted
-from symgates.general.operators import Operator, next_weights, operator_of, with_lower, with_rows
+from symgates.formulas.accumulators import UNBOUNDED, State, reachable
+from symgates.formulas.expansion import NoPattern, Segment
+from symgates.formulas.machine import MOST_CASES, Machine, substituted
+from symgates.formulas.operators import Operator, next_weights, operator_of, with_lower, with_rows
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import Syntax, walk
 from symgates.read.definition import event_weight
@@ -194,13 +193,9 @@ def _settle(claim: Relation, rows: Rows, algebra: Algebra, what: str) -> None:
         return
     present = {parameter(name) for name in claim.parameters()}
     rows = [row for row in rows if present & set(row)]
-    if algebra.calculus.is_max:
-        cases = [dict.fromkeys(ones, ONE) for ones in itertools.product(*rows)]
-        stronger = algebra
-    else:
-        cases = [{row[0]: subtract(ONE, add(ZERO, *row[1:])) for row in rows}]
-        stronger = algebra.assuming(*(Relation(add(*row[1:]), "<=", ONE) for row in rows if row[2:]))
-    for case in cases:
-        restated = claim.map(partial(algebra.rebuild, replacements=case)).map(algebra.spell)
+    for cases in itertools.product(*map(algebra.calculus.normalisations, rows)):
+        replacements = {symbol: value for own, _ in cases for symbol, value in own.items()}
+        stronger = algebra.assuming(*(relation for _, assumed in cases for relation in assumed))
+        restated = claim.map(partial(algebra.rebuild, replacements=replacements)).map(algebra.spell)
         if decide(restated, stronger, _SECONDS).verdict != PROVED:
             raise NoPattern(f"{what} does not go through")

@@ -15,7 +15,6 @@ from manual import EXAMPLES, ROOT, needs_module, needs_program, refusal, run
 from reference import CALCULI, random_gate, seeded
 
 import symgates as sg
-from symgates.code.source import anonymous_source
 
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
@@ -109,12 +108,6 @@ def test_names_stay_text_and_stay_distinct(call, calculus):
     product = math.prod if calculus == "sum-product" else min
     expected = [product([values[name] for name in names[3 * k : 3 * k + 3]]) for k in range(8)]
     assert [row[0] for row in rows] == pytest.approx(expected)
-
-
-def test_evaluate_runs_none_of_the_users_text():
-    keys = {"calculus": "sum-product", "combine": "any(ζ)", "name": "secret", "assume": "secret <= 0.5"}
-    model = sg.Gate(**keys, parent=[{"name": "Secret", "local": {"secret": ["secret", "rest"]}}]).model
-    assert "secret" not in anonymous_source(model, model.calculus).lower()
 
 
 @pytest.mark.parametrize("target", ["python", "numpy", "c", "r"])

@@ -1,59 +1,18 @@
 """The combination function f, compiled once to a decision diagram."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from symgates import limits
 from symgates.algebra.terms import Rational
+from symgates.automaton.diagram import Diagrams, Node, Operator, nodes_of
+from symgates.automaton.function import Function
 from symgates.errors import InputError, LimitError
-from symgates.model.diagram import Diagrams, Node, Operator, nodes_of
 from symgates.notation.grounding import OPERATIONS, addends
 from symgates.notation.syntax import Syntax, literal, node
 
 MIRRORED = str.maketrans("<>", "><")
-
-
-@dataclass(frozen=True)
-class Function:
-    """A function of the latent variables. A leaf that holds None is a division by 0."""
-
-    diagrams: Diagrams
-    root: Node
-
-    @cached_property
-    def nodes(self) -> list[Node]:
-        return nodes_of(self.root)
-
-    @cached_property
-    def support(self) -> frozenset[int]:
-        """The latent variables that matter."""
-        return frozenset(self.diagrams.latent(it) for it in self.nodes if it.children)
-
-    def values(self) -> list[Any]:
-        return [it.value for it in self.nodes if not it.children]
-
-    def at(self, states: Mapping[int, int]) -> Any:
-        """The value where each latent variable is in the state at that place."""
-        current = self.root
-        while current.children:
-            current = current.children[states[self.diagrams.latent(current)]]
-        return current.value
-
-    def map(self, change: Callable[[Any], Any]) -> "Function":
-        with limits.headroom():
-            return Function(self.diagrams, self.diagrams.map(change, self.root))
-
-    def witness(self, value: Any) -> dict[int, int]:
-        """States of latent variables at which the function takes `value`, whatever the others are."""
-        event = self.map(lambda it: int(it == value)).root
-        states = {}
-        while event.children:
-            state = next(k for k, child in enumerate(event.children) if child is not self.diagrams.false)
-            states[self.diagrams.latent(event)] = state
-            event = event.children[state]
-        return states
 
 
 def compile_function(tree: Syntax, values: Mapping[int, Sequence[int]], order: Sequence[int]) -> Function:
@@ -66,17 +25,17 @@ def compile_function(tree: Syntax, values: Mapping[int, Sequence[int]], order: S
     attempts = [(order, limits.DIAGRAM_NODES)]
     if appearance != list(order):
         attempts = [(order, 5_000 + 30 * len(order)), (appearance, limits.DIAGRAM_NODES), *attempts]
-    with limits.headroom():
-        for attempt, (layers, budget) in enumerate(attempts, 1):
-            diagrams = Diagrams(layers, budget)
-            try:
-                root = build_function(tree, values, diagrams)
-                break
-            except LimitError:
-                if attempt == len(attempts):
-                    raise
+    for attempt, (layers, budget) in enumerate(attempts, 1):
+        diagrams = Diagrams(layers, budget)
+        try:
+            root = build_function(tree, values, diagrams)
+            break
+        except LimitError:
+            if attempt == len(attempts):
+                raise
     diagrams.budget = len(diagrams) + 4 * limits.DIAGRAM_NODES  # for the events that derivations build
-    return Function(diagrams, root)
+    diagrams.forget()
+    return Function(diagrams, root, {latent: len(values[latent]) for latent in diagrams.order})
 
 
 def build_function(tree: Syntax, values: Mapping[int, Sequence[int]], diagrams: Diagrams) -> Node:

@@ -39,7 +39,7 @@ def enumerated(keys, rng, tnorm=None, **changes):
     values, times = random_values(rng, keys), TNORMS[tnorm] if tnorm else tnorms_of(keys["calculus"])[0]
     gate = sg.Gate(**(keys | {"tnorm": tnorm} | changes))
     options = {}
-    if gate.model.calculus.is_abstract and rng.random() < 0.6:
+    if gate.model.calculus.takes_tnorm and rng.random() < 0.6:
         options["tnorm"] = times = operator.mul
     return Case(gate, values, brute_force(keys, values, times), options)
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from symgates import limits
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.derive.validity import require_valid
 from symgates.errors import InputError, at
-from symgates.general.accumulators import UNBOUNDED
-from symgates.general.expansion import NoPattern, Shape
-from symgates.general.induction import Proof, prove_formula
-from symgates.general.machine import Machine
-from symgates.general.recurrence import Recurrence, recurrence_of, run
-from symgates.general.synthesis import Synthesis, abstract_algebra, counting_formula
-from symgates.general.trials import Failure, Size, resized, try_sizes
+from symgates.formulas.accumulators import UNBOUNDED
+from symgates.formulas.expansion import NoPattern, Shape
+from symgates.formulas.induction import Proof, prove_formula
+from symgates.formulas.machine import Machine
+from symgates.formulas.recurrence import Recurrence, recurrence_of, run
+from symgates.formulas.synthesis import Synthesis, abstract_algebra, counting_formula
+from symgates.formulas.trials import Failure, Size, resized, try_sizes
 from symgates.model.gate import Model
 from symgates.model.variables import Variable
 from symgates.notation.syntax import parse, walk
@@ -52,34 +52,31 @@ def find_formula(model: Model) -> Finding:
     """Derive it from `combine` alone."""
     if model.function is None:
         return check_formula(model)
-    with limits.headroom():
-        try:
-            machine = _machine(model)
-        except NoPattern as error:
-            raise InputError(
-                f"{model.name} has no formula for any n: {error}. `table` and `entry` serve each n."
-            ) from None
-        try:
-            machine = _widened(machine)
-            model = machine.shape.model
-            found = (
-                _synthesised(machine)
-                if machine.is_finite
-                else Finding(model, CHECKED, counting_formula(machine))
-            )
-            trials = try_sizes(resized(model, 3 if found.proof else 8, {"formula": found.as_in_file}))
-            if not trials.failure and (found.proof or trials.sizes):
-                reason = found.reason or UNBOUNDED
-                return replace(found, sizes=trials.sizes, reason="" if found.proof else reason)
-            reason = "no sum or maximum of products over the parents fits it"
-        except NoPattern as error:
-            reason = str(error)
-        keys = {key: value for key, value in model.keys.items() if key != "formula"}
-        first = machine.shape.segments[0].skip  # a smaller gate lacks some of the parents that it singles out
-        sizes = (
-            it for it in resized(replace(model, keys=keys), first + 6) if len(it[1].scope["ζ"].args) >= first
+    try:
+        machine = _machine(model)
+    except NoPattern as error:
+        raise InputError(
+            f"{model.name} has no formula for any n: {error}. `table` and `entry` serve each n."
+        ) from None
+    try:
+        machine = _widened(machine)
+        model = machine.shape.model
+        found = (
+            _synthesised(machine) if machine.is_finite else Finding(model, CHECKED, counting_formula(machine))
         )
-        trials = try_sizes(sizes, partial(run, machine))
+        trials = try_sizes(resized(model, 3 if found.proof else 8, {"formula": found.as_in_file}))
+        if not trials.failure and (found.proof or trials.sizes):
+            reason = found.reason or UNBOUNDED
+            return replace(found, sizes=trials.sizes, reason="" if found.proof else reason)
+        reason = "no sum or maximum of products over the parents fits it"
+    except NoPattern as error:
+        reason = str(error)
+    keys = {key: value for key, value in model.keys.items() if key != "formula"}
+    first = machine.shape.segments[0].skip  # a smaller gate lacks some of the parents that it singles out
+    sizes = (
+        it for it in resized(replace(model, keys=keys), first + 6) if len(it[1].scope["ζ"].args) >= first
+    )
+    trials = try_sizes(sizes, partial(run, machine))
     assert trials.failure is None, "the recurrence is the definition, read one cause at a time"
     return Finding(model, CHECKED, None, recurrence_of(machine), machine, sizes=trials.sizes, reason=reason)
 
@@ -130,20 +127,17 @@ def check_formula(model: Model) -> Finding:
         )
     texts = formula_texts(model.keys["formula"], model.output)
     found = Finding(model, CHECKED, texts[0] if isinstance(model.keys["formula"], str) else texts)
-    with limits.headroom():
-        if model.function is None:
-            return replace(
-                found, sizes=_normalised_sizes(model), reason="the formula is the definition itself"
-            )
-        try:
-            machine = _machine(model)
-            if isinstance(found.formula, str):
-                machine = _widened(machine)
-                texts = texts[:1] * len(machine.shape.model.y_values)
-            found = Finding(machine.shape.model, PROVED, found.formula, None, machine, _proof(machine, texts))
-        except NoPattern as error:
-            found = replace(found, reason=str(error))
-        trials = try_sizes(resized(model, 3 if found.proof else _how_far(model, texts)))
+    if model.function is None:
+        return replace(found, sizes=_normalised_sizes(model), reason="the formula is the definition itself")
+    try:
+        machine = _machine(model)
+        if isinstance(found.formula, str):
+            machine = _widened(machine)
+            texts = texts[:1] * len(machine.shape.model.y_values)
+        found = Finding(machine.shape.model, PROVED, found.formula, None, machine, _proof(machine, texts))
+    except NoPattern as error:
+        found = replace(found, reason=str(error))
+    trials = try_sizes(resized(model, 3 if found.proof else _how_far(model, texts)))
     if trials.failure:
         return replace(found, status=WRONG, proof=None, sizes=trials.sizes, failure=trials.failure)
     return replace(found, sizes=trials.sizes)
@@ -151,7 +145,7 @@ def check_formula(model: Model) -> Finding:
 
 def _proof(machine: Machine, texts: Sequence[str]) -> Proof:
     calculus = machine.shape.model.calculus
-    if calculus.is_max and not calculus.is_abstract:
+    if calculus.general != calculus:
         with suppress(NoPattern):  # a proof for every t-norm is the quicker, where there is one
             return prove_formula(machine, texts, abstract_algebra(machine))
     return prove_formula(machine, texts, Algebra(calculus))

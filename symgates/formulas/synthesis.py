@@ -5,26 +5,26 @@ from dataclasses import replace
 from functools import partial, reduce
 
 from symgates.algebra.arithmetic import divide, linear
-from symgates.algebra.calculi import MAX_TNORM, SUM_PRODUCT
 from symgates.algebra.printer import Printer, Spelling
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import LOCAL, ONE, ZERO, Term, fold, number, parameter
+from symgates.automaton.compile import latents_in
+from symgates.automaton.diagram import Diagrams, Node
+from symgates.automaton.function import Function
 from symgates.derive.operations import Operations
 from symgates.derive.plans import plan_for
-from symgates.general.expansion import NoPattern, Segment
-from symgates.general.machine import Machine, substituted
-from symgates.general.patterns import Pattern, Search, States, alike
-from symgates.general.recurrence import size_names
-from symgates.general.texts import event_text, over_subsets, pattern_text, with_bound_names
-from symgates.model.combination import Function, latents_in
-from symgates.model.diagram import Diagrams, Node
+from symgates.formulas.expansion import NoPattern, Segment
+from symgates.formulas.machine import Machine, substituted
+from symgates.formulas.patterns import Pattern, Search, States, alike
+from symgates.formulas.recurrence import size_names
+from symgates.formulas.texts import event_text, over_subsets, pattern_text, with_bound_names
 from symgates.notation.syntax import NOTHING, Syntax
 from symgates.notation.writing import write
 
 
 def abstract_algebra(machine: Machine) -> Algebra:
     """What holds for every t-norm serves all the max calculi."""
-    return Algebra(MAX_TNORM if machine.shape.model.calculus.is_max else SUM_PRODUCT)
+    return Algebra(machine.shape.model.calculus.general)
 
 
 class Synthesis:
@@ -64,7 +64,7 @@ class Synthesis:
             value = self._machine.outcome(states, dict(zip(fixed, choice, strict=False)))
             return diagrams.leaf(-math.inf if value is None else value)
 
-        return Function(diagrams, build(()))
+        return Function(diagrams, build(()), dict(enumerate(widths)))
 
     def _search(self, segment: Segment) -> Search:
         accumulators = self._machine.of(segment)
@@ -81,7 +81,7 @@ class Synthesis:
                 return self._weight(node.value.latent, frozenset(node.value.states))
             return operations.of(node)(*args) if args else node
 
-        return fold(plan_for(self._function, y, self._algebra.calculus.is_max), visit)
+        return fold(plan_for(self._function, y, self._algebra.calculus), visit)
 
     def _weight(self, place: int, states: States) -> Term:
         fixed = list(self._shape.fixed.values())
@@ -99,7 +99,7 @@ class Synthesis:
         def symbol(pattern: Pattern) -> Term:
             return ONE if pattern == certain else self._symbol(place, pattern)
 
-        if self._algebra.calculus.is_max:
+        if self._algebra.calculus.overlaps:
             return self._algebra.plus(*map(symbol, search.cover(target)))
         parts = search.combination(target)
         scale = math.lcm(*(it.denominator for it, _ in parts))

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import LOCAL, MIN, ONE, PRODUCT, ZERO, Term, parameter, subterms
-from symgates.general.expansion import INNER, OUTER, Loop, NoPattern, Segment, Sizes
-from symgates.model.combination import latents_in
+from symgates.automaton.compile import latents_in
+from symgates.formulas.expansion import INNER, OUTER, Loop, NoPattern, Segment, Sizes
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import Syntax, node, walk
 from symgates.read.definition import event_weight
@@ -122,7 +122,7 @@ def _factor(trees: Sequence[Syntax], role: int, segment: Segment, algebra: Algeb
         raise NoPattern("a factor depends on more than one parent")
     reader = Reader(algebra, known=(), weigh=lambda event: event_weight(event, {role: segment.like}))
     factors = [with_rows(reader.build(it), {role: next_weights(segment)}, algebra) for it in trees]
-    if algebra.calculus.is_max and not all(map(algebra.order.is_degree, factors)):
+    if algebra.calculus.overlaps and not all(map(algebra.order.is_degree, factors)):
         raise NoPattern("a factor may leave [0, 1]")
     return algebra.times(ONE, *factors)
 

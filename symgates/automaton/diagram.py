@@ -1,10 +1,8 @@
-"""Reduced decision diagrams: a function of the latent variables, with equal remainders merged.
-
-Operations recurse once for each layer, so they run inside `limits.headroom`.
-"""
+"""Reduced decision diagrams: a function of the latent variables, with equal remainders merged."""
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from threading import RLock
 from typing import Any
 
 from symgates import limits
@@ -35,19 +33,13 @@ class Node:
         return found
 
 
-def next_layer(layer: Sequence[Node], level: float, width: int) -> tuple[list[list[int]], list[Node]]:
-    """For each node and each state of the variable at `level`, a place in the next layer; and that layer."""
-    places: dict[Node, int] = {}
-    steps = [[places.setdefault(it, len(places)) for it in node.children_at(level, width)] for node in layer]
-    return steps, list(places)
-
-
 class Diagrams:
     """A store in which equal functions are one node. `order` lists the latent variable of each layer."""
 
     def __init__(self, order: Sequence[int], budget: int = limits.DIAGRAM_NODES) -> None:
         self.order = tuple(order)
         self.budget = budget
+        self.lock = RLock()  # for whoever adds nodes once a gate holds the store
         self._nodes: dict[Hashable, Node] = {}
         self._results: dict[Operator, dict[tuple[Node, Node], Node]] = {}
         self.false, self.true = self.leaf(0), self.leaf(1)
@@ -76,29 +68,39 @@ class Diagrams:
 
     def apply(self, operator: Operator, a: Node, b: Node) -> Node:
         """The pointwise `operator` of two functions. Results are kept, so pass the same object each time."""
-        known = self._results.setdefault(operator, {})
-
-        def visit(a: Node, b: Node) -> Node:
-            result = known.get((a, b))
-            if result is None:
-                if a.level < b.level:
-                    result = self.node(a.level, [visit(child, b) for child in a.children])
-                elif b.level < a.level:
-                    result = self.node(b.level, [visit(a, child) for child in b.children])
-                elif a.children:
-                    pairs = zip(a.children, b.children, strict=True)
-                    result = self.node(a.level, [visit(left, right) for left, right in pairs])
-                else:
-                    result = self.leaf(operator(a.value, b.value))
-                known[a, b] = result
-                if len(known) > 4 * self.budget:
-                    raise _too_large()
-            return result
-
-        return visit(a, b)
+        return self._apply(operator, a, b, self._results.setdefault(operator, {}))
 
     def map(self, function: Callable[[Any], Any], root: Node) -> Node:
-        return self.apply(lambda value, _: function(value), root, self.false)
+        return self._apply(lambda value, _: function(value), root, self.false, {})
+
+    def forget(self) -> None:
+        """Drop the results of `apply`. The nodes stay."""
+        self._results.clear()
+
+    def _apply(self, operator: Operator, a: Node, b: Node, known: dict[tuple[Node, Node], Node]) -> Node:
+        """With a stack of its own, since a diagram is as deep as the gate has parents."""
+        pending = [(a, b)]
+        while pending:
+            pair = left, right = pending.pop()
+            if pair in known:
+                continue
+            if left.level < right.level:
+                level, pairs = left.level, [(child, right) for child in left.children]
+            elif right.level < left.level:
+                level, pairs = right.level, [(left, child) for child in right.children]
+            elif left.children:
+                level, pairs = left.level, list(zip(left.children, right.children, strict=True))
+            else:
+                known[pair] = self.leaf(operator(left.value, right.value))
+                continue
+            children: list[Any] = list(map(known.get, pairs))
+            if None in children:
+                pending += [pair, *reversed(pairs)]
+            else:
+                known[pair] = self.node(level, children)
+                if len(known) > 4 * self.budget:
+                    raise _too_large()
+        return known[a, b]
 
 
 def _too_large() -> LimitError:

@@ -7,7 +7,7 @@ from symgates.algebra.expansion import is_zero
 from symgates.algebra.names import canonical, family_of, parts
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import Relation, divisors
-from symgates.algebra.semiring import Algebra
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import KEPT, ONE, ZERO, Term, make, parameter, parameters_of, replaced
 from symgates.decide.consistency import unmet
 from symgates.decide.procedure import PROVED, WRONG, decide

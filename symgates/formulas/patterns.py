@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgates.algebra.terms import Rational
-from symgates.general.expansion import NoPattern
+from symgates.formulas.expansion import NoPattern
 
 States = frozenset[int]
 
