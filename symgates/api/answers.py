@@ -51,7 +51,7 @@ class Answer(Result):
                 "name one state for each variable of the query. A proposition has a .value instead."
             )
         for variable, state in zip(targets, names, strict=True):
-            row = row * len(variable.states) + variable.index(state)
+            row = row * variable.size + variable.index(state)
         return _value(self.weights[row])
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:

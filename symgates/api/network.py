@@ -8,7 +8,7 @@ from symgates.api.answers import Answer, Blanket, Independence, Structure
 from symgates.derive.validity import require_valid
 from symgates.errors import at
 from symgates.model.gate import Model
-from symgates.model.network import Net, Node, Table
+from symgates.model.network import Factor, Net, Node
 from symgates.model.variables import Variable
 from symgates.networks import structure
 from symgates.networks.inference import Inference
@@ -148,9 +148,9 @@ def network_of_gate(model: Model) -> Network:
     """The gate under its parents, of which nothing is known."""
     nodes = {}
     for parent in model.parents:
-        size = len(parent.states)
+        size = parent.size
         weight = model.calculus.ignorance(size)
-        nodes[parent.name] = Node(parent, (), Table.of([parent.name], [weight] * size))
+        nodes[parent.name] = Node(parent, (), Factor.of([parent.name], [weight] * size))
     nodes[model.output.name] = Node(model.output, tuple(nodes), model)
     return Network(Net(model.name, model.algebra, {name: it.variable for name, it in nodes.items()}, nodes))
 

@@ -13,10 +13,10 @@ def to_pgmpy(model: Model, values: Any) -> Any:
     table = _probabilities(model, values, "pgmpy")
     return _peer("pgmpy.factors.discrete").TabularCPD(
         model.output.name,
-        len(model.output.states),
-        table.reshape(-1, len(model.output.states)).T,
+        model.output.size,
+        table.reshape(-1, model.output.size).T,
         evidence=[parent.name for parent in model.parents],
-        evidence_card=[len(parent.states) for parent in model.parents],
+        evidence_card=[parent.size for parent in model.parents],
         state_names={it.name: list(it.states) for it in (model.output, *model.parents)},
     )
 

@@ -16,7 +16,7 @@ def absent_states(model: Model) -> list[list[int]]:
     own = {latent.parent: place for place, latent in enumerate(model.latents)}
     found = []
     for place, parent in enumerate(model.parents):
-        states = parent.ascending or range(len(parent.states))
+        states = parent.ascending or range(parent.size)
         idle = (
             _idle_rows(model, own[place])
             if place in own
@@ -69,7 +69,7 @@ def with_own_parameters_swapped(model: Model, first: int, second: int, there: Se
 
     `there` has the place in the second parent of each state of the first.
     """
-    turns = [there if place == second else range(len(it.states)) for place, it in enumerate(model.parents)]
+    turns = [there if place == second else range(it.size) for place, it in enumerate(model.parents)]
     aligned = sorted(
         model.over(model.parents, range(len(turns)), turns).latents, key=lambda latent: latent.when
     )

@@ -35,7 +35,7 @@ def present_states(model: Model) -> list[int]:
     """For each parent, its highest state in which it is not absent."""
     found = []
     for parent, absent in zip(model.parents, absent_states(model), strict=True):
-        present = [state for state in range(len(parent.states)) if state not in absent] or absent[:1]
+        present = [state for state in range(parent.size) if state not in absent] or absent[:1]
         order = parent.order("without --given, a plot") if present[1:] else present
         found.append(max(present, key=order.index))
     return found

@@ -47,7 +47,7 @@ def _explains(mixup: Mixup, judge: Judge, cells: Sequence[Printed]) -> bool:
 
 
 def _mixups(model: Model) -> Iterator[Mixup]:
-    output, tops = model.output.name, [len(parent.states) - 1 for parent in model.parents]
+    output, tops = model.output.name, [parent.size - 1 for parent in model.parents]
 
     def reversing(*places: int) -> Callable[[States], States]:
         return lambda given: tuple(tops[k] - x if k in places else x for k, x in enumerate(given))

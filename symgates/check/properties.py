@@ -88,8 +88,8 @@ def _finding(name: str, claims: Iterable[Claim], prover: Prover) -> Finding:
 def _symmetry(table: "_Table", prover: Prover) -> Finding:
     first, *others = table.model.parents
     for other in others:
-        if len(other.states) != len(first.states):
-            note = f"{first.name} has {len(first.states)} states, and {other.name} has {len(other.states)}"
+        if other.size != first.size:
+            note = f"{first.name} has {first.size} states, and {other.name} has {other.size}"
             return Finding("symmetric", REFUTED, note=note)
     return _finding("symmetric", table.symmetric(), prover)
 
@@ -162,7 +162,7 @@ class _Table:
 
     def normalised(self) -> Iterator[Claim]:
         for x in self.rows:
-            total = Weight(range(len(self.model.output.states)), [x])
+            total = Weight(range(self.model.output.size), [x])
             yield Claim(Relation(self._term(total), "==", ONE), total, None)
 
     def symmetric(self) -> Iterator[Claim]:

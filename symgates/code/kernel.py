@@ -76,7 +76,7 @@ def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
     else:
         function = in_table_order(model, model.function)
         order, moves = function.diagrams.order, moves_of(function)
-        results = [reached(model, y) for y in range(len(model.output.states))] if model.threshold else []
+        results = [reached(model, y) for y in range(model.output.size)] if model.threshold else []
         if model.threshold and model.threshold.count == "combinations" and not exact:
             results = [_past_ties(model, result) for result in results]
     columns = {

@@ -57,7 +57,7 @@ def cuts_of(model: Model, latents: Sequence[Latent], moves: Sequence[Moves]) -> 
         starts = list(accumulate((min(it, default=len(model.parents)) for it in reversed(read)), min))[::-1]
         for layer in range(1, len(moves)):
             for parent in range(ends[layer - 1], starts[layer] + 1):
-                front = math.prod(len(it.states) for it in model.parents[:parent])
+                front = math.prod(it.size for it in model.parents[:parent])
                 cut = Cut(layer, parent, len(moves[layer]), front, model.row_count // front)
                 if 8 * cut.width <= cut.front and 8 * cut.width <= cut.back:
                     yield cut

@@ -51,7 +51,7 @@ class Numbers:
 
     def rows(self, x: Any) -> Any:
         """For the places `x` of the parents' states, which lie along its last axis and broadcast with the values."""
-        size = len(self._model.output.states)
+        size = self._model.output.size
         try:
             out = np.empty((*np.broadcast_shapes(x.shape[:-1], self._sweep), size))
         except ValueError:
@@ -68,7 +68,7 @@ class Numbers:
 
     def table(self) -> Any:
         """Indexed [x1]…[xn][y], after the axes of the values."""
-        shape = [len(variable.states) for variable in (*self._model.parents, self._model.output)]
+        shape = [variable.size for variable in (*self._model.parents, self._model.output)]
         if self._model.row_count * shape[-1] > TABLE_ENTRIES:
             raise MemoryError
         out = np.empty((*self._sweep, *shape))

@@ -51,7 +51,7 @@ def source(model: Model, language: str) -> str:
         prefix=identifier(model.name, "gate"),
         labels=[_python_string(parent.name) for parent in model.parents],
         unclear=[place for place, parent in enumerate(model.parents) if not parent.is_numbered_by_place],
-        variables=[(_r_string(it.name), map(_r_string, it.states)) for it in (*model.parents, model.output)],
+        variables=[(_r_string(it.name), map(_r_string, it.states)) for it in model.variables],
     )
 
 
@@ -63,7 +63,7 @@ def assumption_labels(model: Model, names: Mapping[str, str]) -> list[str]:
 
 def _closed_forms(model: Model) -> list[tuple[Term, ...]] | None:
     """The entries of each row, unless they are too long, or a threshold needs values to settle them."""
-    if model.row_count > CLOSED_ROWS or model.row_count * len(model.output.states) > CLOSED_SIZE:
+    if model.row_count > CLOSED_ROWS or model.row_count * model.output.size > CLOSED_SIZE:
         return None
     try:
         columns = derive_table(model)
@@ -101,8 +101,8 @@ def _filled(
         spelling = replace(spelling, fraction=None)
     printer, bare = Printer(spelling), Printer(replace(spelling, leaf=lambda term: str(term.value)))
     taken = [*names.values(), "w"]
-    sizes = [len(parent.states) for parent in model.parents]
-    entries = math.prod(sizes) * len(model.output.states)
+    sizes = [parent.size for parent in model.parents]
+    entries = math.prod(sizes) * model.output.size
     return fill(
         target.template,
         **texts,
@@ -110,7 +110,7 @@ def _filled(
         calculus=calculus,
         parameters=list(names.values()),
         sizes=sizes,
-        outputs=len(model.output.states),
+        outputs=model.output.size,
         entries=entries if entries <= TABLE_ENTRIES else None,
         cut=min(
             kernel.cuts if entries <= TABLE_ENTRIES else [],

@@ -29,7 +29,7 @@ from symgates.model.variables import Variable
 from symgates.notation.syntax import Syntax
 
 Row = tuple[Term, ...]
-Result = TypeVar("Result")
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,15 @@ class Latent:
     @property
     def is_leak(self) -> bool:
         return self.parent is None and not self.when
+
+    @property
+    def parents(self) -> list[int]:
+        """Those whose states select its row."""
+        return [parent for parent, _ in self.when] if self.parent is None else [self.parent]
+
+    @property
+    def weights(self) -> list[Term]:
+        return [weight for row in self.rows for weight in row]
 
     def row_at(self, x: Sequence[Any]) -> Any:
         """The row that the parents' states select. They may be NumPy arrays that broadcast."""
@@ -93,36 +102,48 @@ class Model:
     keys: Mapping[str, Any] = field(default_factory=dict)  # the gate file that it came from
     scope: Mapping[str, Syntax] = field(default_factory=dict)  # the names that `combine` and `formula` see
     y_values: tuple[int, ...] = ()  # the number that `combine` gives, and `formula` sees, for each state
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def calculus(self) -> Calculus:
         return self.algebra.calculus
 
-    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """Keep a result for as long as this gate lives."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        result: Result = self._memo[key]
+    def remember(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+        """Keep a result for as long as this gate lives. Threads that ask at once all get the first one."""
+        result: Kept = self._memo[key] if key in self._memo else self._memo.setdefault(key, compute())
         return result
 
-    @cached_property
-    def _memo(self) -> dict[Hashable, Any]:
-        return {}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, tuple(getattr(self, own.name) for own in fields(self) if own.init)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {own.name: getattr(self, own.name) for own in fields(self)}
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """The parents, and then the output."""
+        return (*self.parents, self.output)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The number of states of each parent."""
+        return tuple(parent.size for parent in self.parents)
+
+    @property
+    def local_weights(self) -> list[Term]:
+        return [weight for latent in self.latents for weight in latent.weights]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is nothing but f over independent latent variables, so that the fold gives its entries."""
+        return self.function is not None and self.threshold is None
 
     @cached_property
     def parameters(self) -> list[str]:
-        weights = [weight for latent in self.latents for row in latent.rows for weight in row]
         assumed = [side for left, _, right in self.algebra.assumptions for side in (left, right)]
-        return parameters_of(*weights, *assumed, *(self.formula or ()))
+        return parameters_of(*self.local_weights, *assumed, *(self.formula or ()))
 
     @cached_property
     def is_polynomial(self) -> bool:
         """Whether its entries are identities between polynomials, which rest on no assumption."""
-        weights = [weight for latent in self.latents for row in latent.rows for weight in row]
-        terms = subterms([*weights, *(() if self.function else self.formula or ())])
+        terms = subterms([*self.local_weights, *(() if self.function else self.formula or ())])
         return not self.calculus.overlaps and all(
             not term.args or term.op in (SUM, PRODUCT) or (term.op == QUOTIENT and term.args[1].op == NUMBER)
             for term in terms
@@ -133,15 +154,19 @@ class Model:
         weights = [weight for latent in self.latents for weight in latent.rows[int(latent.row_at(given))]]
         assumptions = self.algebra.assumptions
         kept = {*assumptions.about(parameters_of(*weights, *(self.formula or ()))), *assumptions.on_tnorm}
-        return replace(self, algebra=Algebra(self.calculus, [it for it in assumptions if it in kept]))
+        return replace(self, algebra=Algebra(self.calculus, filter(kept.__contains__, assumptions)))
 
     @property
     def row_count(self) -> int:
-        return math.prod(len(parent.states) for parent in self.parents)
+        return math.prod(self.sizes)
 
     def rows(self) -> Iterator[tuple[int, ...]]:
         """The places of the parents' states in each row. The last parent varies fastest."""
-        return itertools.product(*(range(len(parent.states)) for parent in self.parents))
+        return itertools.product(*map(range, self.sizes))
+
+    def states_at(self, given: Sequence[int]) -> tuple[str, ...]:
+        """The names of the parents' states at those places."""
+        return tuple(parent.states[place] for parent, place in zip(self.parents, given, strict=True))
 
     def weights(self, event: Event) -> list[Term]:
         """The weight of an event in each row of its local table."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from symgates.errors import InputError, listed
-from symgates.model.variables import Names, Variable, label
+from symgates.model.variables import NameIndex, Variable, label
 
 
 def labelled(data: Any) -> dict[Any, Any] | None:
@@ -30,7 +30,7 @@ def in_order(parents: Sequence[Variable], data: Any) -> list[Any] | None:
     """What labelled data holds for each parent. A data set may have further columns, and a mapping no other keys."""
     if (items := labelled(data)) is None:
         return None
-    names, found = Names(parent.name for parent in parents), dict[int, Any]()
+    names, found = NameIndex(parent.name for parent in parents), dict[int, Any]()
     for name, item in items.items():
         place = names.index(name, "parent") if isinstance(data, Mapping) else names.find(name)
         if place is not None:
@@ -101,15 +101,12 @@ def many_rows(parents: Sequence[Variable], data: Any) -> Any:
 
 def _are_places(parents: Sequence[Variable], rows: Any) -> bool:
     """The usual case, which needs no copy: every number is in range, and can mean nothing but its place."""
-    tops = (
-        rows.reshape(-1, len(parents)).max(axis=0, initial=0)
-        if rows.max(initial=0) > 1
-        else [1] * len(parents)
+    is_binary = rows.max(initial=0) <= 1
+    tops = [1] * len(parents) if is_binary else rows.reshape(-1, len(parents)).max(axis=0)
+    fits = (
+        top < parent.size and parent.is_numbered_by_place for top, parent in zip(tops, parents, strict=True)
     )
-    return bool(rows.min(initial=0) >= 0) and all(
-        top < len(parent.states) and parent.is_numbered_by_place
-        for top, parent in zip(tops, parents, strict=True)
-    )
+    return bool(rows.min(initial=0) >= 0) and all(fits)
 
 
 def _places(states: Any, index: Callable[[object], int]) -> Any:

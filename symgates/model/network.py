@@ -11,11 +11,11 @@ from symgates.algebra.calculi import Calculus
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import NUMBER, PARAMETER, Term, parameters_of, subterms
 from symgates.model.gate import Model
-from symgates.model.variables import Names, Variable
+from symgates.model.variables import NameIndex, Variable
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Factor:
     """An array of terms with an axis for each variable. A node's own variable comes last."""
 
     variables: tuple[Hashable, ...]
@@ -23,12 +23,16 @@ class Table:
     converted: dict[str, Any] = field(default_factory=dict)  # the same array in each kind of number
 
     @classmethod
-    def of(cls, variables: Iterable[Hashable], weights: Any) -> "Table":
+    def of(cls, variables: Iterable[Hashable], weights: Any) -> "Factor":
         return cls(tuple(variables), np.asarray(weights, dtype=object))
 
     @cached_property
     def is_numeric(self) -> bool:
         return all(weight.op == NUMBER for weight in self.weights.flat)
+
+    @property
+    def signature(self) -> Hashable:
+        return self.variables, tuple(self.weights.flat)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,7 @@ class Node:
 
     variable: Variable
     parents: tuple[str, ...]
-    definition: Table | Model
+    definition: Factor | Model
 
     @property
     def name(self) -> str:
@@ -46,15 +50,22 @@ class Node:
     @cached_property
     def weights(self) -> set[Term]:
         """The distinct terms that define the node."""
-        it = self.definition
-        if isinstance(it, Table):
-            return set(it.weights.flat)
-        rows = [row for latent in it.latents for row in latent.rows]
-        return {weight for row in rows for weight in row} | set(() if it.function else it.formula or ())
+        gate = self.definition
+        if isinstance(gate, Factor):
+            return set(gate.weights.flat)
+        return {*gate.local_weights, *(() if gate.function else gate.formula or ())}
 
     @cached_property
     def is_numeric(self) -> bool:
-        return not any(it.op == PARAMETER for it in subterms(self.weights))
+        return not any(term.op == PARAMETER for term in subterms(self.weights))
+
+    @property
+    def signature(self) -> Hashable:
+        gate = self.definition
+        if isinstance(gate, Factor):
+            return self.variable, gate.signature
+        rule = tuple(gate.function.layers) if gate.function else gate.formula
+        return self.variable, self.parents, gate.latents, rule, gate.threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +76,7 @@ class Net:
     algebra: Algebra
     variables: Mapping[str, Variable]
     nodes: Mapping[str, Node]
-    joint: Table | None = None
+    joint: Factor | None = None
     latex: Mapping[str, str] = field(default_factory=dict)  # parameters' own LaTeX
 
     @property
@@ -81,20 +92,24 @@ class Net:
         weights = [weight for node in self.nodes.values() for weight in node.weights]
         return parameters_of(*weights, *(self.joint.weights.flat if self.joint else ()))
 
+    @cached_property
+    def signature(self) -> Hashable:
+        """All that an answer can show, so that networks with one signature are the same network."""
+        weights = (
+            self.joint.signature if self.joint else tuple(node.signature for node in self.nodes.values())
+        )
+        heading = self.name, self.calculus, tuple(self.algebra.assumptions), frozenset(self.latex.items())
+        return heading, tuple(self.variables.values()), weights
+
     def variable(self, name: object) -> Variable:
-        return self._listed[self._names.index(name, "variable")]
+        return self.variables[self._index.names[self._index.index(name, "variable")]]
 
     def find(self, name: object) -> Variable | None:
-        place = self._names.find(name)
-        return None if place is None else self._listed[place]
+        return None if self._index.find(name) is None else self.variable(name)
 
     @cached_property
-    def _names(self) -> Names:
-        return Names(self.variables)
-
-    @cached_property
-    def _listed(self) -> list[Variable]:
-        return list(self.variables.values())
+    def _index(self) -> NameIndex:
+        return NameIndex(self.variables)
 
 
 @dataclass(frozen=True)

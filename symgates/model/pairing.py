@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from symgates.errors import InputError, listed
 from symgates.model.gate import Model
-from symgates.model.variables import Names
+from symgates.model.variables import NameIndex
 
 
 class Pairing(NamedTuple):
@@ -18,8 +18,8 @@ class Pairing(NamedTuple):
 def paired(first: Model, second: Model) -> Pairing:
     """Parents and states meet by name, and those that have no namesake by position."""
     places = _parent_places(first, second)
-    ours, theirs = [*first.parents, first.output], [*(second.parents[k] for k in places), second.output]
-    if [len(it.states) for it in ours] != [len(it.states) for it in theirs]:
+    ours, theirs = first.variables, [*(second.parents[k] for k in places), second.output]
+    if any(one.size != other.size for one, other in zip(ours, theirs, strict=True)):
         raise _other_shape(first, second)
     *turns, outputs = [one.places_in(other) for one, other in zip(ours, theirs, strict=True)]
     renamed = {
@@ -33,7 +33,7 @@ def paired(first: Model, second: Model) -> Pairing:
 def _parent_places(first: Model, second: Model) -> list[int]:
     if len(first.parents) != len(second.parents):
         raise _other_shape(first, second)
-    names = Names(parent.name for parent in second.parents)
+    names = NameIndex(parent.name for parent in second.parents)
     found = [names.find(parent.name) for parent in first.parents]
     places = [position if place is None else place for position, place in enumerate(found)]
     if len(set(places)) < len(places) or (None in found and places != sorted(places)):
@@ -47,8 +47,7 @@ def _parent_places(first: Model, second: Model) -> list[int]:
 
 def _other_shape(first: Model, second: Model) -> InputError:
     ours, theirs = (
-        f"{model.name} has parents of {listed(len(parent.states) for parent in model.parents)} states "
-        f"and an output of {len(model.output.states)}"
+        f"{model.name} has parents of {listed(model.sizes)} states and an output of {model.output.size}"
         for model in (first, second)
     )
     return InputError(f"the tables differ in shape: {ours}, but {theirs}. Use -n or --levels.")

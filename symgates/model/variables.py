@@ -24,12 +24,12 @@ def label(name: object) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
-class Names:
+class NameIndex:
     """Finds a name as it is, or else by its `loose` spelling, if that leaves only one."""
 
     def __init__(self, names: Iterable[str], loose: Callable[[str], str] = str.casefold) -> None:
-        self._loose = loose
-        self._places = {name: place for place, name in enumerate(names)}
+        self.names, self._loose = list(names), loose
+        self._places = {name: place for place, name in enumerate(self.names)}
         self._loosely: dict[str, int | None] = {"": None}
         for name, place in self._places.items():
             self._loosely[loose(name)] = None if loose(name) in self._loosely else place
@@ -51,9 +51,7 @@ class Variable:
     name: str
     states: tuple[str, ...]
     ascending: tuple[int, ...] | None = field(default=None, repr=False)
-    typed: tuple[str, ...] = field(
-        default=(), repr=False, compare=False
-    )  # the states as their file lists them
+    typed: tuple[str, ...] = field(default=(), repr=False, compare=False)  # in the order of their file
 
     @classmethod
     def of(cls, name: object, states: Iterable[object], order: Sequence[object] | None = None) -> "Variable":
@@ -83,17 +81,21 @@ class Variable:
             raise InputError("order: numbers, and yes and no, have their own order. Remove this key.")
         return cls(label(name), names, ascending, typed)
 
+    @property
+    def size(self) -> int:
+        return len(self.states)
+
     @cached_property
     def values(self) -> tuple[int, ...]:
         """The number that an expression sees for each state: its value if all are integers, else its rank."""
-        places = tuple(range(len(self.states)))
+        places = tuple(range(self.size))
         return _integers(self.states) or tuple(map((self.ascending or places).index, places))
 
     @cached_property
     def quantities(self) -> tuple[Fraction, ...] | None:
         """A number within each state, where their names are quantities and `values` are only their ranks."""
         spans = [span for span in map(span_of, self.states) if span]
-        if len(spans) < len(self.states):
+        if len(spans) < self.size:
             return None
         found = tuple(Fraction(high if low == -math.inf else low) for low, high in spans)
         return None if found == self.values else found
@@ -108,8 +110,8 @@ class Variable:
         return (0, 1) if self.states == ("0", "1") else _no_and_yes(self.states)
 
     @cached_property
-    def names(self) -> Names:
-        return Names(self.states)
+    def names(self) -> NameIndex:
+        return NameIndex(self.states)
 
     def index(self, state: object) -> int:
         """The place of a state, given by name, by number, or as yes or no. A name wins over a number."""
@@ -124,7 +126,7 @@ class Variable:
 
     def at_place(self, number: object) -> int:
         """`index`, where numbers are also known to go by their place, as they do in an array."""
-        if isinstance(number, bool | str) or number not in range(len(self.states)):
+        if isinstance(number, bool | str) or number not in range(self.size):
             return self.index(number)
         is_range = all(span and span[0] < span[1] for span in map(span_of, self.states))
         place = int(float(label(number))) if is_range else self.index(number)
@@ -136,7 +138,7 @@ class Variable:
     def is_numbered_by_place(self) -> bool:
         """Whether 0, 1, … can mean nothing but its states in the order of their list."""
         try:
-            return all(self.at_place(place) == place for place in range(len(self.states)))
+            return all(self.at_place(place) == place for place in range(self.size))
         except InputError:
             return False
 
@@ -147,7 +149,7 @@ class Variable:
             return {spans.index((number, number)): "by its value"} if (number, number) in spans else {}
         holding = [place for place, span in enumerate(spans) if span and span[0] <= number <= span[1]]
         within = dict.fromkeys(holding if all(spans) else (), "by its value")
-        places = range(len(self.states))
+        places = range(self.size)
         numberings: dict[str, Sequence[int] | None] = {"by its place in the list": places}
         if self.boolean_places:
             numberings["with 0 for no and 1 for yes"] = self.values
@@ -198,7 +200,7 @@ class Variable:
 
     def named_in(self, other: "Variable") -> list[int] | None:
         """The place in `other` of each state, if the two have the same ones: by name, or as no and yes."""
-        if len(self.states) == len(other.states):
+        if self.size == other.size:
             places = [other.names.find(state) for state in self.states]
             if len(set(places) - {None}) == len(places):
                 return [place for place in places if place is not None]
@@ -218,11 +220,11 @@ class Variable:
                     f'"{self.states[place]}" of {self.name} could meet "{other.states[pairs[place]]}" by its place '
                     f'or "{other.states[namesake]}" by its name. Give the states the same names.'
                 )
-        return [pairs[place] for place in range(len(self.states))]
+        return [pairs[place] for place in range(self.size)]
 
     def _namesakes(self, other: "Variable") -> dict[int, int]:
         """States that share a word, or all of them where both have the same digits, as 0, 1 and State1, State0 do."""
-        ours, theirs = (_integers(it.states) or digits_in(it.states) or () for it in (self, other))
+        ours, theirs = (_integers(side.states) or digits_in(side.states) or () for side in (self, other))
         if ours and theirs:
             return dict(enumerate(map(theirs.index, ours))) if set(ours) == set(theirs) else {}
         found = enumerate(map(other.names.find, self.states))

@@ -74,10 +74,9 @@ def span_of(state: str) -> tuple[Fraction | float, Fraction | float] | None:
     """The numbers that a name such as `2`, `0-3`, `[1;5[`, `3+` or `<5` stands for, ends included."""
     if not (match := _SPAN.fullmatch(state)):
         return None
-    first, second = (Fraction(it) if it else None for it in (match["first"], match["second"]))
-    assert first is not None
-    if second is not None:
-        return first, second
+    first = Fraction(match["first"])
+    if match["second"]:
+        return first, Fraction(match["second"])
     if match["below"]:
         return -math.inf, first
     return first, math.inf if match["above"] or match["more"] else first

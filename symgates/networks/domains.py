@@ -14,7 +14,7 @@ from symgates.algebra.arrays import UFUNCS
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import value_at
 from symgates.algebra.terms import ONE, Rational, Term
-from symgates.model.network import Table
+from symgates.model.network import Factor
 from symgates.networks.forms import Forms
 
 # Entries in all the tables that one query builds.
@@ -43,7 +43,7 @@ class Domain:
     def one(self) -> Any:
         return self.convert(ONE)
 
-    def array(self, table: Table) -> Any:
+    def array(self, table: Factor) -> Any:
         found = table.converted.get(self.name)
         if found is None:
             values: Any = np.array([self.convert(weight) for weight in table.weights.flat], dtype=self.dtype)

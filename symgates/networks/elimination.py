@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgates.errors import LimitError
-from symgates.model.network import Table
+from symgates.model.network import Factor
 from symgates.networks.domains import Domain
 
 _HOPELESS = 60  # log2 of a table size at which planning stops
@@ -25,7 +25,7 @@ class Schedule(NamedTuple):
     work: int
 
 
-def schedule(tables: Sequence[Table], evidence: Mapping[Any, int], keep: Mapping[Any, int]) -> Schedule:
+def schedule(tables: Sequence[Factor], evidence: Mapping[Any, int], keep: Mapping[Any, int]) -> Schedule:
     """Greedily, the variable that leaves the smallest table. `keep` has the sizes of those that stay."""
     sizes: dict[Hashable, int] = dict(keep)
     near: dict[Hashable, set[Hashable]] = {name: set() for name in keep}
@@ -74,7 +74,7 @@ def require_within(entries: int, domain: Domain) -> None:
 
 
 def eliminate(
-    tables: Sequence[Table], evidence: Mapping[Any, int], plan: Schedule, domain: Domain
+    tables: Sequence[Factor], evidence: Mapping[Any, int], plan: Schedule, domain: Domain
 ) -> tuple[list[Any], list[Any]]:
     """The weights of the kept variables, the last varying fastest, and the constant factors apart."""
     require_within(plan.work, domain)

@@ -19,7 +19,7 @@ from symgates.derive.plans import plan_of
 from symgates.derive.validity import require_normalised
 from symgates.errors import LimitError, at
 from symgates.model.gate import Latent, Model
-from symgates.model.network import Net, Node, Table
+from symgates.model.network import Factor, Net, Node
 from symgates.model.variables import Variable
 from symgates.networks.elimination import observed
 from symgates.networks.forms import Forms
@@ -34,10 +34,10 @@ def has_diagram(gate: Model) -> bool:
     return gate.function is not None and gate.threshold is None
 
 
-def tabulated(gate: Model, evidence: Mapping[str, int]) -> Table:
+def tabulated(gate: Model, evidence: Mapping[str, int]) -> Factor:
     """The gate's closed forms, over the parents that are not observed."""
     free = [parent for parent in gate.parents if parent.name not in evidence]
-    shape, size = [len(parent.states) for parent in free], len(gate.output.states)
+    shape, size = [parent.size for parent in free], gate.output.size
     with at(f"node {gate.output.name}"):
         if math.prod(shape) * size > limits.TABLE_ENTRIES:
             raise LimitError(
@@ -56,14 +56,14 @@ def tabulated(gate: Model, evidence: Mapping[str, int]) -> Table:
             given = zip(*(np.broadcast_to(it, shape).ravel().tolist() for it in x), strict=True)
             for row, states in dict(zip(map(tuple, weights.reshape(-1, size)), given, strict=True)).items():
                 require_normalised(gate, states, row)
-    return Table.of([*(parent.name for parent in free), gate.output.name], weights)
+    return Factor.of([*(parent.name for parent in free), gate.output.name], weights)
 
 
-def chained(gate: Model, ranks: Mapping[str, int]) -> list[Table]:
+def chained(gate: Model, ranks: Mapping[str, int]) -> list[Factor]:
     """A table for each layer of f, from what remains of f before the layer to what remains after."""
     assert gate.function is not None
     name, layers = gate.output.name, _in_network_order(gate, gate.function.layers, ranks)
-    widths = [*(len(layer.moves) for layer in layers), len(gate.output.states)]
+    widths = [*(len(layer.moves) for layer in layers), gate.output.size]
     shapes = [
         (widths[k], len(gate.latents[layer.latent].rows), widths[k + 1]) for k, layer in enumerate(layers)
     ]
@@ -73,7 +73,7 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Table]:
             f"the limit of {CHAIN_ENTRIES:,} entries. Use fewer parents, or a lower bound on a sum."
         )
     links: list[Hashable] = [*((name, k) for k in range(len(layers))), name]
-    tables: list[Table] = []
+    tables: list[Factor] = []
     for k, (layer, shape) in enumerate(zip(layers, shapes, strict=True)):
         latent, weights = gate.latents[layer.latent], np.full(shape, ZERO, dtype=object)
         for before, targets in enumerate(layer.moves):
@@ -88,7 +88,7 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Table]:
             tables += _tests(gate, layer.latent)
             cause = tables[-1].variables[-1]
         fixed = {links[0]: 0, None: 0}  # the first layer has one remainder, and a leak one row
-        tables.append(Table(*observed((links[k], cause, links[k + 1]), weights, fixed)))
+        tables.append(Factor(*observed((links[k], cause, links[k + 1]), weights, fixed)))
     return tables
 
 
@@ -127,14 +127,14 @@ def _in_network_order(gate: Model, layers: Sequence[Layer], ranks: Mapping[str, 
     return [Layer(latent, layer.moves) for latent, layer in zip(latents, layers, strict=True)]
 
 
-def _tests(gate: Model, place: int) -> Iterator[Table]:
+def _tests(gate: Model, place: int) -> Iterator[Factor]:
     """Whether a rule applies, one test at a time."""
     links = [(gate.output.name, place, k) for k in range(len(gate.latents[place].when) + 1)]
     for k, (parent, state) in enumerate(gate.latents[place].when):
         variable = gate.parents[parent]
-        weights = np.full((2, len(variable.states), 2), [ONE, ZERO], dtype=object)
+        weights = np.full((2, variable.size, 2), [ONE, ZERO], dtype=object)
         weights[1, state] = [ZERO, ONE]
-        yield Table(*observed((links[k], variable.name, links[k + 1]), weights, {links[0]: 1}))
+        yield Factor(*observed((links[k], variable.name, links[k + 1]), weights, {links[0]: 1}))
 
 
 def closed_tables(
@@ -144,25 +144,25 @@ def closed_tables(
     keep: Collection[str],
     forms: Forms,
     ranks: Mapping[str, int],
-) -> list[Table]:
+) -> list[Factor]:
     """Tables for a symbolic query, from nodes that come after their parents.
 
     A parent that nothing else needs is summed into its local table. What is left is again a gate,
     so the closed forms of single gates carry over: 1 - ∏(1 - a*p) for a noisy-OR.
     """
     uses = Counter(parent for node in nodes for parent in node.parents)
-    tables: list[Table] = []
-    private: dict[Hashable, Table] = {}  # those with one user and at most one free parent
+    tables: list[Factor] = []
+    private: dict[Hashable, Factor] = {}  # those with one user and at most one free parent
     for node in nodes:
         gate = node.definition
-        if isinstance(gate, Table):
+        if isinstance(gate, Factor):
             seen = {name: evidence[name] for name in node.parents if name in evidence}
-            table = Table(*observed(gate.variables, gate.weights, seen))
+            table = Factor(*observed(gate.variables, gate.weights, seen))
         elif not has_diagram(gate):
             table = tabulated(gate, evidence)
         else:
             gate = _absorbing(gate, private, variables, forms)
-            if math.prod(len(it.states) for it in gate.parents if it.name not in evidence) > _FEW_ROWS:
+            if math.prod(it.size for it in gate.parents if it.name not in evidence) > _FEW_ROWS:
                 tables += chained(gate, ranks)
                 continue
             table = tabulated(_unspelled(gate), evidence)
@@ -178,7 +178,7 @@ def closed_tables(
 
 
 def _absorbing(
-    gate: Model, private: dict[Hashable, Table], variables: Mapping[Any, Variable], forms: Forms
+    gate: Model, private: dict[Hashable, Factor], variables: Mapping[Any, Variable], forms: Forms
 ) -> Model:
     """The gate after it has taken its parents out of `private`."""
     if any(latent.when for latent in gate.latents):

@@ -18,7 +18,7 @@ from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, number
 from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
-from symgates.model.network import Net, Node, Question, Table, ancestry
+from symgates.model.network import Factor, Net, Node, Question, ancestry
 from symgates.networks import domains
 from symgates.networks.elimination import eliminate, schedule
 from symgates.networks.forms import Forms, forms_for
@@ -39,7 +39,7 @@ class _Task(NamedTuple):
 
     question: Question
     nodes: list[Node]
-    tables: list[Table]
+    tables: list[Factor]
     evidence: dict[str, int]
     keep: dict[str, int]
 
@@ -49,9 +49,9 @@ class Inference:
 
     def __init__(self, net: Net) -> None:
         self.net = net
-        self._chains: dict[str, list[Table]] = {}
+        self._chains: dict[str, list[Factor]] = {}
         self._places = {name: place for place, name in enumerate(net.nodes)}
-        self._certain = {name: 0 for name, it in net.variables.items() if len(it.states) == 1}
+        self._certain = {name: 0 for name, it in net.variables.items() if it.size == 1}
 
     def answer(self, question: Question, joint: bool = False, exact: bool = False) -> list[Weight]:
         """A weight for each state of the targets, the last varying fastest, or the one of a proposition."""
@@ -72,14 +72,14 @@ class Inference:
         ]
 
     def _task(self, question: Question) -> _Task:
-        keep = {it.name: len(it.states) for it in question.targets}
+        keep = {it.name: it.size for it in question.targets}
         if math.prod(keep.values()) > ANSWER_ENTRIES:
             raise LimitError(f"the answer would pass the limit of {ANSWER_ENTRIES:,} entries. Ask for less.")
         evidence = self._certain | dict(question.evidence)
         tables = [self.net.joint] if self.net.joint else []
         for name in [name for name in keep if name in evidence]:  # a target has to keep its axis
             state = evidence.pop(name)
-            tables.append(Table.of([name], [ONE if it == state else ZERO for it in range(keep[name])]))
+            tables.append(Factor.of([name], [ONE if it == state else ZERO for it in range(keep[name])]))
         # Only ancestors matter: any other node sums to 1 in every calculus.
         propositions = [it for it in question.propositions if it.name in keep or it.name in evidence]
         asked = [*keep, *question.evidence, *(parent for it in propositions for parent in it.parents)]
@@ -91,7 +91,7 @@ class Inference:
     def _ranks(self) -> dict[str, int]:
         return ranks_of(self.net)
 
-    def _tables(self, node: Node, evidence: Mapping[str, int]) -> list[Table]:
+    def _tables(self, node: Node, evidence: Mapping[str, int]) -> list[Factor]:
         gate = node.definition
         if not isinstance(gate, Model):
             return [gate]

@@ -18,7 +18,7 @@ class NoisyMax(NamedTuple):
 
 def as_noisy_max(gate: Model) -> NoisyMax | None:
     """A numeric gate's local tables, if f is the maximum and each parent has a state in which it does nothing."""
-    size = len(gate.output.states)
+    size = gate.output.size
     if not has_diagram(gate) or any(it.when or len(it.values) > size for it in gate.latents):
         return None
     if not is_maximum(gate):

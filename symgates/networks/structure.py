@@ -11,7 +11,7 @@ from symgates.algebra.relations import Relation
 from symgates.algebra.terms import NUMBER, ONE, ZERO, Term
 from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
-from symgates.model.network import Net, Node, Question, Table, ancestry
+from symgates.model.network import Factor, Net, Node, Question, ancestry
 from symgates.networks.inference import Inference
 
 Parents = Mapping[str, tuple[str, ...]]
@@ -22,13 +22,13 @@ _PROOF_SECONDS = 5.0
 
 def joint_numbers(net: Net) -> int:
     """The free numbers of the full joint table."""
-    return math.prod(len(variable.states) for variable in net.variables.values()) - 1
+    return math.prod(variable.size for variable in net.variables.values()) - 1
 
 
 def table_numbers(net: Net, name: str, parents: Sequence[str]) -> int:
     """The free numbers of a variable's full table. Normalisation fixes one in each row."""
-    rows = math.prod(len(net.variables[parent].states) for parent in parents)
-    return rows * (len(net.variables[name].states) - 1)
+    rows = math.prod(net.variables[parent].size for parent in parents)
+    return rows * (net.variables[name].size - 1)
 
 
 def node_numbers(net: Net, node: Node) -> int:
@@ -77,7 +77,7 @@ def as_joint(inference: Inference, names: Sequence[str]) -> Net:
     """The marginal of some variables, as a joint table."""
     net = inference.net
     variables = {name: net.variables[name] for name in names}
-    return Net(net.name, net.algebra, variables, {}, Table.of(names, _marginal(inference, names)))
+    return Net(net.name, net.algebra, variables, {}, Factor.of(names, _marginal(inference, names)))
 
 
 def parents_in_order(net: Net, order: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -104,14 +104,14 @@ def rebuilt(net: Net, order: Sequence[str]) -> Net:
     whole, nodes = Inference(net), {}
     for name, parents in graph.items():
         variable, family = net.variables[name], Inference(as_joint(whole, [*parents, name]))
-        size, given = len(variable.states), _marginal(family, parents)
+        size, given = variable.size, _marginal(family, parents)
         blank = net.calculus.ignorance(size)
         weights = np.full([*given.shape, size], blank, dtype=object)
         for states, weight in np.ndenumerate(given):
             if weight is not ZERO:
                 question = Question((variable,), dict(zip(parents, states, strict=True)))
                 weights[states] = family.answer(question, exact=True)
-        nodes[name] = Node(variable, parents, Table.of([*parents, name], weights))
+        nodes[name] = Node(variable, parents, Factor.of([*parents, name], weights))
     return Net(net.name, net.algebra, {it: net.variables[it] for it in order}, nodes, latex=net.latex)
 
 
@@ -135,7 +135,7 @@ def _boundary(parents: Parents, starts: Collection[str], others: set[str]) -> se
 def _marginal(inference: Inference, names: Sequence[str]) -> Any:
     targets = tuple(inference.net.variables[name] for name in names)
     weights = inference.answer(Question(targets), exact=True)
-    return np.array(weights, dtype=object).reshape([len(it.states) for it in targets])
+    return np.array(weights, dtype=object).reshape([it.size for it in targets])
 
 
 def _factorises(net: Net, first: Collection[str], second: Collection[str], given: Collection[str]) -> bool:
@@ -146,7 +146,7 @@ def _factorises(net: Net, first: Collection[str], second: Collection[str], given
             "independence in a joint table rests on conditioning, which among the max calculi is defined "
             "for max-min and max-product. Choose one with --calculus."
         )
-    sizes = [math.prod(len(net.variables[it].states) for it in side) for side in (given, first, second)]
+    sizes = [math.prod(net.variables[it].size for it in side) for side in (given, first, second)]
     for table in _marginal(Inference(net), [*given, *first, *second]).reshape(sizes):
         rows, columns = ([algebra.plus(*line) for line in lines] for lines in (table, table.T))
         total = algebra.plus(*rows)

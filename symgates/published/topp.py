@@ -129,7 +129,7 @@ def _is_function(net: Net, name: str, state_at: Callable[..., int]) -> bool:
     inference, parents = Inference(net), net.parents[name]
     return all(
         inference.answer(Question((net.variables[name],), evidence), exact=True)[state_at(*x)] is ONE
-        for x in itertools.product(*(range(len(net.variables[it].states)) for it in parents))
+        for x in itertools.product(*(range(net.variables[it].size) for it in parents))
         for evidence in [dict(zip(parents, x, strict=True))]
     )
 

@@ -8,7 +8,7 @@ from symgates import limits
 from symgates.algebra.names import canonical, is_family, member
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of
 from symgates.errors import InputError, LimitError, at
-from symgates.model.variables import Names, Variable, label
+from symgates.model.variables import NameIndex, Variable, label
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import walk
 from symgates.read.keys import as_count, as_expression, as_list, as_table, as_variable, refuse_slipped
@@ -220,7 +220,7 @@ class _LayoutReader:
             spec = as_table(rule, ("when", "weights"))
             if "weights" not in spec:
                 raise InputError("it needs weights, one for each state of the output.")
-            names, tests = Names(parent.name for parent in layout.parents), []
+            names, tests = NameIndex(parent.name for parent in layout.parents), []
             for name, state in as_table(spec.get("when", {})).items():
                 parent = names.index(name, "parent")
                 tests.append((parent, layout.parents[parent].index(state)))

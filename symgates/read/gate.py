@@ -159,7 +159,7 @@ def _weighted(model: Model, layout: Layout, settings: Mapping[str, Any], reader:
 
 def _threshold(spec: object, model: Model) -> Threshold:
     table = as_table(spec, ("at", "count"))
-    calculus, size = model.calculus, len(model.output.states)
+    calculus, size = model.calculus, model.output.size
     if table.get("count") not in ("causes", "combinations"):
         raise InputError('say what it counts: count = "causes" or count = "combinations".')
     bounds = [_bound(it, model.scope) for it in as_list(table.get("at", []))]

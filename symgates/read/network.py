@@ -12,7 +12,7 @@ from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term, number, parameters_of
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Model
-from symgates.model.network import Net, Node, Table
+from symgates.model.network import Factor, Net, Node
 from symgates.model.variables import Variable, label
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import exact
@@ -99,7 +99,7 @@ class _NetworkReader:
         if joint is not None:
             with at("joint"):
                 flat = np.array(checked(list(joint.weights.flat)), dtype=object)
-            joint = self._in_order(Table(joint.variables, flat.reshape(joint.weights.shape)))
+            joint = self._in_order(Factor(joint.variables, flat.reshape(joint.weights.shape)))
         for divisor in typed_divisors(self._reader, names):
             checker.require_nonzero(substituted(divisor))
         algebra = checker.algebra()
@@ -156,7 +156,7 @@ class _NetworkReader:
             variable = self._declare(name, spec)
             return Node(variable, parents, self._table([*parents, name], spec["table"]))
 
-    def _joint(self) -> Table:
+    def _joint(self) -> Factor:
         with at("joint"):
             spec = as_table(self._keys["joint"], ("variables", "table"))
             if len(spec) < 2 or not as_table(spec["variables"]):
@@ -171,9 +171,9 @@ class _NetworkReader:
             self._variables[name] = as_variable(name, spec)
         return self._variables[name]
 
-    def _table(self, names: list[str], table: object, is_joint: bool = False) -> Table:
+    def _table(self, names: list[str], table: object, is_joint: bool = False) -> Factor:
         """A list of rows, or lists nested as deep as there are variables. A joint table may be flat."""
-        shape = tuple(len(self._variables[name].states) for name in names)
+        shape = tuple(self._variables[name].size for name in names)
         count, size = math.prod(shape[:-1]), shape[-1]
         with at("table"):
             found, cells = _shape_of(as_list(table))
@@ -194,7 +194,7 @@ class _NetworkReader:
             if len(names) > 60:
                 raise InputError("it spans more than 60 variables. Leave out those with one state.")
             weights = np.array([self._weight(cell) for cell in cells], dtype=object)
-        return Table(tuple(names), weights.reshape(shape))
+        return Factor(tuple(names), weights.reshape(shape))
 
     def _weight(self, cell: object) -> Term | None:
         text = as_expression(cell).strip()
@@ -206,7 +206,7 @@ class _NetworkReader:
                 raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
         return self._weights[text]
 
-    def _checked(self, table: Table, checked: Callable[[Sequence[Term | None]], tuple[Term, ...]]) -> Table:
+    def _checked(self, table: Factor, checked: Callable[[Sequence[Term | None]], tuple[Term, ...]]) -> Factor:
         *parents, _ = map(str, table.variables)
         weights = np.empty_like(table.weights)
         for states in np.ndindex(*weights.shape[:-1]):
@@ -218,16 +218,16 @@ class _NetworkReader:
                 )
                 with at(f"row {given}" if parents else "table"):
                     raise
-        return self._in_order(Table(table.variables, weights))
+        return self._in_order(Factor(table.variables, weights))
 
-    def _in_order(self, table: Table) -> Table:
+    def _in_order(self, table: Factor) -> Factor:
         """A table follows the states as they are typed, and integers or the key `order` may have sorted those."""
         weights = table.weights
         for axis, name in enumerate(map(str, table.variables)):
             states, typed = self._variables[name].states, self._variables[name].typed
             if states != typed:
                 weights = weights.take([typed.index(state) for state in states], axis)
-        return Table(table.variables, weights)
+        return Factor(table.variables, weights)
 
 
 def _shape_of(table: list[Any]) -> tuple[tuple[int, ...], list[Any]]:

@@ -12,7 +12,7 @@ from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed
 from symgates.model.gate import Model, Row
 from symgates.model.network import Node
-from symgates.model.variables import UNKNOWN, Names, Variable, label
+from symgates.model.variables import UNKNOWN, NameIndex, Variable, label
 from symgates.notation.meaning import Reader
 from symgates.read.gate import read_gate
 from symgates.read.keys import GATE_KEYS, as_expression, as_list, as_table, as_text, as_variable
@@ -61,7 +61,7 @@ def completed(
         raise InputError(
             'a gate needs parents, as in parents = ["A", "B"]. A node without any takes a table.'
         )
-    places = list(map(Names(own).find, parents))
+    places = list(map(NameIndex(own).find, parents))
     if own and len(own) == len(parents) == len(set(places) - {None}):
         parents = [parents[places.index(place)] for place in range(len(own))]
     elif any(found not in (None, place) for place, found in enumerate(places[: len(own)])):
@@ -156,7 +156,7 @@ def _lowest_first(variable: Variable, is_numbered: bool) -> dict[str, Any]:
 def _matched(own: Variable, parent: Variable) -> list[int]:
     """For each state of the parent, the place of the gate's state: by name, as yes or no, or by number."""
     with at(f"parent {parent.name}"):
-        is_numbered = own.states == tuple(map(str, range(len(parent.states))))
+        is_numbered = own.states == tuple(map(str, range(parent.size)))
         if not (is_numbered or parent.named_in(own)):
             raise InputError(
                 f"its states are {listed(parent.states)}, and the gate has rows for {listed(own.states)}. "

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 
 from symgates.algebra.terms import Term
 from symgates.errors import InputError, brief, listed, unknown
-from symgates.model.network import Net, Node, Table
+from symgates.model.network import Factor, Net, Node
 from symgates.networks.gates import tabulated
 from symgates.networks.noisy_max import NoisyMax, as_noisy_max
 from symgates.read.files import FilePath
@@ -71,7 +71,7 @@ def render_export(net: Net, format: str) -> str:
         name: found
         for name, node in net.nodes.items()
         if format == "xdsl"
-        and not isinstance(node.definition, Table)
+        and not isinstance(node.definition, Factor)
         and (found := as_noisy_max(node.definition))
     }
     states = {name: _state_names(net, name, format) for name in net.nodes}
@@ -105,7 +105,7 @@ def _state_names(net: Net, name: str, format: str) -> list[str]:
 def _table(
     node: Node, turned: Mapping[str, NoisyMax], states: Mapping[str, list[str]], format: str
 ) -> _Written:
-    table = node.definition if isinstance(node.definition, Table) else tabulated(node.definition, {})
+    table = node.definition if isinstance(node.definition, Factor) else tabulated(node.definition, {})
     weights = table.weights[tuple(slice(None, None, -1 if it in turned else 1) for it in node.parents)]
     rows = _rows(weights.reshape(-1, weights.shape[-1]).tolist(), ", " if format == "bif" else " ")
     labels = row_labels([states[it] for it in node.parents], ", ") if format == "bif" and node.parents else ()

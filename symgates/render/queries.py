@@ -28,7 +28,7 @@ def states_of(question: Question) -> list[tuple[int, ...]]:
     """The places of the targets' states in each entry."""
     if question.claim:
         return [(1,)]
-    return list(itertools.product(*(range(len(it.states)) for it in question.targets)))
+    return list(itertools.product(*(range(it.size) for it in question.targets)))
 
 
 def keys_of(question: Question) -> list[str]:

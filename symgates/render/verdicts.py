@@ -175,7 +175,7 @@ def _missing(section: Section) -> int:
     """How many of the gate's entries the table does not print."""
     if section.model is None or any(cell.y is None for cell in section.cells):
         return 0
-    entries = section.model.row_count * len(section.model.output.states)
+    entries = section.model.row_count * section.model.output.size
     return entries - len({(cell.given, cell.y) for cell in section.cells})
 
 

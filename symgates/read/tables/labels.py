@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symgates.errors import AmbiguityError, InputError, at, unknown
 from symgates.model.gate import Model
-from symgates.model.variables import Names
+from symgates.model.variables import NameIndex
 from symgates.read.tables.markup import text_of
 
 Facts = dict[int, int]  # the place of a state, for the place of a variable; the output comes last
@@ -46,14 +46,14 @@ def _loose(text: str) -> str:
 
 def _finder(names: Iterable[str]) -> Callable[[str], int | None]:
     """In a table, spaces, underscores and braces may differ too."""
-    return Names(map(_tidy, names), _loose).find
+    return NameIndex(map(_tidy, names), _loose).find
 
 
 class Vocabulary:
     """Reads labels for one gate. Every method takes text that `cleaned` returned, and gives None if in doubt."""
 
     def __init__(self, model: Model, rename: Mapping[str, str], is_latex: bool) -> None:
-        self.variables = [*model.parents, model.output]
+        self.variables = model.variables
         self.y = len(model.parents)
         self.parameters = set(model.parameters)
         self._negated: set[int] = set()  # the parents that the table writes as ¬x somewhere

@@ -86,7 +86,7 @@ class _Scan:
         self._above: list[Row] = []  # the header rows since the last entry
         self._reader: RowReader | None = None
         self._failure: InputError | None = None  # why the first of those rows was no row of entries
-        self._widest = SPARE_COLUMNS + 4 * (words.y + math.prod(len(it.states) for it in words.variables))
+        self._widest = SPARE_COLUMNS + 4 * (words.y + math.prod(it.size for it in words.variables))
         for row in grid.rows:
             while row.cells and not row.cells[-1]:
                 row.cells.pop()

@@ -63,5 +63,5 @@ def _document(text: str, format: str, model: Model, label: str | None) -> Docume
         return markdown.read_markdown(text, label)
     if format == "csv":
         return delimited.read_delimited(text)
-    variables = [*model.parents, model.output]
+    variables = model.variables
     return delimited.read_aligned(text, [name for it in variables for name in (it.name, *it.states)])
