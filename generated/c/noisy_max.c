@@ -84,37 +84,34 @@ static void select_rows(const struct local *local, const int *x, const double **
     w[1] = local->w1[x[1]];
 }
 
-/* The combination function takes in one latent variable at a time, starting at node 0. State z leads
- * from a node to moves[node * states + z]. The last nodes are the output's states. */
-static const struct layer {
-    int nodes, states;
-    const int *moves;
-} LAYERS[LATENTS] = {
-    {1, 3, (const int[]){0, 1, 2}},
-    {3, 3, (const int[]){0, 1, 2, 1, 1, 2, 2, 2, 2}},
-};
-
-/* The weight of reaching each node of layer last from one of layer first. Nothing is subtracted. */
-static void fold(const double **w, int first, int start, int last, double *nodes) {
-    for (int node = 0; node < WIDTH; node++) nodes[node] = node == start;
-    for (int i = first; i < last; i++) {
-        const struct layer layer = LAYERS[i];
-        double after[WIDTH] = {0};
-        for (int node = 0; node < layer.nodes; node++)
-            for (int z = 0; z < layer.states && nodes[node] > 0; z++) {
-                const int target = layer.moves[node * layer.states + z];
-                after[target] = after[target] + nodes[node] * w[i][z];
-            }
-        for (int node = 0; node < WIDTH; node++) nodes[node] = after[node];
-    }
+/* A step takes in one latent variable, with the weights w. n has the weight of each case so far. */
+static void step0(const double *restrict n, const double *restrict w, double *restrict out) {
+    out[0] = n[0] * w[0];
+    out[1] = n[0] * w[1];
+    out[2] = n[0] * w[2];
 }
 
-static void write_row(const struct local *local, const int *x, double *row) {
+static void step1(const double *restrict n, const double *restrict w, double *restrict out) {
+    out[0] = n[0] * w[0];
+    out[1] = n[0] * w[1] + n[1] * (w[0] + w[1]);
+    out[2] = n[0] * w[2] + n[1] * w[2] + n[2];
+}
+
+typedef void step(const double *restrict n, const double *restrict w, double *restrict out);
+static step *const STEPS[LATENTS] = {step0, step1};
+
+/* The weight of reaching each node before step last, from the node start before step first. */
+static void fold(const double **w, int first, int start, int last, double *out) {
+    double nodes[2][WIDTH] = {{0}};
+    nodes[first % 2][start] = 1;
+    for (int i = first; i < last; i++)
+        STEPS[i](nodes[i % 2], w[i], i + 1 < last ? nodes[1 - i % 2] : out);
+}
+
+static void write_row(const struct local *local, const int *x, double *out) {
     const double *w[LATENTS];
     select_rows(local, x, w);
-    double nodes[WIDTH];
-    fold(w, 0, 0, LATENTS, nodes);
-    for (int y = 0; y < OUTPUTS; y++) row[y] = nodes[y];
+    fold(w, 0, 0, LATENTS, out);
 }
 
 int noisy_max_distribution(const int *x, const struct noisy_max_parameters *p, double *row) {

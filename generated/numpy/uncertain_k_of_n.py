@@ -29,7 +29,8 @@ Example:
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -43,14 +44,7 @@ TNorm = Callable[[Any, Any], Any]
 PARAMETERS = ("kappa1", "kappa2")
 NAMES = ('X1', 'X2')
 SIZES = (2, 2)
-
-# The combination function takes in one latent variable at a time, starting at node 0.
-# Variable i in state z leads from a node to MOVES[i][node][z]. The last nodes are the output's states.
-MOVES = (
-    ((0, 1),),
-    ((0, 0), (0, 1)),
-)
-OUTPUTS = 2
+TABLE_ENTRIES = 68719476736  # no more memory is asked for than this takes
 BLOCK = 8192  # rows that stay in the cache
 
 
@@ -61,107 +55,41 @@ def distribution(
 
     x is the parents' states, or an array of such rows. Rows and parameters broadcast.
     """
-    return _distribution(_states(x), (kappa1, kappa2), _on_arrays(tnorm))
+    return _kernel(tnorm).distribution(_states(x), (kappa1, kappa2))
 
 
 def table(kappa1: ArrayLike, kappa2: ArrayLike, *, tnorm: TNorm = np.minimum) -> Array:
     """Every entry, indexed [x1]...[xn][y]. The axes of any parameter arrays come first."""
-    return _table((kappa1, kappa2), _on_arrays(tnorm))
+    return _kernel(tnorm).table((kappa1, kappa2))
 
 
-def _local(tnorm: TNorm, kappa1: Any, kappa2: Any) -> list[list[Row]]:
-    """The table of each latent variable: a row for each state of its cause."""
-    return [
-        [[1, 0], [kappa1, 1]],
-        [[1, 0], [kappa2, 1]],
-    ]
+def _kernel(tnorm: TNorm) -> "ArrayKernel":
+    """All that is the gate's own. Its steps subtract nothing, so nothing cancels."""
+    tnorm = tnorm if tnorm is np.minimum else on_arrays(tnorm)
 
+    def _local(kappa1: Any, kappa2: Any) -> list[list[Row]]:
+        """The table of each latent variable: a row for each state of its cause."""
+        return [
+            [[1, 0], [kappa1, 1]],
+            [[1, 0], [kappa2, 1]],
+        ]
 
-def _rows(x: Any) -> list[Any]:
-    """The row of each local table that the parents' states select."""
-    return [x[0], x[1]]
+    def _rows(x: Any) -> list[Any]:
+        """The row of each local table that the parents' states select."""
+        return [x[0], x[1]]
 
+    def _step0(_n: Row, _w: Row) -> Row:
+        """A step takes in one latent variable, with the weights _w. _n has the weight of each case so far."""
+        return [tnorm(_n[0], _w[0]), tnorm(_n[0], _w[1])]
 
-def _fold(start: Iterable[Any], rows: Iterable[Row], layers: Sequence[Any], tnorm: TNorm) -> dict[int, Any]:
-    """The weight of reaching each node. Nothing is subtracted, so nothing cancels."""
-    nodes = dict(enumerate(start))
-    for weights, moves in zip(rows, layers, strict=False):
-        before, nodes = nodes, {}
-        for node, value in before.items():
-            targets = set(moves[node])  # all the states together weigh 1
-            for z, target in enumerate(moves[node] if len(targets) > 1 else targets):
-                term = tnorm(value, weights[z]) if len(targets) > 1 else value
-                nodes[target] = np.maximum(nodes[target], term) if target in nodes else term
-    return nodes
+    def _step1(_n: Row, _w: Row) -> Row:
+        return [np.maximum(_n[0], tnorm(_n[1], _w[0])), tnorm(_n[1], _w[1])]
 
-
-def _select(local: list[list[Row]], x: Any, swept: bool = False, first: int = 0) -> Iterable[Any]:
-    """The weights at x of each latent variable from `first` on."""
-    for rows, row in zip(local[first:], _rows(x)[first:], strict=True):
-        if not isinstance(row, np.ndarray):
-            yield rows[row]
-        elif swept:
-            cases = [row == k for k in range(len(rows))]
-            yield [np.select(cases, column) for column in zip(*rows, strict=True)]
-        else:
-            yield np.array(rows, float).T.take(row, axis=1)
-
-
-def _write(out: Array, rows: Iterable[Row], tnorm: TNorm) -> None:
-    """Put the weight of each state y in out[..., y]."""
-    nodes = _fold([1.0], rows, MOVES, tnorm)
-    for y in range(OUTPUTS):
-        out[..., y] = nodes.get(y, 0)
-
-
-def _distribution(x: Any, given: Row, tnorm: TNorm) -> Array:
-    values, sweep = _checked(given, tnorm)
-    local = _local(tnorm, *values)
-    out = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), OUTPUTS))
-    if sweep or x.ndim == 1:
-        _write(out, _select(local, np.moveaxis(x.astype(np.intp), -1, 0), swept=True), tnorm)
-        return out
-    x, flat = x.reshape(-1, len(SIZES)), out.reshape(-1, OUTPUTS)
-    blocks = [slice(start, start + BLOCK) for start in range(0, len(x), BLOCK)]
-    if len(SIZES) < 60 and math.prod(SIZES) <= len(x):  # quicker to look the rows up
-        entries = _table(values, tnorm).reshape(-1, OUTPUTS)
-        strides = np.array([math.prod(SIZES[place + 1 :]) for place in range(len(SIZES))], float)
-        for block in blocks:
-            entries.take((x[block] @ strides).astype(np.intp), 0, flat[block], "clip")
-        return out
-    for block in blocks:
-        _write(flat[block], _select(local, x[block].T.astype(np.intp, order="C")), tnorm)
-    return out
-
-
-def _table(given: Row, tnorm: TNorm) -> Array:
-    values, sweep = _checked(given, tnorm)
-    out = np.empty((*sweep, *SIZES, OUTPUTS))
-    if not sweep:
-        _fill(out, values, tnorm)
-    else:
-        values = [it[..., None] if it.ndim else it for it in values]
-        x = np.indices(SIZES).reshape(len(SIZES), -1)
-        rows = _select(_local(tnorm, *values), x, swept=True)
-        _write(out.reshape(*sweep, x.shape[1], OUTPUTS), rows, tnorm)
-    return out
-
-
-def _grid(sizes: Sequence[int]) -> tuple[Any, ...]:
-    """Indices that broadcast, with their axes reversed: each parent then adds an outer loop."""
-    return np.indices(sizes[::-1], sparse=True)[::-1]
-
-
-def _fill(out: Array, values: Row, tnorm: TNorm) -> None:
-    """A block of rows at a time, so that nothing else is as large as the table."""
-    local = _local(tnorm, *values)
-    outer = sum(math.prod(SIZES[place + 1 :]) >= 4 * BLOCK for place in range(len(SIZES)))
-    grid = _grid(SIZES[outer:])
-    block = np.empty((OUTPUTS, *SIZES[outer:][::-1]))
-    order = np.arange(block.size).reshape(block.shape).T.copy()
-    for index in np.ndindex(SIZES[:outer]):
-        _write(np.moveaxis(block, 0, -1), _select(local, [*index, *grid]), tnorm)
-        block.take(order, out=out[index], mode="clip")  # as block.T, whose short axes copy slowly
+    return ArrayKernel(
+        parameters=PARAMETERS, assumptions=(), shape=(*SIZES, 2), cut=(),
+        assumed=None, local=_local, rows=_rows, results=None, times=lambda a, b: tnorm(a, b),
+        steps=[_step0, _step1],
+    )
 
 
 def _states(x: Any) -> Any:
@@ -179,21 +107,122 @@ def _states(x: Any) -> Any:
     return x
 
 
-def _checked(given: Row, tnorm: TNorm) -> tuple[list[Any], tuple[int, ...]]:
-    """The parameters as floats, and the shape to which they broadcast."""
-    values = [np.asarray(value, float)[()] for value in given]
-    for name, value in zip(PARAMETERS, values, strict=True):
-        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (value, value)
-        if not 0 <= low <= high <= 1:
-            raise ValueError(f"{name} must lie in [0, 1], and is {high if low >= 0 else low}")
-    sweep = np.broadcast_shapes(*{value.shape for value in values})
-    return values, sweep
+@dataclass
+class ArrayKernel:
+    """Runs a gate's own arithmetic over arrays. `assumed`, `local` and `results` take the parameters' values."""
+
+    parameters: Sequence[str]
+    assumptions: Sequence[str]
+    shape: tuple[int, ...]  # of the table
+    assumed: Callable[..., Row] | None
+    local: Callable[..., list[list[Row]]]
+    rows: Callable[[Any], Row]
+    steps: Sequence[Callable[[Row, Row], Row]]
+    results: Callable[..., Row] | None
+    times: TNorm
+    cut: tuple[int, ...]  # the step and the parent that open the second half, and the nodes between the two
+
+    def distribution(self, x: Any, given: Row) -> Array:
+        (values, sweep), (*sizes, outputs) = self.checked(given), self.shape
+        if x.ndim == 1:
+            return self.write(
+                np.empty((*sweep, outputs)), x.astype(int).tolist(), self.local(*values), values
+            )
+        out, local = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), outputs)), self.local(*values)
+        if sweep:
+            return self.write(out, np.moveaxis(x.astype(np.intp), -1, 0), local, values, swept=True)
+        x, flat = x.reshape(-1, len(sizes)), out.reshape(-1, outputs)
+        blocks = [slice(start, start + BLOCK) for start in range(0, len(x), BLOCK)]
+        if len(sizes) < 60 and math.prod(sizes) <= (4 if self.cut else 1) * len(x):  # quicker to look rows up
+            entries = self.table(values).reshape(-1, outputs)
+            strides = np.array([math.prod(sizes[place + 1 :]) for place in range(len(sizes))], float)
+            for block in blocks:
+                entries.take((x[block] @ strides).astype(np.intp), 0, flat[block], "clip")
+        else:
+            for block in blocks:
+                self.write(flat[block], x[block].T.astype(np.intp, order="C"), local, values)
+        return out
+
+    def table(self, given: Row) -> Array:
+        if (size := math.prod(self.shape)) > TABLE_ENTRIES:
+            raise MemoryError("the table is too large to allocate; use distribution")
+        values, sweep = self.checked(given)
+        out = np.empty((*sweep, *self.shape))
+        if not sweep:
+            self.fill(out, values)
+        elif size > 4096:
+            swept = np.broadcast_arrays(*values)
+            for index in np.ndindex(sweep):
+                self.fill(out[index], [value[index] for value in swept])
+        else:
+            values = [value[..., None] if np.ndim(value) else value for value in values]
+            x = np.indices(self.shape[:-1]).reshape(out.ndim - len(sweep) - 1, -1)
+            flat = out.reshape(*sweep, x.shape[1], self.shape[-1])
+            self.write(flat, x, self.local(*values), values, swept=True)
+        return out
+
+    def fill(self, out: Array, values: Row) -> None:
+        """A block of rows at a time, so that nothing else is as large as the table."""
+        sizes, local = self.shape[:-1], self.local(*values)
+        outer = sum(math.prod(sizes[place + 1 :]) >= 4 * BLOCK for place in range(len(sizes)))
+        block = np.empty(self.shape[outer:][::-1])
+        grid, order = self.grid(sizes[outer:]), np.arange(block.size).reshape(block.shape).T.copy()
+        for index in np.ndindex(sizes[:outer]):
+            self.write(np.moveaxis(block, 0, -1), [*index, *grid], local, values)
+            block.take(order, out=out[index], mode="clip")  # as block.T, whose short axes copy slowly
+
+    def grid(self, sizes: Sequence[int]) -> tuple[Any, ...]:
+        """Indices that broadcast, with their axes reversed: each parent then adds an outer loop."""
+        return np.indices(sizes[::-1], sparse=True)[::-1]
+
+    def checked(self, given: Row) -> tuple[Row, tuple[int, ...]]:
+        """The parameters as floats, and the shape to which they broadcast."""
+        values, shapes = list(given), set()
+        for place, value in enumerate(given):
+            low = high = value
+            if not isinstance(value, float):
+                values[place] = value = np.asarray(value, float)[()]
+                low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (value, value)
+                shapes.add(value.shape)
+            if not 0 <= low <= high <= 1:
+                name = self.parameters[place]
+                raise ValueError(f"{name} must lie in [0, 1], and is {high if low >= 0 else low}")
+        sweep = np.broadcast_shapes(*shapes)
+        for text, holds in zip(self.assumptions, self.assumed(*values) if self.assumed else (), strict=True):
+            if not (holds.all() if isinstance(holds, np.ndarray) else holds):
+                raise ValueError(f"the gate assumes {text}")
+        return values, sweep
+
+    def write(self, out: Array, x: Any, local: list[list[Row]], values: Row, swept: bool = False) -> Array:
+        """Put the weight of each state y in out[..., y]."""
+        rows: Iterable[Row] = self.selected(x, local, swept)
+        rows = list(rows) if self.results else rows  # otherwise each is dropped after its step
+        nodes = self.fold([1.0], self.steps, rows)
+        for y, entry in enumerate(self.results(nodes, rows, *values) if self.results else nodes):
+            out[..., y] = entry
+        return out
+
+    def selected(self, x: Any, local: list[list[Row]], swept: bool = False) -> Iterator[Row]:
+        """The weights at x of each latent variable."""
+        for table, row in zip(local, self.rows(x), strict=True):
+            if not isinstance(row, np.ndarray):
+                yield table[row]
+            elif swept:
+                cases = [row == k for k in range(len(table))]
+                yield [np.select(cases, column) for column in zip(*table, strict=True)]
+            else:
+                yield list(np.array(table, float).T.take(row, axis=1))
+
+    def fold(self, nodes: Row, steps: Sequence[Callable[[Row, Row], Row]], rows: Iterable[Row]) -> Row:
+        for step, row in zip(steps, rows, strict=False):
+            nodes = step(nodes, row)
+        return nodes
 
 
-def _on_arrays(tnorm: TNorm) -> TNorm:
+def on_arrays(tnorm: TNorm) -> TNorm:
     """The t-norm as it is if it works elementwise, and otherwise, like min, applied number by number."""
     try:
-        elementwise = np.shape(tnorm(np.array([0.5, 1.0]), np.array([1.0, 0.5]))) == (2,)
+        is_elementwise = np.shape(tnorm(np.array([0.5, 1.0]), np.array([1.0, 0.5]))) == (2,)
     except (TypeError, ValueError):
-        elementwise = False
-    return tnorm if elementwise else np.vectorize(tnorm, otypes=[float])
+        is_elementwise = False
+    return tnorm if is_elementwise else np.vectorize(tnorm, otypes=[float])

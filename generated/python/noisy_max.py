@@ -93,7 +93,7 @@ def _closed_forms(
 
 def _assumed(
     q01_1: Number, q02_1: Number, q12_1: Number, q01_2: Number, q02_2: Number, q12_2: Number,
-) -> list[bool]:
+) -> list[Any]:
     """Whether each of ASSUMPTIONS holds. Arithmetic may be off by as much as floats are."""
     return [
         (q02_1 + q12_1) - 1 <= Fraction("0.000000000001"),
@@ -106,15 +106,15 @@ def _gate(given: Sequence[Number]) -> Callable[[Sequence[int]], Row]:
     for name, value in zip(PARAMETERS, given, strict=True):
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
-    values = [it if isinstance(it, Fraction) else Fraction(str(it * 1)) for it in given]
+    values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
     for text, holds in zip(ASSUMPTIONS, _assumed(*values), strict=True):
         if not holds:
             raise ValueError(f"the gate assumes {text}")
-    exact = all(hasattr(it, "denominator") for it in given)
+    exact = all(hasattr(value, "denominator") for value in given)
 
     def settled(row: Sequence[Number]) -> Row:
-        clamped = [min(1, max(0, it)) for it in row]
-        return clamped if exact else [float(it) for it in clamped]
+        clamped = [min(1, max(0, weight)) for weight in row]
+        return clamped if exact else [float(weight) for weight in clamped]
 
     return lambda x: settled(_closed_forms(x, *values))
 

@@ -69,12 +69,12 @@ def _gate(given: Sequence[Number], tnorm: TNorm) -> Callable[[Sequence[int]], Ro
     for name, value in zip(PARAMETERS, given, strict=True):
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
-    values = [it if isinstance(it, Fraction) else Fraction(str(it * 1)) for it in given]
-    exact = all(hasattr(it, "denominator") for it in given)
+    values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
+    exact = all(hasattr(value, "denominator") for value in given)
 
     def settled(row: Sequence[Number]) -> Row:
-        clamped = [min(1, max(0, it)) for it in row]
-        return clamped if exact else [float(it) for it in clamped]
+        clamped = [min(1, max(0, weight)) for weight in row]
+        return clamped if exact else [float(weight) for weight in clamped]
 
     return lambda x: settled(_closed_forms(x, tnorm, *settled(values)))
 

@@ -69,35 +69,24 @@ noisy_max_table <- function(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2) {
     rbind(c(1, 0, 0), c(q01_2, 1 - q01_2, 0), c(q02_2, q12_2, pmax(0, 1 - q02_2 - q12_2)))
   ), values)
 
-  # The rows of the local tables that the parents' states select.
-  selected <- function(x) {
-    rows <- list(x[,1], x[,2])
-    Map(function(weights, row) weights[row + 1, , drop = FALSE], tables, rows)
+  # A step takes in one latent variable, with the weights .w. .n has the weight of each case so far.
+  step0 <- function(.n, .w) {
+    list(.n[[1]] * .w[[1]], .n[[1]] * .w[[2]], .n[[1]] * .w[[3]])
   }
 
-  # The combination function takes in one latent variable at a time, starting at node 0. Variable i in
-  # state z leads from a node to moves[[i]][z + 1, node + 1]. The last nodes are the output's states.
-  moves <- list(
-    matrix(c(0, 1, 2), 3),
-    matrix(c(0, 1, 2, 1, 1, 2, 2, 2, 2), 3)
-  )
-
-  # The weight of reaching each of the last nodes. Nothing is subtracted, so nothing cancels.
-  fold <- function(w) {
-    nodes <- matrix(1, nrow(w[[1]]), 1)
-    for (i in seq_along(moves)) {
-      after <- matrix(0, nrow(nodes), if (i < length(moves)) ncol(moves[[i + 1]]) else 3)
-      for (node in seq_len(ncol(nodes))) for (z in seq_len(nrow(moves[[i]]))) {
-        target <- moves[[i]][z, node] + 1
-        after[, target] <- after[, target] + nodes[, node] * w[[i]][, z]
-      }
-      nodes <- after
-    }
-    nodes
+  step1 <- function(.n, .w) {
+    list(.n[[1]] * .w[[1]], .n[[1]] * .w[[2]] + .n[[2]] * (.w[[1]] + .w[[2]]), .n[[1]] * .w[[3]] +
+        .n[[2]] * .w[[3]] + .n[[3]])
   }
 
-  entries <- function(x) {
-    fold(selected(x))
+  entries <- function(rows) {
+    x <- lapply(seq_along(sizes), function(i) rows[, i])
+    selected <- list(x[[1]], x[[2]])
+    w <- Map(function(local, row) lapply(seq_len(ncol(local)), function(z) local[row + 1, z]), tables, selected)
+    steps <- list(step0, step1)
+    nodes <- list(1)
+    for (i in seq_along(steps)) nodes <- steps[[i]](nodes, w[[i]])
+    as.numeric(unlist(lapply(nodes, rep_len, nrow(rows))))
   }
 
   # Labelled data goes by its labels, apart from those that R makes up. Text goes by the states' names.

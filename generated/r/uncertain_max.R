@@ -72,35 +72,24 @@ uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kapp
     rbind(c(1, 0, 0), c(kappa01_2, 1, 0), c(kappa02_2, kappa12_2, 1))
   ), values)
 
-  # The rows of the local tables that the parents' states select.
-  selected <- function(x) {
-    rows <- list(x[,1], x[,2])
-    Map(function(weights, row) weights[row + 1, , drop = FALSE], tables, rows)
+  # A step takes in one latent variable, with the weights .w. .n has the weight of each case so far.
+  step0 <- function(.n, .w) {
+    list(tnorm(.n[[1]], .w[[1]]), tnorm(.n[[1]], .w[[2]]), tnorm(.n[[1]], .w[[3]]))
   }
 
-  # The combination function takes in one latent variable at a time, starting at node 0. Variable i in
-  # state z leads from a node to moves[[i]][z + 1, node + 1]. The last nodes are the output's states.
-  moves <- list(
-    matrix(c(0, 1, 2), 3),
-    matrix(c(0, 1, 2, 1, 1, 2, 2, 2, 2), 3)
-  )
-
-  # The weight of reaching each of the last nodes. Nothing is subtracted, so nothing cancels.
-  fold <- function(w) {
-    nodes <- matrix(1, nrow(w[[1]]), 1)
-    for (i in seq_along(moves)) {
-      after <- matrix(0, nrow(nodes), if (i < length(moves)) ncol(moves[[i + 1]]) else 3)
-      for (node in seq_len(ncol(nodes))) for (z in seq_len(nrow(moves[[i]]))) {
-        target <- moves[[i]][z, node] + 1
-        after[, target] <- pmax(after[, target], tnorm(nodes[, node], w[[i]][, z]))
-      }
-      nodes <- after
-    }
-    nodes
+  step1 <- function(.n, .w) {
+    list(tnorm(.n[[1]], .w[[1]]), pmax(tnorm(.n[[1]], .w[[2]]), tnorm(.n[[2]], pmax(.w[[1]],
+        .w[[2]]))), pmax(tnorm(.n[[1]], .w[[3]]), tnorm(.n[[2]], .w[[3]]), .n[[3]]))
   }
 
-  entries <- function(x) {
-    fold(selected(x))
+  entries <- function(rows) {
+    x <- lapply(seq_along(sizes), function(i) rows[, i])
+    selected <- list(x[[1]], x[[2]])
+    w <- Map(function(local, row) lapply(seq_len(ncol(local)), function(z) local[row + 1, z]), tables, selected)
+    steps <- list(step0, step1)
+    nodes <- list(1)
+    for (i in seq_along(steps)) nodes <- steps[[i]](nodes, w[[i]])
+    as.numeric(unlist(lapply(nodes, rep_len, nrow(rows))))
   }
 
   # Labelled data goes by its labels, apart from those that R makes up. Text goes by the states' names.

@@ -61,7 +61,7 @@ class Answer(Result):
         options = latex_options(format, options, ("standalone",))
         parts = (self.net, self.question, self.joint, self.weights)
         if format == "python":
-            from symgates.code.answers import python_module
+            from symgates.code.queries import python_module
 
             return python_module(*parts)
         return (

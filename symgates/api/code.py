@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from symgates.algebra.names import canonical, is_family, member
-from symgates.code.kernel import describe
-from symgates.code.numbers import Numbers
+from symgates.code.numbers import array_kernels
+from symgates.code.runtime import on_arrays
 from symgates.code.source import source
 from symgates.code.targets import TARGETS, code_names
 from symgates.errors import InputError, LimitError, at, listed, unknown
@@ -29,27 +31,33 @@ def evaluate(model: Model, values: Any, x: Any = None, tnorm: Any = None) -> Any
         raise InputError("tnorm: the gate has its own product. Choose the calculus max-tnorm.")
     with at("tnorm"):
         calculus = model.calculus if tnorm is None or callable(tnorm) else read_tnorm(str(tnorm))
-    kernel = model.remember(("kernel", calculus), lambda: describe(model, calculus, exact=False))
+    under = model.remember(("array kernels", calculus), lambda: array_kernels(model, calculus))
+    kernel = under(on_arrays(tnorm)) if callable(tnorm) else model.remember(under, lambda: under(np.minimum))
     with at("x"):
         x = None if x is None else many_rows(model.parents, x)
-    numbers = Numbers(model, kernel, _arguments(model, values), tnorm if callable(tnorm) else None)
+    given = _arguments(model, values)
     try:
-        return numbers.table() if x is None else numbers.rows(x)
+        with np.errstate(divide="ignore", invalid="ignore"):  # in cases that are not taken
+            return kernel.table(given) if x is None else kernel.distribution(x, given)
     except MemoryError:
         raise LimitError("the result is too large to allocate. Pass x, to evaluate only some rows.") from None
+    except (TypeError, ValueError) as error:
+        raise InputError(f"values: {str(error).rstrip('. ')}.") from error
 
 
-def _arguments(model: Model, given: Any) -> dict[str, Any]:
+def _arguments(model: Model, given: Any) -> list[Any]:
     """The value of each parameter, under any spelling of its name. q1 wins over q_i."""
     if (values := {} if given is None else labelled(given)) is None:
         raise InputError('values: give each parameter by name, as in {"q1": 0.2}.')
+    if list(values) == model.parameters:
+        return list(values.values())
     known = set(model.parameters)
     found = {key: value for key, value in values.items() if key in known}
     shared: dict[str, Any] = {}
     others = {str(key): value for key, value in values.items() if key not in known}
-    coded = (
-        {it: name for name, it in code_names(model.parameters, TARGETS["numpy"]).items()} if others else {}
-    )
+    coded = {
+        code: name for name, code in code_names(model.parameters if others else (), TARGETS["numpy"]).items()
+    }
     for key, value in others.items():
         name = canonical(key) if canonical(key) in known else coded.get(key)
         name = name or parameter_name(key, Reader(model.algebra))
@@ -64,4 +72,4 @@ def _arguments(model: Model, given: Any) -> dict[str, Any]:
     found = shared | found
     if missing := [name for name in model.parameters if name not in found]:
         raise InputError(f'no value for {listed(missing)}. Give each one, as in {{"{missing[0]}": 0.5}}.')
-    return found
+    return [found[name] for name in model.parameters]

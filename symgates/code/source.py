@@ -1,28 +1,30 @@
 """The source text of a gate in a target language: its kernel, printed into the target's template."""
 
-import math
+import inspect
 import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Call, Printer, Spelling, text_spelling
 from symgates.algebra.sharing import share
-from symgates.algebra.terms import IF, LOCAL, MAX, MIN, QUOTIENT, TNORM, Term, make, parameter, subterms
-from symgates.code.kernel import describe, float_tnorm, tolerant
-from symgates.code.layers import TABLE_ENTRIES
+from symgates.algebra.terms import IF, LOCAL, MAX, MIN, QUOTIENT, TNORM, Term, subterms
+from symgates.code import runtime
+from symgates.code.kernel import Kernel, describe
 from symgates.code.preface import example_values, preface
-from symgates.code.targets import TARGETS, Target, code_names, identifier
+from symgates.code.steps import Written, cell
+from symgates.code.targets import TARGETS, Target, array_plan, code_names, compiled_cut, identifier
 from symgates.derive.entries import derive_table
 from symgates.derive.validity import require_normalised_table
 from symgates.errors import InputError, brief
-from symgates.model.gate import Model
+from symgates.model.gate import Latent, Model
 from symgates.render.templates import fill
 
 CLOSED_ROWS = 1024  # past either limit, the target python holds the fold in place of the closed forms
 CLOSED_SIZE = 200_000
+_LISTED_ENTRIES = 2**26  # of a table in nested lists
 _WIDTH = 100
 _NESTED = re.compile(r"(?:[\w.]*\(){5}(?=[\w.]*\()")  # calls that would leave no space to break at
 _OPENING = re.compile(r"^(\S+ (=|<-)|return|case) ")  # of a statement, before its first bracket
@@ -37,118 +39,120 @@ class Block(NamedTuple):
 
 def source(model: Model, language: str) -> str:
     target = TARGETS[language]
-    names = code_names(model.parameters, target)
-    closed = _closed_forms(model) if target.exact else None
-    return _filled(
-        model,
-        model.calculus,
-        target,
-        names,
-        closed,
-        preface=[target.escape(line) for line in preface(model, names)],
-        example={names[name]: float(value) for name, value in example_values(model).items()},
-        assumptions=assumption_labels(model, names),
-        prefix=identifier(model.name, "gate"),
-        labels=[_python_string(parent.name) for parent in model.parents],
-        unclear=[place for place, parent in enumerate(model.parents) if not parent.is_numbered_by_place],
-        variables=[(_r_string(it.name), map(_r_string, it.states)) for it in model.variables],
-    )
-
-
-def assumption_labels(model: Model, names: Mapping[str, str]) -> list[str]:
-    spelling = replace(text_spelling(model.calculus), leaf=lambda term: names[term.value])
-    texts = map(Printer(spelling).relation, model.algebra.assumptions)
-    return [brief(text).replace("…", "...") for text in texts]
-
-
-def _closed_forms(model: Model) -> list[tuple[Term, ...]] | None:
-    """The entries of each row, unless they are too long, or a threshold needs values to settle them."""
-    if model.row_count > CLOSED_ROWS or model.row_count * model.output.size > CLOSED_SIZE:
-        return None
-    try:
-        columns = derive_table(model)
-    except InputError:
-        if model.threshold is None:
-            raise
-        return None
-    if model.function is None:
-        require_normalised_table(model, columns)
-    rows, size = list(zip(*(column.terms() for column in columns), strict=True)), 0
-    for row in rows:
-        if (size := size + len(row) + sum(len(term.args) for term in subterms(row))) > CLOSED_SIZE:
-            return None
-    return rows
-
-
-def _filled(
-    model: Model,
-    calculus: Calculus,
-    target: Target,
-    names: Mapping[str, str],
-    closed: Sequence[Sequence[Term]] | None,
-    **texts: Any,
-) -> str:
-    kernel = describe(model, calculus, target.exact)
-    tests = [tolerant(assumption) for assumption in model.algebra.assumptions]
-    tnorm = calculus.written_tnorm
-    tnorm = tnorm if tnorm is None or target.exact else float_tnorm(tnorm)
-    terms = [term for row in closed or [row for it in kernel.locals for row in it.rows] for term in row]
-    terms += [side for left, _, right in tests for side in (left, right)]
-    terms += [] if closed else [*kernel.results, *filter(None, [tnorm])]
-    operators = {term.op for term in subterms(terms)}
-    spelling = _spelling(target, calculus, names)
-    if target.exact and closed and not operators & {IF, MAX, MIN, TNORM}:  # every dividend is a Fraction
-        spelling = replace(spelling, fraction=None)
-    printer, bare = Printer(spelling), Printer(replace(spelling, leaf=lambda term: str(term.value)))
-    taken = [*names.values(), "w"]
-    sizes = [parent.size for parent in model.parents]
-    entries = math.prod(sizes) * model.output.size
+    names, kernel = code_names(model.parameters, target), describe(model, model.calculus, target.exact)
+    entries = model.row_count * model.output.size
+    named = Printer(replace(text_spelling(model.calculus), leaf=lambda term: names[term.value]))
     return fill(
         target.template,
-        **texts,
-        kernel=kernel,
-        calculus=calculus,
+        **_arithmetic(model, kernel, target, names),
+        preface=[target.escape(line) for line in preface(model, names)],
+        example=", ".join(f"{names[name]}={float(value)}" for name, value in example_values(model).items()),
+        last_row=", ".join(str(size - 1) for size in model.sizes),
+        assumptions=[brief(named.relation(test)).replace("…", "...") for test in model.algebra.assumptions],
+        prefix=identifier(model.name, "gate"),
         parameters=list(names.values()),
-        sizes=sizes,
+        takes_tnorm=model.calculus.takes_tnorm,
+        sizes=model.sizes,
         outputs=model.output.size,
-        entries=entries if entries <= TABLE_ENTRIES else None,
-        cut=min(
-            kernel.cuts if entries <= TABLE_ENTRIES else [],
-            key=lambda cut: target.cost(cut, calculus),
-            default=None,
-        ),
-        tests=[printer.relation(test) for test in tests],
-        weights=[[[printer[term] for term in row] for row in it.rows] for it in kernel.locals],
-        results=_block(kernel.results, spelling, taken),
-        closed=closed
-        and list(zip(model.rows(), (_block(it, spelling, taken) for it in closed), strict=True)),
-        tnorm=tnorm and bare[tnorm],
-        times=lambda a, b: bare[make(calculus.times, (parameter(a), parameter(b)))],
-        plus=lambda *it: bare[make(calculus.plus, tuple(map(parameter, it)), len(it))],
-        divides=QUOTIENT in operators and spelling.fraction is not None,
-        operators=operators,
+        entries=entries if entries <= (_LISTED_ENTRIES if target.exact else runtime.TABLE_ENTRIES) else None,
+        labels=[_python_string(parent.name) for parent in model.parents],
+        unclear=[place for place, parent in enumerate(model.parents) if not parent.is_numbered_by_place],
+        variables=[(_r_string(named.name), map(_r_string, named.states)) for named in model.variables],
+        array_plan=lambda: _array_source(kernel),
+        runtime=runtime,
         wrap=_wrapped,
         enclosed=lambda text: f"({text})" if len(text) > _WIDTH - 30 else text,
     )
 
 
-def _spelling(target: Target, calculus: Calculus, names: Mapping[str, str]) -> Spelling:
+def _arithmetic(model: Model, kernel: Kernel, target: Target, names: Mapping[str, str]) -> dict[str, Any]:
+    """All that the code computes, in the target's spelling. A template only has to give each part its place."""
+    closed = _closed_forms(model) if target.exact else []
+    steps = {step: place for place, step in enumerate(dict.fromkeys(kernel.steps))}
+    folded = [row for _, table in kernel.locals for row in table] + [step.terms for step in steps]
+    folded += [kernel.results, [kernel.tnorm or kernel.times]]
+    tested = [(left, right) for left, _, right in kernel.tests]
+    operators = {term.op for term in subterms(term for row in [*(closed or folded), *tested] for term in row)}
+    operators |= set() if closed else {kernel.calculus.plus}
+    spelling = _spelling(target, names, kernel.calculus)
+    if closed and not operators & {IF, MAX, MIN, TNORM}:  # every dividend is a Fraction
+        spelling = replace(spelling, fraction=None)
+    printer, bare = Printer(spelling), Printer(replace(spelling, leaf=lambda term: str(term.value)))
+
+    def block(terms: Sequence[Term]) -> Block:
+        shared, named = share(terms, [*names.values(), "w"])
+        own = Printer(spelling, named) if named else printer
+        return Block(
+            [(name, own.definition(term)) for term, name in named.items()], [own[term] for term in shared]
+        )
+
+    cut = compiled_cut(kernel)
+    pairs = [(cell("b", node, "j"), cell("a", node)) for node in range(cut.width if cut else 0)]
+    join = Written(kernel.calculus).mix(pairs)
+    return {
+        "closed": list(zip(model.rows(), map(block, closed), strict=False)),
+        "tests": list(map(printer.relation, kernel.tests)),
+        "weights": [[[printer[weight] for weight in row] for row in table] for _, table in kernel.locals],
+        "selectors": [_selector(latent, target) for latent, _ in kernel.locals],
+        "steps": [block(step.terms) for step in steps],
+        "order": [steps[step] for step in kernel.steps],
+        "width": max((len(step.terms) for step in steps), default=1),
+        "results": block(kernel.results) if kernel.results else None,
+        "tnorm": kernel.tnorm and bare[kernel.tnorm],
+        "times": bare[kernel.times],
+        "cut": cut,
+        "joins": lambda: [printer[join], Printer(replace(spelling, tnorm=spelling.minimum))[join]],
+        "divides": QUOTIENT in operators and spelling.fraction is not None,
+        "operators": operators,
+    }
+
+
+def _array_source(kernel: Kernel) -> tuple[str, tuple[int, ...], list[str]]:
+    """The class that runs the kernel in NumPy, its cut, and the source of all that it needs."""
+    kind, cut = array_plan(kernel)
+    parts: list[Any] = [*kind.__mro__[-2::-1], *[runtime.on_arrays] * kernel.calculus.takes_tnorm]
+    return kind.__name__, cut, list(map(inspect.getsource, parts))
+
+
+def _closed_forms(model: Model) -> list[tuple[Term, ...]]:
+    """The entries of each row, unless they are too long, or a threshold needs values to settle them."""
+    if model.row_count > CLOSED_ROWS or model.row_count * model.output.size > CLOSED_SIZE:
+        return []
+    try:
+        columns = derive_table(model)
+    except InputError:
+        if model.threshold is None:
+            raise
+        return []
+    if model.function is None:
+        require_normalised_table(model, columns)
+    rows, size = list(zip(*(column.terms() for column in columns), strict=True)), 0
+    for row in rows:
+        if (size := size + len(row) + sum(len(term.args) for term in subterms(row))) > CLOSED_SIZE:
+            return []
+    return rows
+
+
+def _spelling(target: Target, names: Mapping[str, str], calculus: Calculus) -> Spelling:
     def leaf(term: Term) -> str:
-        return target.weight(*term.value) if term.op == LOCAL else target.parameter.format(names[term.value])
+        if term.op != LOCAL:
+            return target.parameter.format(names[term.value])
+        array, *index = term.value
+        return "".join([target.private, array, *map(target.index, index)])
 
-    own = Call("tnorm(" if calculus.takes_tnorm else f"{target.tnorm}(", binary=True)
     spelling = target.spelling
+    call = Call("tnorm(" if calculus.takes_tnorm else f"{target.private}tnorm(", binary=True)
     return replace(
-        spelling, leaf=leaf, tnorm={TNORM: own, MIN: spelling.minimum}.get(calculus.times, spelling.product)
+        spelling, leaf=leaf, tnorm={TNORM: call, MIN: spelling.minimum}.get(calculus.times, spelling.product)
     )
 
 
-def _block(terms: Sequence[Term], spelling: Spelling, taken: Iterable[str]) -> Block:
-    shared, names = share(terms, taken)
-    printer = Printer(spelling, names)
-    return Block(
-        [(name, printer.definition(term)) for term, name in names.items()], [printer[it] for it in shared]
-    )
+def _selector(latent: Latent, target: Target) -> str:
+    """`Latent.row_at`, which every target spells alike."""
+    if latent.parent is not None:
+        return f"x{target.index(latent.parent)}"
+    tests = [f"(x{target.index(parent)} == {state})" for parent, state in latent.when]
+    return " * ".join(["1", *tests]) if tests else "0"
 
 
 def _wrapped(text: str, indent: int = 0, continued: str | None = None) -> str:

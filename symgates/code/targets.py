@@ -4,12 +4,14 @@ import keyword
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from symgates.algebra.calculi import Calculus
 from symgates.algebra.names import ascii_name
 from symgates.algebra.printer import Call, Infix, Spelling, decimal_text
 from symgates.algebra.terms import Rational
-from symgates.code.layers import Cut
+from symgates.code import runtime
+from symgates.code.cuts import Cut
+from symgates.code.kernel import Kernel
 from symgates.errors import LimitError
 
 NAME_CHARACTERS = 40
@@ -22,13 +24,42 @@ class Target:
     spelling: Spelling
     reserved: Callable[[str], bool]
     escape: Callable[[str], str]  # keeps a line of text inside the opening comment
-    weight: Callable[[int, int], str]  # by layer and column
-    tnorm: str  # the function that holds a definite t-norm
+    private: str  # opens the code's own names, where a parameter could hide them
+    index: Callable[[Any], str] = "[{}]".format
     parameter: str = "{}"
     exact: bool = False
-    cost: Callable[[Cut, Calculus], float] = lambda cut, calculus: (
-        0
-    )  # of the work that a cut leaves, in any unit
+
+
+def array_plan(kernel: Kernel) -> tuple[type[runtime.ArrayKernel], tuple[int, ...]]:
+    """How NumPy fills the table, and where it cuts it."""
+    calculus = kernel.calculus
+
+    def cost(cut: Cut) -> float:
+        """Under max each row of the front costs a few calls, unless it repeats, as it seldom does under a product."""
+        front, back = (400 if calculus.multiplies else 100, 4) if calculus.overlaps else (2, cut.width)
+        return cut.width * (cut.front * front + cut.back * back + cut.front * cut.back / 20)
+
+    if not kernel.cuts or not (calculus.overlaps or calculus.multiplies):
+        return runtime.ArrayKernel, ()
+    return runtime.MaximumOfHalves if calculus.overlaps else runtime.SumOfHalves, min(kernel.cuts, key=cost)[
+        :3
+    ]
+
+
+def compiled_cut(kernel: Kernel) -> Cut | None:
+    """Where compiled code cuts the table. Each node of the back half takes a fold of its own."""
+
+    def cost(cut: Cut) -> float:
+        return cut.width * (cut.front + cut.back * cut.width + cut.front * cut.back / 100)
+
+    return min(kernel.cuts, key=cost, default=None)
+
+
+def as_float(value: Rational) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        raise LimitError("a constant is too large for a float. Use the target python.") from None
 
 
 def _fraction(value: Rational) -> str:
@@ -39,10 +70,7 @@ def _fraction(value: Rational) -> str:
 
 
 def _double(value: Rational) -> str:
-    try:
-        return repr(float(value)) if value >= 0 else f"({float(value)!r})"
-    except OverflowError:
-        raise LimitError("a constant is too large for a float. Use the target python.") from None
+    return repr(as_float(value)) if value >= 0 else f"({as_float(value)!r})"
 
 
 def _short(value: Rational) -> str:
@@ -63,16 +91,6 @@ def _in_c_comment(line: str) -> str:
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line)
 
 
-def _numpy_cost(cut: Cut, calculus: Calculus) -> float:
-    """Under max each row of the front costs a few calls, unless it repeats, as it seldom does under a product."""
-    front, back = (400 if calculus.multiplies else 100, 4) if calculus.overlaps else (2, cut.width)
-    return cut.width * (cut.front * front + cut.back * back + cut.front * cut.back / 20)
-
-
-def _c_cost(cut: Cut, calculus: Calculus) -> float:
-    return cut.width * (cut.front + cut.back * cut.width + cut.front * cut.back / 100)
-
-
 _TIMES = Infix(" * ")
 _PYTHON_WORDS = f"{' '.join(keyword.kwlist)} x tnorm"
 _C_WORDS = (
@@ -82,6 +100,7 @@ _C_WORDS = (
     "unsigned void volatile while "
     "NAN complex imaginary noreturn math_errhandling stdin stdout stderr"  # macros of headers that callers include
 )
+_C_MACROS = r"E[A-Z0-9]{2,}|[ML]_[A-Z0-9_]*[A-Z]|[A-Z]{2}[A-Z0-9_]+[A-Z0-9]"  # that a header may define
 _R_WORDS = (
     "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ "
     "NA_character_ NA_complex_ x tnorm"
@@ -94,8 +113,7 @@ TARGETS = {
         Spelling(number=_fraction, product=Infix(" * ", "{}**{}"), fraction="_ratio({}, {})"),
         _words(f"{_PYTHON_WORDS} max min Fraction"),
         _in_docstring,
-        "_w[{}][{}]".format,
-        "_tnorm",
+        "_",
         exact=True,
     ),
     "numpy": Target(
@@ -111,9 +129,7 @@ TARGETS = {
         ),
         _words(f"{_PYTHON_WORDS} np"),
         _in_docstring,
-        "_w[{}][{}]".format,
-        "_tnorm",
-        cost=_numpy_cost,
+        "_",
     ),
     "c": Target(
         "code/c.j2",
@@ -125,14 +141,10 @@ TARGETS = {
             minimum=Call("smaller(", binary=True),
             conditional="({test} ? {then} : {otherwise})",
         ),
-        _words(
-            _C_WORDS, r"E[A-Z0-9]{2,}|[ML]_[A-Z0-9_]*[A-Z]|[A-Z]{2}[A-Z0-9_]+[A-Z0-9]"
-        ),  # what a header may define as a macro
+        _words(_C_WORDS, _C_MACROS),
         _in_c_comment,
-        "w[{}][{}]".format,
-        "tnorm",
+        "",
         parameter="p->{}",
-        cost=_c_cost,
     ),
     "r": Target(
         "code/r.j2",
@@ -146,8 +158,8 @@ TARGETS = {
         ),
         _words(_R_WORDS),
         str,
-        lambda layer, column: f".w[[{layer + 1}]][,{column + 1}]",
-        ".tnorm",
+        ".",
+        lambda place: f"[[{place + 1}]]",
     ),
 }
 

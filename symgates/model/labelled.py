@@ -101,12 +101,10 @@ def many_rows(parents: Sequence[Variable], data: Any) -> Any:
 
 def _are_places(parents: Sequence[Variable], rows: Any) -> bool:
     """The usual case, which needs no copy: every number is in range, and can mean nothing but its place."""
-    is_binary = rows.max(initial=0) <= 1
-    tops = [1] * len(parents) if is_binary else rows.reshape(-1, len(parents)).max(axis=0)
-    fits = (
-        top < parent.size and parent.is_numbered_by_place for top, parent in zip(tops, parents, strict=True)
-    )
-    return bool(rows.min(initial=0) >= 0) and all(fits)
+    sizes = [parent.size for parent in parents if parent.is_numbered_by_place]
+    if len(sizes) < len(parents) or rows.min(initial=0) < 0:
+        return False
+    return bool(rows.max(initial=0) < min(sizes) or (rows < np.array(sizes)).all())
 
 
 def _places(states: Any, index: Callable[[object], int]) -> Any:

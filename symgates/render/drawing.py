@@ -10,8 +10,8 @@ from symgates.errors import LimitError, brief
 from symgates.model.gate import Model
 from symgates.render.latex import finished, is_symbol, latex_name, latex_text
 from symgates.render.latex_widths import width
-from symgates.render.layers import Layers, Point, layered, placed
 from symgates.render.output import Result, latex_options
+from symgates.render.placement import LayeredGraph, Point, layered, placed
 from symgates.render.plain import one_line
 from symgates.render.templates import fill
 
@@ -130,7 +130,7 @@ def _require_drawable(count: int, limit: int, what: str) -> None:
         raise LimitError(f"the diagram has {count:,} {what}, and the limit for TikZ is {limit:,}. Use DOT.")
 
 
-def _best_sketch(graph: Layers, widths: Sequence[float], labels: Sequence[str]) -> _Sketch:
+def _best_sketch(graph: LayeredGraph, widths: Sequence[float], labels: Sequence[str]) -> _Sketch:
     """From the top down, unless from left to right needs less shrinking to fit a page."""
     label = max(map(width, labels), default=0)
     fan = max(map(len, graph.above))  # many arrows into one node need room to stay apart

@@ -11,7 +11,7 @@ _SWEEPS = 12
 Point = tuple[float, float]
 
 
-class Layers(NamedTuple):
+class LayeredGraph(NamedTuple):
     """Nodes are numbers. An edge that skips layers has a bend in each, which is numbered after the nodes."""
 
     layers: list[list[int]]
@@ -20,7 +20,7 @@ class Layers(NamedTuple):
     below: list[list[int]]
 
 
-def layered(size: int, edges: Sequence[tuple[int, int]]) -> Layers:
+def layered(size: int, edges: Sequence[tuple[int, int]]) -> LayeredGraph:
     """Each node lies below all its parents, and as close above its children as it can."""
     children: list[list[int]] = [[] for _ in range(size)]
     for source, target in edges:
@@ -43,7 +43,7 @@ def layered(size: int, edges: Sequence[tuple[int, int]]) -> Layers:
             routes[-1].append(size)
             size += 1
         routes[-1].append(target)
-    result = Layers(layers, routes, [[] for _ in range(size)], [[] for _ in range(size)])
+    result = LayeredGraph(layers, routes, [[] for _ in range(size)], [[] for _ in range(size)])
     for upper, lower in (step for route in routes for step in pairwise(route)):
         result.above[lower].append(upper)
         result.below[upper].append(lower)
@@ -51,7 +51,7 @@ def layered(size: int, edges: Sequence[tuple[int, int]]) -> Layers:
     return result
 
 
-def _untangle(graph: Layers) -> None:
+def _untangle(graph: LayeredGraph) -> None:
     """Sort each layer by where its neighbours lie, downwards and upwards in turn."""
     place = {node: (k + 0.5) / len(layer) for layer in graph.layers for k, node in enumerate(layer)}
     for sweep in range(_SWEEPS + 1):
@@ -62,7 +62,7 @@ def _untangle(graph: Layers) -> None:
             place.update({node: (k + 0.5) / len(layer) for k, node in enumerate(layer)})
 
 
-def placed(graph: Layers, sizes: Sequence[Point], gaps: Point) -> list[Point]:
+def placed(graph: LayeredGraph, sizes: Sequence[Point], gaps: Point) -> list[Point]:
     """The centre of each node and bend. Sizes, gaps and centres are (along a layer, across the layers)."""
     sizes = [*sizes, *[(0.0, 0.0)] * (len(graph.above) - len(sizes))]
     along = [0.0] * len(sizes)

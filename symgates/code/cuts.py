@@ -1,0 +1,54 @@
+"""Where a gate's table can be cut in two, so that each half is folded over its own parents alone."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from symgates.automaton.fold import Layer
+from symgates.automaton.function import Function
+from symgates.code.runtime import TABLE_ENTRIES
+from symgates.errors import LimitError
+from symgates.model.gate import Model
+
+_FEWEST_ROWS = 1024  # a smaller table gains nothing from a cut
+_REORDERING_NODES = 50_000
+
+
+class Cut(NamedTuple):
+    """The layers before `layer` read only the parents before `parent`, and the other layers only the rest."""
+
+    layer: int
+    parent: int
+    width: int  # the nodes at which the two halves meet
+    front: int  # the rows of the first parents
+    back: int  # the rows of the others
+
+
+def in_table_order(model: Model, function: Function) -> Function:
+    """The function with its layers in the order of the parents, which allows cuts, unless that blows it up."""
+    order = sorted(function.diagrams.order, key=lambda latent: sorted(model.latents[latent].parents))
+    if tuple(order) == function.diagrams.order or not _is_worth_cutting(model):
+        return function
+    try:
+        reordered = function.reordered(order, _REORDERING_NODES)
+    except LimitError:
+        return function
+    return reordered if len(reordered.nodes) <= 4 * len(function.nodes) else function
+
+
+def cuts_of(model: Model, layers: Sequence[Layer]) -> Iterator[Cut]:
+    """Where the table is a product of two small ones: rows × nodes, and nodes × rows."""
+    read = [model.latents[layer.latent].parents for layer in layers]
+    ends = list(accumulate((max(parents, default=-1) + 1 for parents in read), max))
+    starts = list(accumulate((min(parents, default=len(model.parents)) for parents in read[::-1]), min))[::-1]
+    for layer in range(1, len(layers)) if _is_worth_cutting(model) else ():
+        for parent in range(ends[layer - 1], starts[layer] + 1):
+            front = math.prod(model.sizes[:parent])
+            cut = Cut(layer, parent, len(layers[layer].moves), front, model.row_count // front)
+            if 8 * cut.width <= min(cut.front, cut.back):
+                yield cut
+
+
+def _is_worth_cutting(model: Model) -> bool:
+    return _FEWEST_ROWS <= model.row_count <= TABLE_ENTRIES // model.output.size
