@@ -1,14 +1,40 @@
-"""One printer for terms, which takes each language's spelling as data."""
+"""One printer for terms and formulas, which takes each language's spelling as data."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cache
 from itertools import groupby
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import IF, KEPT, MAX, MIN, NUMBER, PRODUCT, QUOTIENT, SUM, TNORM, Rational, Term
+from symgates.algebra.terms import (
+    IF,
+    KEPT,
+    MAX,
+    MIN,
+    NUMBER,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    TNORM,
+    Rational,
+    Term,
+    subterms,
+)
+
+# Operators that may need brackets, from the loosest on. Those in quotes stand in formulas alone.
+_LOOSEST_FIRST = ("choice", IF, "or", "and", "not", "compare", SUM, "%", "//", TNORM, PRODUCT, QUOTIENT, "**")
+
+
+@cache
+def up_to(op: str) -> frozenset[str]:
+    """`op`, and the operators that bind more loosely."""
+    return frozenset(_LOOSEST_FIRST[: _LOOSEST_FIRST.index(op) + 1])
+
+
+_ADDEND = up_to("//")
 
 
 def decimal_text(value: Rational) -> str | None:
@@ -47,6 +73,37 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Form:
+    """A node of a formula. `layout` places its arguments by number or `all` joined, and its `value` or that `sign`."""
+
+    layout: str
+    loose: frozenset[str] = frozenset()  # arguments with these operators get brackets
+    separator: str = ", "
+
+
+FORMS = {
+    "choice": Form("{1} if {0} else {2}", up_to(IF)),
+    "or": Form("{all}", up_to("or"), " or "),
+    "and": Form("{all}", up_to("and"), " and "),
+    "not": Form("not {}", up_to("not")),
+    "compare": Form("{0} {sign} {1}", up_to("compare")),
+    "%": Form("{} % {}", up_to(QUOTIENT)),
+    "//": Form("{} // {}", up_to(QUOTIENT)),
+    "**": Form("{}**{}", up_to("**")),
+    "call": Form("{value}({all})"),
+    "list": Form("[{all}]"),
+    "index": Form("{}[{}]"),
+    "slice": Form("{0}[{1}:{2}]"),
+    "stepped slice": Form("{0}[{1}:{2}:{3}]"),
+    "nothing": Form(""),
+    "generator": Form("{all}", separator=" "),
+    "for": Form("for {} in {}", up_to(IF)),
+    "filter": Form("if {}", up_to(IF)),
+    "words": Form("{value}"),
+}
+
+
+@dataclass(frozen=True)
 class Spelling:
     """How a language writes terms. The defaults are the text notation, which is Python's syntax."""
 
@@ -62,7 +119,8 @@ class Spelling:
     short_minus: str = " - "  # between two single symbols, as in 1 - q
     fraction: str | None = None  # a form that sets numerator and denominator apart without brackets
     conditional: str = "{then} if {test} else {otherwise}"
-    comparisons: Mapping[str, str] = field(default_factory=dict)
+    comparisons: Mapping[str, str] = field(default_factory=dict)  # and any other sign that a form shows
+    forms: Mapping[str, Form] = field(default_factory=FORMS.copy)
     base: Callable[[Term, str], str] = lambda term, text: text  # a last word on the base of a power
 
 
@@ -79,7 +137,7 @@ class Printer(dict[Term, str]):
         super().__init__(names or {})
         self._spelling = spelling
         self._named = names or {}
-        self._factors = _Factors(self, (SUM, IF, PRODUCT, TNORM, *(() if spelling.fraction else (QUOTIENT,))))
+        self._factors = _Factors(self, up_to(PRODUCT if spelling.fraction else QUOTIENT))
         self._forms = {
             PRODUCT: spelling.product,
             TNORM: spelling.tnorm,
@@ -91,6 +149,10 @@ class Printer(dict[Term, str]):
         text = self[term] = self.definition(term)
         return text
 
+    def deep(self, term: Term) -> str:
+        """`self[term]` from the leaves up, for a term that is too deep to recurse through."""
+        return [self[part] for part in subterms([term], self)][-1] if term not in self else self[term]
+
     def relation(self, relation: Relation) -> str:
         left, op, right = relation
         sides = [self.grouped(side, (IF,)) for side in (left, right)]
@@ -100,7 +162,7 @@ class Printer(dict[Term, str]):
         """The text of `term` itself, even if it has a name."""
         op, args, spelling = term.op, term.args, self._spelling
         if op == SUM:
-            texts = [self.grouped(arg, (SUM, IF)) if arg.op in (SUM, IF) else self[arg] for arg in args]
+            texts = [self.grouped(arg, _ADDEND) if arg.op in _ADDEND else self[arg] for arg in args]
             split = term.value
             if split == 1:
                 return (spelling.short_minus if term.size <= 4 else " - ").join(texts)
@@ -117,18 +179,22 @@ class Printer(dict[Term, str]):
         if op == QUOTIENT:
             if spelling.fraction is not None:
                 return spelling.fraction.format(self[args[0]], self[args[1]])
-            top = self.grouped(args[0], (SUM, IF, TNORM))
+            top = self.grouped(args[0], up_to(TNORM))
             is_power = len(set(args[1].args)) == 1 and getattr(self._forms.get(args[1].op), "power", None)
-            loose = () if is_power else (SUM, IF, TNORM, PRODUCT, QUOTIENT)
-            return f"{top}/{self.grouped(args[1], loose)}"
+            return f"{top}/{self.grouped(args[1], () if is_power else up_to(QUOTIENT))}"
         if op == IF:
             test = self.relation(Relation(args[0], term.value, args[1]))
             return spelling.conditional.format(
                 test=test, then=self.grouped(args[2], (IF,)), otherwise=self[args[3]]
             )
+        if own := spelling.forms.get(op):
+            texts, sign = [self.grouped(arg, own.loose) for arg in args], spelling.comparisons.get(term.value)
+            return own.layout.format(
+                *texts, all=own.separator.join(texts), value=term.value, sign=sign or term.value
+            )
         return spelling.kept.format(self[args[0]]) if op == KEPT else spelling.leaf(term)
 
-    def grouped(self, term: Term, loose: tuple[str, ...]) -> str:
+    def grouped(self, term: Term, loose: Container[str]) -> str:
         """The text of `term`, in brackets if its operator is among the `loose` ones."""
         text, op = self[term], term.op
         if op == NUMBER:
@@ -155,14 +221,14 @@ class Printer(dict[Term, str]):
             return self._spelling.multiple.format(*map(self._factors.__getitem__, term.args))
         while form.binary and len(texts) > 2:  # in pairs, which keeps the nesting shallow
             pairs = [texts[place : place + 2] for place in range(0, len(texts), 2)]
-            texts = [form.start + form.separator.join(it) + form.end if it[1:] else it[0] for it in pairs]
+            texts = [form.start + form.separator.join(two) + form.end if two[1:] else two[0] for two in pairs]
         return form.start + form.separator.join(texts) + form.end
 
 
 class _Factors(dict[Term, str]):
     """The texts of terms as factors, in brackets where they need them."""
 
-    def __init__(self, printer: Printer, loose: tuple[str, ...]) -> None:
+    def __init__(self, printer: Printer, loose: Container[str]) -> None:
         self._printer = printer
         self._loose = loose
 

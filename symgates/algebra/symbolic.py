@@ -1,4 +1,4 @@
-"""SymPy at the edge of the API: results as SymPy expressions, and SymPy expressions as notation."""
+"""SymPy at the edge of the API: results as SymPy expressions, and the symbols that users build gates from."""
 
 from typing import Any
 
@@ -99,7 +99,7 @@ def to_sympy(term: Term, memo: dict[Term, Any] | None = None) -> Any:
 
 def _converted(term: Term, args: list[Any]) -> Any:
     op = term.op
-    is_sortable = all(it.size <= _LARGEST_SORTED for it in term.args)
+    is_sortable = all(arg.size <= _LARGEST_SORTED for arg in term.args)
     if op == NUMBER:
         result = sympy.Rational(term.value.numerator, term.value.denominator)
     elif op == PARAMETER:
@@ -122,52 +122,3 @@ def _converted(term: Term, args: list[Any]) -> Any:
         result = T(*(sorted(args, key=_natural) if is_sortable else args), evaluate=False)
     hash(result)  # cached now, from the leaves up, so that a deep expression never has to recurse for it
     return result
-
-
-_JOINED = {sympy.Add: " + ", sympy.And: " and ", sympy.Or: " or ", sympy.Mod: " % ", T: "*"}
-_CALLS = {sympy.Max: "max", sympy.Min: "min", sympy.Abs: "abs", P: "P", new: "new"}
-
-
-def notation_of(expression: Any) -> str:
-    """The notation that means what a SymPy expression does. A product is arithmetic, unless it weighs events."""
-    kind, args = type(expression), expression.args
-    if expression.is_Symbol:
-        return str(expression.name)
-    if expression.is_Float:
-        return f"({float(expression)!r})"
-    if expression.is_Rational or expression in (sympy.true, sympy.false):
-        return str(expression) if expression.is_Integer and expression >= 0 else f"({expression})"
-    if kind in (sympy.Sum, sympy.Product):
-        loops = [
-            f"for {i} in range({notation_of(a)}, {notation_of(b)} + 1)" for i, a, b in reversed(args[1:])
-        ]
-        return f"{'sum' if kind is sympy.Sum else 'prod'}({notation_of(args[0])} {' '.join(loops)})"
-    if kind is sympy.Indexed:
-        return f"{expression.base}[{notation_of(args[1])}]"
-    if kind is sympy.Piecewise and args[-1].cond == sympy.true:
-        cases = [f"{notation_of(value)} if {notation_of(test)} else " for value, test in args[:-1]]
-        return f"({''.join(cases)}{notation_of(args[-1].expr)})"
-    texts = [notation_of(arg) for arg in args if not isinstance(arg, sympy.Tuple)]
-    if kind in _JOINED:
-        return f"({_JOINED[kind].join(texts)})"
-    if kind in _CALLS:
-        return f"{_CALLS[kind]}({', '.join(texts)})"
-    sign = "*" if expression.has(P) else "·"
-    if kind is sympy.Mul:
-        return f"({sign.join(texts)})"
-    if kind is sympy.Pow and args[1].is_Integer and abs(args[1]) <= 1000:
-        power = f"({sign.join([texts[0]] * abs(int(args[1])))})"
-        return power if args[1] > 0 else f"(1/{power})"
-    if expression.is_Relational:
-        return f"({texts[0]} {expression.rel_op} {texts[1]})"
-    forms = {
-        sympy.Not: "(not {})",
-        sympy.floor: "({} // 1)",
-        sympy.ceiling: "(-(-{} // 1))",
-        sympy.Implies: "(not {} or {})",
-        sympy.ITE: "({1} if {0} else {2})",
-        sympy.Xor: f"(({' + '.join(['({} != 0)'] * len(texts))}) % 2)",
-    }
-    if kind not in forms:
-        raise InputError(f"the notation has no counterpart of SymPy's {kind.__name__} as it is used here.")
-    return forms[kind].format(*texts)

@@ -12,17 +12,19 @@ from symgates.api.tables import Entry
 from symgates.derive.steps import Step, derive_steps
 from symgates.formulas import findings
 from symgates.formulas.conversion import conversion, families, for_set
-from symgates.formulas.trials import Size
 from symgates.model.gate import Model
+from symgates.read.family import Family, Size
 from symgates.read.files import FilePath
 from symgates.render.derivations import notebook_steps, render_conversion, render_steps
 from symgates.render.formulas import notebook_finding, render_finding
+from symgates.render.languages import Notebook
 from symgates.render.output import Result, latex_options
-from symgates.render.voices import NotebookVoice
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Formula(Result):
+    """A formula for any number of causes, and how far it is established."""
+
     finding: findings.Finding
     formats = ("text", "latex", "json")
 
@@ -56,6 +58,8 @@ class Formula(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Derivation(Result):
+    """The steps from the definition to one entry, each with its law."""
+
     entry: Entry
     steps: Sequence[Step]
     formats = ("text", "latex", "json")
@@ -70,6 +74,8 @@ class Derivation(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Conversion(Result):
+    """The `values` of the parameters of `target` that give it the table of `source`, where `needs` hold."""
+
     source: Model
     target: Model
     values: Mapping[str, Term]
@@ -88,30 +94,47 @@ class Conversion(Result):
         return render_conversion(self.source, self.target, self.values, self.needs, format, **options)
 
     def _repr_latex_(self) -> str:
-        voice = NotebookVoice(self.source)
-        lines = [f"{{{voice.symbol(name)}}}' = {voice.term(it)}" for name, it in self.values.items()]
-        return voice.lines(lines, self.needs)
+        language = Notebook(self.source)
+        lines = [
+            f"{{{language.symbol(name)}}}' = {language.term(value)}" for name, value in self.values.items()
+        ]
+        return language.lines(lines, self.needs)
 
 
 def formula(model: Model) -> Formula:
-    return Formula(findings.find_formula(model))
+    return Formula(model.remember("formula", lambda: findings.find_formula(model, Family(model.keys))))
 
 
 def check_formula(model: Model) -> Formula:
-    return Formula(findings.check_formula(model))
+    return Formula(model.remember("check", lambda: findings.check_formula(model, Family(model.keys))))
 
 
 def derivation(entry: Entry) -> Derivation:
     return Derivation(entry, derive_steps(entry.model, entry.given, entry.y))
 
 
-def convert(source: FilePath | Gate, target: FilePath | Gate, **options: Any) -> Conversion:
+def convert(
+    source: FilePath | Gate,
+    target: FilePath | Gate,
+    *,
+    n: int | Mapping[str, int] | None = None,
+    levels: int | None = None,
+    calculus: str | None = None,
+    tnorm: str | None = None,
+    assume: str | Sequence[object] | None = None,
+    set: Mapping[Any, object] | None = None,
+) -> Conversion:
     """The parameters of `target` in terms of those of `source`, such that their tables are equal.
+
+    The options are those of `gate`, and apply to both.
 
     >>> convert("noisy-or", "noisy-or-link").formulas
     {'p_i': 1 - q_i}
     """
-    first, second = (gate(it, **options).model for it in (source, target))
+    first, second = (
+        gate(each, n, levels=levels, calculus=calculus, tnorm=tnorm, assume=assume, set=set).model
+        for each in (source, target)
+    )
     values, needs = conversion(first, second)
     values = families(values, len(first.parents), Algebra(first.calculus))
     return Conversion(first, second, for_set(values, second), needs)

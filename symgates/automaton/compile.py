@@ -1,90 +1,84 @@
-"""The combination function f, compiled once to a decision diagram."""
+"""A grounded expression, compiled to a decision diagram."""
 
+import math
 from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Any
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from symgates import limits
 from symgates.algebra.terms import Rational
 from symgates.automaton.diagram import Diagrams, Node, Operator, nodes_of
 from symgates.automaton.function import Function
+from symgates.automaton.saturation import Limit, Onward, Total, Unproved, affine, settled, spread
 from symgates.errors import InputError, LimitError
-from symgates.notation.grounding import OPERATIONS, addends
-from symgates.notation.syntax import Syntax, literal, node
+from symgates.notation.grounding import MIRRORED, OPERATIONS, addends, latents_in
+from symgates.notation.syntax import Syntax
 
-MIRRORED = str.maketrans("<>", "><")
+Values = Mapping[int, Sequence[Any]]  # for each variable, the number that each of its states stands for
 
 
-def compile_function(tree: Syntax, values: Mapping[int, Sequence[int]], order: Sequence[int]) -> Function:
-    """The diagram of a grounded expression. `values` has the numbers of each latent variable's states.
+class Reading(NamedTuple):
+    """The value of a node of the kind "accumulator": its total in each state of the variable `place`."""
 
-    One `order` for every spelling of f gives one text. Only where that blows up does the order of
-    appearance take over, as it keeps together the variables that f combines first.
+    number: int
+    place: int
+    totals: Sequence[Total]
+
+
+def compile_function(tree: Syntax, values: Values, order: Sequence[int]) -> Function:
+    """One `order` for every spelling of f gives one text.
+
+    Only where that blows up does the order of appearance take over, as it keeps together what f combines first.
     """
     appearance = list(dict.fromkeys([*latents_in(tree), *order]))
-    attempts = [(order, limits.DIAGRAM_NODES)]
     if appearance != list(order):
-        attempts = [(order, 5_000 + 30 * len(order)), (appearance, limits.DIAGRAM_NODES), *attempts]
-    for attempt, (layers, budget) in enumerate(attempts, 1):
-        diagrams = Diagrams(layers, budget)
-        try:
-            root = build_function(tree, values, diagrams)
-            break
-        except LimitError:
-            if attempt == len(attempts):
-                raise
+        for layers, budget in ((order, small_budget(order)), (appearance, limits.DIAGRAM_NODES)):
+            try:
+                return compile_in_order(tree, values, layers, budget)
+            except LimitError:
+                continue
+    return compile_in_order(tree, values, order, limits.DIAGRAM_NODES)
+
+
+def small_budget(order: Sequence[int]) -> int:
+    """The nodes that an attempt may take, where there is another way to try."""
+    return 5_000 + 30 * len(order)
+
+
+def compile_in_order(tree: Syntax, values: Values, order: Sequence[int], budget: int) -> Function:
+    diagrams = Diagrams(order, budget)
+    return finished(diagrams, build_function(tree, values, diagrams), values)
+
+
+def finished(diagrams: Diagrams, root: Node, values: Values) -> Function:
     diagrams.budget = len(diagrams) + 4 * limits.DIAGRAM_NODES  # for the events that derivations build
     diagrams.forget()
-    return Function(diagrams, root, {latent: len(values[latent]) for latent in diagrams.order})
+    return Function(diagrams, root, {place: len(values[place]) for place in diagrams.order})
 
 
-def build_function(tree: Syntax, values: Mapping[int, Sequence[int]], diagrams: Diagrams) -> Node:
+def build_function(tree: Syntax, values: Values, diagrams: Diagrams) -> Node:
     return _Compiler(diagrams, values).build(tree)
 
 
-def latents_in(tree: Syntax) -> list[int]:
-    """The latent variables of a grounded expression, in order of appearance."""
-    found: dict[int, None] = {}
-    pending = [tree]
-    while pending:
-        current = pending.pop()
-        if current.kind == "latent":
-            found[current.value] = None
-        pending += reversed(current.args)
-    return list(found)
+def grows(tree: Syntax) -> bool:
+    """Whether it is an accumulator that has been given a limit."""
+    return tree.kind == "accumulator" and any(isinstance(total, Onward) for total in tree.value.totals)
 
 
-@cache
-def _strict(name: str, then: str = "", constant: Rational = 0) -> Operator:
-    """An operation, optionally followed by another with a constant, that passes on a division by 0."""
-    first, second = OPERATIONS[name], OPERATIONS.get(then)
-
-    def operator(a: Any, b: Any) -> Any:
-        value = None if a is None or b is None else first(a, b)
-        return value if second is None or value is None else second(value, constant)
-
-    return operator
+def _strict(operator: Operator) -> Operator:
+    """An operation that passes on a division by 0."""
+    return lambda a, b: None if a is None or b is None else operator(a, b)
 
 
-def _and(a: Any, b: Any) -> Any:
-    return b if a else a
-
-
-def _or(a: Any, b: Any) -> Any:
-    return b if a == 0 else a
-
-
-def _when(test: Any, value: Any) -> Any:
-    return value if test else test
+_STRICT = {name: _strict(operator) for name, operator in OPERATIONS.items()}
+_LAZY: dict[str, Operator] = {"and": lambda a, b: b if a else a, "or": lambda a, b: b if a == 0 else a}
 
 
 class _Compiler:
-    """Sums are accumulators that forget what cannot matter: they saturate at a bound, or wrap at a modulus."""
-
-    def __init__(self, diagrams: Diagrams, values: Mapping[int, Sequence[int]]) -> None:
+    def __init__(self, diagrams: Diagrams, values: Values) -> None:
         self._diagrams = diagrams
         self._values = values
-        self._levels = {latent: level for level, latent in enumerate(diagrams.order)}
+        self._levels = {place: level for level, place in enumerate(diagrams.order)}
         self._may_fail = False
 
     def build(self, tree: Syntax) -> Node:
@@ -93,83 +87,107 @@ class _Compiler:
         if kind == "number":
             return diagrams.leaf(tree.value)
         if kind == "latent":
-            return diagrams.node(
-                self._levels[tree.value], [diagrams.leaf(it) for it in self._values[tree.value]]
-            )
+            return self._variable(tree.value, self._values[tree.value])
+        if kind == "size" or grows(tree):  # nothing around it forgets
+            raise Unproved
+        if kind == "accumulator":
+            return self._variable(tree.value.place, tree.value.totals)
         if kind == "compare":
-            return self._compare(node("+", args[0], node("neg", args[1])), tree.text)
-        if kind in ("and", "or"):
-            return self._reduce(_and if kind == "and" else _or, [self._compare(arg, "!=") for arg in args])
+            return self._sum(addends(args[0]) + addends(args[1], -1), tree.text, diagrams.false)
+        if kind in _LAZY:
+            tests = list(map(self._truth, args))
+            return self._reduce(_LAZY[kind], tests, in_order=self._may_fail)  # the order may guard a division
         if kind == "not":
-            return self._compare(args[0], "==")
+            return self._sum(addends(args[0]), "==", diagrams.false)
         if kind == "if":
-            then = diagrams.apply(_when, self._compare(args[0], "!="), self.build(args[1]))
-            otherwise = diagrams.apply(_when, self._compare(args[0], "=="), self.build(args[2]))
-            return diagrams.apply(_strict("+"), then, otherwise)
-        if kind == "neg":
-            return self._with("*", self.build(args[0]), -1)
-        if name == "abs":
-            return diagrams.map(lambda value: value and abs(value), self.build(args[0]))
+            test = self._truth(args[0])
+            then = diagrams.apply(_LAZY["and"], test, self.build(args[1]))
+            opposite = diagrams.apply(_STRICT["=="], test, diagrams.false)
+            return diagrams.apply(
+                _STRICT["+"], then, diagrams.apply(_LAZY["and"], opposite, self.build(args[2]))
+            )
+        if kind == "neg" or name == "abs":
+            return diagrams.map(
+                lambda value: value and (-value if kind == "neg" else abs(value)), self.build(args[0])
+            )
         if kind == "**" and args[1].kind == "number" and args[1].value in range(9):
-            return self.build(node("*", literal(1), *[args[0]] * args[1].value))
+            return self._reduce(_STRICT["*"], [diagrams.true, *map(self.build, args[:1] * args[1].value)])
         if kind == "%" and args[1].kind == "number" and args[1].value > 0:
-            wrap = _strict("+", "%", args[1].value)
-            return self._reduce(wrap, [*self._addends(args[0]), diagrams.false])
-        if name == "min" and len(args) == 2 and "number" in (args[0].kind, args[1].kind):
-            total, ceiling = sorted(args, key=lambda arg: arg.kind == "number")
-            return self._saturated(self._addends(total), ceiling.value)
-        if kind in ("name", "group"):
-            raise InputError(f'the index "{(args or [tree])[0].text}" is unbound. Bind it with "for".')
+            return self._sum(addends(args[0]), "%", self.build(args[1]))
+        if name == "min" and len(args) == 2:
+            for total, ceiling in (args, args[::-1]):
+                if ceiling.kind == "number" or any(grows(part) for part, _ in addends(total)):
+                    return self._sum(addends(total), "min", self.build(ceiling))
         if name not in OPERATIONS:
-            raise InputError(_refusal(name))
+            raise InputError(_refusal(name, tree))
         self._may_fail |= name in ("/", "//", "%")
-        parts = [self.build(arg) for arg in args]
-        if name in ("/", "//", "%"):
-            return diagrams.apply(_strict(name), *parts)
-        return self._reduce(_strict(name), parts)
+        return self._reduce(_STRICT[name], list(map(self.build, args)), in_order=name in ("/", "//", "%"))
 
-    def _reduce(self, operator: Operator, parts: list[Node]) -> Node:
+    def _variable(self, place: int, values: Sequence[Total]) -> Node:
+        return self._diagrams.node(self._levels[place], list(map(self._diagrams.leaf, values)))
+
+    def _truth(self, tree: Syntax) -> Node:
+        is_logical = tree.kind in ("and", "or", "not", "compare")
+        return self.build(tree) if is_logical else self._sum(addends(tree), "!=", self._diagrams.false)
+
+    def _reduce(self, operator: Operator, parts: list[Node], in_order: bool = False) -> Node:
         """From the last layer up, so that each step adds one layer to results already at hand."""
-        if not (self._may_fail and operator in (_and, _or)):  # there, the order guards a division
-            parts = sorted(parts, key=lambda part: part.level)
-        result = parts[-1]
-        for part in reversed(parts[:-1]):
+        *others, result = parts if in_order else sorted(parts, key=lambda part: part.level)
+        for part in reversed(others):
             result = self._diagrams.apply(operator, part, result)
         return result
 
-    def _with(self, name: str, part: Node, constant: Rational) -> Node:
-        return self._diagrams.apply(_strict(name), part, self._diagrams.leaf(constant))
-
-    def _addends(self, tree: Syntax) -> list[Node]:
-        parts = [(self.build(part), scale) for part, scale in addends(tree)]
-        return [part if scale == 1 else self._with("*", part, scale) for part, scale in parts]
-
-    def _compare(self, difference: Syntax, relation: str) -> Node:
-        """Compare with 0, counting from whichever end of the range is nearer."""
-        if difference.kind in ("and", "or", "not", "compare") and relation == "!=":
-            return self.build(difference)
-        parts = self._addends(difference)
-        if len(parts) > 1 and sum(sum(_range(part)) for part in parts) < 0:
-            parts, relation = [self._with("*", part, -1) for part in parts], relation.translate(MIRRORED)
-        return self._with(relation, parts[0] if len(parts) == 1 else self._saturated(parts, 1), 0)
-
-    def _saturated(self, parts: list[Node], ceiling: Rational) -> Node:
-        """min(Σ parts, ceiling). Parts are shifted to start at 0, so a total at its cap stays there."""
-        floors = [_range(part)[0] for part in parts]
-        shifted = [
-            self._with("+", part, -floor) if floor else part
-            for part, floor in zip(parts, floors, strict=True)
+    def _sum(self, terms: list[tuple[Syntax, Rational]], operation: str, operand: Node) -> Node:
+        """A comparison with 0, a minimum or a remainder, of a sum that is kept only as far as that needs."""
+        diagrams, parts = self._diagrams, list[Node]()
+        for term, _ in terms:
+            parts.append(self._variable(*term.value[1:]) if grows(term) else self.build(term))
+        scales = [scale for _, scale in terms]
+        growing = {term.value.number: scale for term, scale in terms if grows(term)}
+        if scales == [1] and not growing:
+            return diagrams.apply(_STRICT[operation], parts[0], operand)
+        taken = [
+            [scale * value for value in _numbers(part)] for part, scale in zip(parts, scales, strict=True)
         ]
-        total = self._reduce(_strict("+", "min", max(0, ceiling - sum(floors))), shifted)
-        return self._diagrams.apply(_strict("+", "min", ceiling), total, self._diagrams.leaf(sum(floors)))
+        lean = sum(growing.values()) or sum(min(values) + max(values) for values in taken)
+        sign = (
+            -1 if lean < 0 and operation not in ("min", "%") else 1
+        )  # count from the nearer end of the range
+        operation = operation.translate(MIRRORED) if sign < 0 else operation
+        floors = [min(values) if sign > 0 else -max(values) for values in taken]
+        floor, grain = (
+            sum(floors),
+            math.lcm(*(value.denominator for values in (*taken, scales) for value in values)),
+        )
+        reach = max(_numbers(operand)) - (floor if operation != "%" else 0)
+        limit = Limit.of(operation, reach, Fraction(1, grain) if grain > 1 else 1)
+        try:  # each part is shifted to start at 0, so that a total at its cap stays there
+            shifted = [
+                self._affine(part, sign * scale, -low)
+                for part, scale, low in zip(parts, scales, floors, strict=True)
+            ]
+            total = self._reduce(_strict(limit.add), shifted)
+            result = _strict(lambda total, operand: settled(affine(total, 1, floor), operation, operand))
+            return diagrams.apply(result, total, operand)
+        except Unproved:
+            raise Unproved(
+                {number: limit.share(scale) for number, scale in growing.items() if scale}
+            ) from None
+
+    def _affine(self, part: Node, scale: Rational, shift: Rational) -> Node:
+        if (scale, shift) == (1, 0):
+            return part
+        return self._diagrams.map(lambda value: None if value is None else affine(value, scale, shift), part)
 
 
-def _range(root: Node) -> tuple[Rational, Rational]:
-    values = [it.value for it in nodes_of(root) if it.value is not None] or [0]
-    return min(values), max(values)
+def _numbers(root: Node) -> list[Rational]:
+    """The least number that each leaf stands for."""
+    return [spread(leaf.value)[0] for leaf in nodes_of(root) if leaf.value is not None] or [0]
 
 
-def _refusal(name: str) -> str:
+def _refusal(name: str, tree: Syntax) -> str:
+    if name in ("name", "group"):
+        return f'the index "{(tree.args or [tree])[0].text}" is unbound. Bind it with "for".'
     if name == "^":
         return "^ is ambiguous here. Write (a + b) % 2 for exclusive or, and ** for a power."
     if name == "**":

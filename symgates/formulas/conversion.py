@@ -8,7 +8,7 @@ from symgates.algebra.names import canonical, family_of, parts
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import Relation, divisors
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import KEPT, ONE, ZERO, Term, make, parameter, parameters_of, replaced
+from symgates.algebra.terms import KEPT, ONE, ZERO, Term, make, parameter, parameters_of, replaced, subterms
 from symgates.decide.consistency import unmet
 from symgates.decide.procedure import PROVED, WRONG, decide
 from symgates.derive.entries import derive_table
@@ -41,25 +41,20 @@ def conversion(source: Model, target: Model) -> tuple[dict[str, Term], list[Rela
     algebra, solved = Algebra(source.calculus), dict[Term, Term]()
     while found := _solve_once(equations, set(unknowns.values()), solved, algebra):
         solved |= found
-    values = {name: solved[it] for name, it in unknowns.items() if it in solved}
+    values = {name: solved[primed] for name, primed in unknowns.items() if primed in solved}
     none = f"no conversion exists: {target.name} has the table of {source.name}"
     for given, sought in equations:
         if all(parameter(name) in solved for name in parameters_of(sought)):
             _require_equal(given, algebra.rebuild(sought, solved), source, none)
     if missing := [name.value for name in unknowns if name not in values]:
         raise InputError(f"the table of {source.name} does not settle {listed(missing)} of {target.name}.")
-    needs = [it.map(lambda side: algebra.rebuild(side, values)) for it in target.algebra.assumptions]
+    needs = [need.map(lambda side: algebra.rebuild(side, values)) for need in target.algebra.assumptions]
     needs += [Relation(divisor, "!=", ZERO) for value in values.values() for divisor in divisors(value)]
-    needs += [
-        it for value in values.values() for it in (Relation(value, ">=", ZERO), Relation(value, "<=", ONE))
-    ]
+    needs += [Relation(value, *bound) for value in values.values() for bound in ((">=", ZERO), ("<=", ONE))]
     known = source.algebra
     for need in dict.fromkeys(needs):
-        known = (
-            known
-            if known.order.entails(need)
-            else known.assuming(need.balanced() if need.parameters() else need)
-        )
+        if not known.order.entails(need):
+            known = known.assuming(need.balanced() if need.parameters() else need)
     if broken := unmet(known.assumptions):
         printer = Printer(text_spelling(source.calculus))
         lines = listed(f"{name.value} = {printer[value]}" for name, value in values.items())
@@ -85,13 +80,13 @@ def _solve_once(
     """The shortest value of each unknown that stands alone, and linearly, in some equation."""
     found: dict[Term, Term] = {}
     for given, sought in equations:
-        left = [it for it in map(parameter, parameters_of(sought)) if it in unknowns and it not in solved]
+        left = list(unknowns.intersection(subterms([sought])) - solved.keys())
         if len(left) == 1:
             with suppress(InputError):  # a division by 0: the equation is not linear in it
                 low, high = (algebra.rebuild(sought, solved | {left[0]: end}) for end in (ZERO, ONE))
                 direct = divide(subtract(given, low), subtract(high, low))
                 opposite = subtract(ONE, divide(subtract(given, high), subtract(low, high)))
-                value = min(found.get(left[0], direct), direct, opposite, key=lambda it: it.size)
+                value = min(found.get(left[0], direct), direct, opposite, key=lambda term: term.size)
                 if is_zero(subtract(given, algebra.rebuild(sought, solved | {left[0]: value}))):
                     found[left[0]] = value
     return found
@@ -102,8 +97,8 @@ def families(values: dict[str, Term], n: int, algebra: Algebra) -> dict[str, Ter
     patterns: dict[tuple[str, Term], list[str]] = {}
     for name, value in values.items():
         number = parts(name).subscript
-        own = {it: family_of(it, number) for it in (name, *parameters_of(value))}
-        general = algebra.rebuild(value, {parameter(it): parameter(family) for it, family in own.items()})
+        own = {used: family_of(used, number) for used in (name, *parameters_of(value))}
+        general = algebra.rebuild(value, {parameter(used): parameter(own[used]) for used in own})
         patterns.setdefault((own[name], general), []).append(name)
     result: dict[str, Term] = {}
     for (family, general), names in patterns.items():
@@ -124,14 +119,14 @@ def for_set(values: dict[str, Term], target: Model) -> dict[str, Term]:
 
     def protected(name: str, value: Term) -> Term:
         replacing = [key for key in (*own, *changed) if key != name]
-        clashes = [it for it in parameters_of(value) if any(_overlap(it, key) for key in replacing)]
-        return replaced(value, {parameter(it): make(KEPT, (parameter(it),)) for it in clashes})
+        clashes = [
+            parameter(used) for used in parameters_of(value) if any(_overlap(used, key) for key in replacing)
+        ]
+        return replaced(value, {clash: make(KEPT, (clash,)) for clash in clashes})
 
     return {name: protected(name, value) for name, value in values.items()}
 
 
 def _overlap(first: str, second: str) -> bool:
     """Whether two names are one, or one is the family of the other."""
-    return first == second or any(
-        family_of(a, parts(a).subscript) == b for a, b in ((first, second), (second, first))
-    )
+    return any(b in (a, family_of(a, parts(a).subscript)) for a, b in ((first, second), (second, first)))

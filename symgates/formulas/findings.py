@@ -1,25 +1,28 @@
 """What can be said of a gate for any n: its formula or recurrence, and how far that is established."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from symgates import limits
 from symgates.algebra.simplify import Algebra
+from symgates.automaton.accumulators import Automaton
 from symgates.derive.validity import require_valid
 from symgates.errors import InputError, at
-from symgates.formulas.accumulators import UNBOUNDED
-from symgates.formulas.expansion import NoPattern, Shape
 from symgates.formulas.induction import Proof, prove_formula
-from symgates.formulas.machine import Machine
-from symgates.formulas.recurrence import Recurrence, recurrence_of, run
-from symgates.formulas.synthesis import Synthesis, abstract_algebra, counting_formula
-from symgates.formulas.trials import Failure, Size, resized, try_sizes
+from symgates.formulas.parameters import Table, shared_table
+from symgates.formulas.recurrence import run
+from symgates.formulas.synthesis import Synthesis, counting_formula
+from symgates.formulas.trials import Failure, try_sizes
 from symgates.model.gate import Model
 from symgates.model.variables import Variable
-from symgates.notation.syntax import parse, walk
-from symgates.read.definition import formula_texts
+from symgates.notation.meaning import Reader
+from symgates.notation.segments import NoPattern, Segment
+from symgates.notation.syntax import Syntax, walk
+from symgates.notation.writing import write
+from symgates.read.definition import formula_texts, read_formulas
+from symgates.read.family import Family, Size
 
 PROVED, CHECKED, WRONG = "proved", "checked", "wrong"
 
@@ -29,138 +32,163 @@ _FURTHEST = 100
 
 @dataclass(frozen=True)
 class Finding:
-    """`formula` is one text in y, or one for each state of Y. `reason` says why there is no proof or no formula."""
+    """`formulas` has one for each state of Y, and none where the recurrence of `automaton` is all there is."""
 
     model: Model
-    status: str
-    formula: str | Sequence[str] | None = None
-    recurrence: Recurrence | None = None
-    machine: Machine | None = None
+    formulas: Sequence[Syntax] = ()
+    in_y: bool = False  # whether they are one formula, in y
+    automaton: Automaton | None = None
     proof: Proof | None = None
+    reason: str = ""  # why there is no proof, or no formula
     sizes: list[Size] = field(default_factory=list)
     failure: Failure | None = None
-    reason: str = ""
+    typed: Sequence[str] = ()  # the formulas as the gate's author wrote them
+    tables: Mapping[Segment, Table] = field(default_factory=dict)
+
+    @property
+    def status(self) -> str:
+        return WRONG if self.failure else PROVED if self.proof else CHECKED
+
+    @property
+    def texts(self) -> Sequence[str]:
+        return self.typed or list(map(write, self.formulas))
 
     @property
     def as_in_file(self) -> str | dict[str, str] | None:
-        if self.formula is None or isinstance(self.formula, str):
-            return self.formula
-        return dict(zip(self.model.output.states, self.formula, strict=True))
-
-
-def find_formula(model: Model) -> Finding:
-    """Derive it from `combine` alone."""
-    if model.function is None:
-        return check_formula(model)
-    try:
-        machine = _machine(model)
-    except NoPattern as error:
-        raise InputError(
-            f"{model.name} has no formula for any n: {error}. `table` and `entry` serve each n."
-        ) from None
-    try:
-        machine = _widened(machine)
-        model = machine.shape.model
-        found = (
-            _synthesised(machine) if machine.is_finite else Finding(model, CHECKED, counting_formula(machine))
+        return (
+            self.texts[0]
+            if self.in_y
+            else dict(zip(self.model.output.states, self.texts, strict=False)) or None
         )
-        trials = try_sizes(resized(model, 3 if found.proof else 8, {"formula": found.as_in_file}))
-        if not trials.failure and (found.proof or trials.sizes):
-            reason = found.reason or UNBOUNDED
-            return replace(found, sizes=trials.sizes, reason="" if found.proof else reason)
-        reason = "no sum or maximum of products over the parents fits it"
-    except NoPattern as error:
-        reason = str(error)
-    keys = {key: value for key, value in model.keys.items() if key != "formula"}
-    first = machine.shape.segments[0].skip  # a smaller gate lacks some of the parents that it singles out
-    sizes = (
-        it for it in resized(replace(model, keys=keys), first + 6) if len(it[1].scope["ζ"].args) >= first
-    )
-    trials = try_sizes(sizes, partial(run, machine))
-    assert trials.failure is None, "the recurrence is the definition, read one cause at a time"
-    return Finding(model, CHECKED, None, recurrence_of(machine), machine, sizes=trials.sizes, reason=reason)
 
 
-def _machine(model: Model) -> Machine:
-    if model.threshold:
-        raise NoPattern("its threshold counts weights, which a sum or maximum of products cannot do")
-    return Machine(Shape(model))
-
-
-def _widened(machine: Machine) -> Machine:
-    """The same machine, whose output has the states that larger n reach, unless the gate lists its own."""
-    model = machine.shape.model
-    if not machine.is_finite:
-        return machine
-    unreached = [it for it in machine.outcomes() if isinstance(it, int) and it > model.y_values[-1]]
-    output = model.keys.get("output", {})
-    if (
-        not unreached
-        or "states" in ([] if isinstance(output, str) else output)
-        or max(unreached) >= limits.STATES
-    ):
-        return machine
-    values = tuple(range(max(unreached) + 1))
-    return Machine(Shape(replace(model, output=Variable.of(model.output.name, values), y_values=values)))
-
-
-def _synthesised(machine: Machine) -> Finding:
-    model, synthesis = machine.shape.model, Synthesis(machine)
-    prove = partial(prove_formula, machine, algebra=abstract_algebra(machine))
-    values = model.y_values
-    if len(values) > 2:  # the formula of a middle state, written in y, may serve them all
-        text = synthesis.formula(values[len(values) // 2], in_y=True)
-        with suppress(NoPattern):
-            return Finding(model, PROVED, text, machine=machine, proof=prove([text] * len(values)))
-    texts = [synthesis.formula(y) for y in values]
+def find_formula(model: Model, family: Family) -> Finding:
+    """Derive it from `combine` alone. `family` has the gate at other sizes, for trials."""
+    if model.function is None:
+        return check_formula(model, family)
     try:
-        return Finding(model, PROVED, texts, machine=machine, proof=prove(texts))
+        automaton = _automaton(model)
     except NoPattern as error:
-        return Finding(model, CHECKED, texts, reason=str(error))
+        message = f"{model.name} has no formula for any n: {error}. `table` and `entry` serve each n."
+        raise InputError(message) from None
+    model, family = _widened(model, automaton), family.without_formula()
+    first = automaton.shape.segments[0].skip
+
+    def up_to(largest: int) -> Iterator[tuple[Size, Model]]:
+        """A smaller gate lacks some of the parents that `combine` singles out."""
+        return (pair for pair in family.up_to(largest) if len(pair[1].scope["ζ"].args) >= first)
+
+    try:
+        found = _synthesised(model, automaton)
+        trials = try_sizes(_with_formulas(up_to(max(first, 3) if found.proof else first + 8), found))
+        if trials.failure or not (found.proof or trials.sizes):
+            raise NoPattern("no sum or maximum of products over the parents fits it")
+    except NoPattern as error:
+        found = Finding(model, automaton=automaton, reason=str(error))
+        trials = try_sizes(up_to(first + 6), partial(run, automaton, model))
+        assert trials.failure is None, "the recurrence is the definition, read one cause at a time"
+    return _with_tables(replace(found, sizes=trials.sizes), family)
 
 
-def check_formula(model: Model) -> Finding:
+def check_formula(model: Model, family: Family) -> Finding:
     """Prove or refute the gate's own `formula`."""
     if model.formula is None:
         raise InputError(
             f"{model.name} has no formula to check. Name a table to check, or add formula to the gate."
         )
-    texts = formula_texts(model.keys["formula"], model.output)
-    found = Finding(model, CHECKED, texts[0] if isinstance(model.keys["formula"], str) else texts)
+    typed, in_y = formula_texts(model.keys["formula"], model.output), isinstance(model.keys["formula"], str)
+    found = Finding(model, model.formula_trees, in_y, typed=typed)
     if model.function is None:
-        return replace(found, sizes=_normalised_sizes(model), reason="the formula is the definition itself")
+        return replace(found, sizes=_normalised_sizes(family), reason="the formula is the definition itself")
     try:
-        machine = _machine(model)
-        if isinstance(found.formula, str):
-            machine = _widened(machine)
-            texts = texts[:1] * len(machine.shape.model.y_values)
-        found = Finding(machine.shape.model, PROVED, found.formula, None, machine, _proof(machine, texts))
+        automaton = _automaton(model)
+        wide = _widened(model, automaton) if in_y else model
+        formulas = model.formula_trees[:1] * len(wide.y_values) if in_y else model.formula_trees
+        proof = _proof(automaton, wide, formulas)
+        found = _with_tables(Finding(wide, formulas, in_y, automaton, proof, typed=typed), family)
     except NoPattern as error:
         found = replace(found, reason=str(error))
-    trials = try_sizes(resized(model, 3 if found.proof else _how_far(model, texts)))
-    if trials.failure:
-        return replace(found, status=WRONG, proof=None, sizes=trials.sizes, failure=trials.failure)
-    return replace(found, sizes=trials.sizes)
+    sizes, failure = try_sizes(family.up_to(3 if found.proof else _how_far(model)))
+    return replace(found, proof=None if failure else found.proof, sizes=sizes, failure=failure)
 
 
-def _proof(machine: Machine, texts: Sequence[str]) -> Proof:
-    calculus = machine.shape.model.calculus
+def _automaton(model: Model) -> Automaton:
+    assert model.combination is not None
+    if model.threshold:
+        raise NoPattern("its threshold counts weights, which a sum or maximum of products cannot do")
+    if model.combination.automaton is None:
+        raise NoPattern(model.combination.obstacle)
+    return model.combination.automaton
+
+
+def _widened(model: Model, automaton: Automaton) -> Model:
+    """The gate with the states of Y that larger n reach, unless it lists its own."""
+    output = model.keys.get("output", {})
+    if automaton.obstacle or (not isinstance(output, str) and "states" in output):
+        return model
+    top = max([0, *(value for value in automaton.output.values() if isinstance(value, int))])
+    if not model.y_values[-1] < top < limits.STATES:
+        return model
+    return replace(
+        model, output=Variable.of(model.output.name, range(top + 1)), y_values=tuple(range(top + 1))
+    )
+
+
+def _synthesised(model: Model, automaton: Automaton) -> Finding:
+    values = model.y_values
+    if automaton.obstacle:
+        formulas = [counting_formula(automaton, model)] * len(values)
+        return Finding(model, formulas, True, automaton, reason=automaton.obstacle)
+    synthesis = Synthesis(automaton, model)
+    prove = partial(prove_formula, automaton, model, algebra=synthesis.algebra)
+    if len(values) > 2:  # the formula of a middle state, written in y, may serve them all
+        formulas = [synthesis.formula(values[len(values) // 2], in_y=True)] * len(values)
+        with suppress(NoPattern):
+            return Finding(model, formulas, True, automaton, prove(formulas))
+    formulas = list(map(synthesis.formula, values))
+    try:
+        return Finding(model, formulas, False, automaton, prove(formulas))
+    except NoPattern as error:
+        return Finding(model, formulas, False, automaton, reason=str(error))
+
+
+def _proof(automaton: Automaton, model: Model, formulas: Sequence[Syntax]) -> Proof:
+    calculus = model.calculus
     if calculus.general != calculus:
         with suppress(NoPattern):  # a proof for every t-norm is the quicker, where there is one
-            return prove_formula(machine, texts, abstract_algebra(machine))
-    return prove_formula(machine, texts, Algebra(calculus))
+            return prove_formula(automaton, model, formulas, Algebra(calculus.general))
+    return prove_formula(automaton, model, formulas, Algebra(calculus))
 
 
-def _how_far(model: Model, texts: Sequence[str]) -> int:
-    nodes = [it for text in (*texts, model.keys["combine"]) for it in walk(parse(text))]
-    numbers = [it.value for it in (*nodes, *model.scope.values()) if it.kind == "number"]
+def _with_formulas(gates: Iterable[tuple[Size, Model]], found: Finding) -> Iterator[tuple[Size, Model]]:
+    by_state = dict(zip(found.model.output.states, found.formulas, strict=True))
+    for size, gate in gates:
+        trees = [found.formulas[0] if found.in_y else by_state[state] for state in gate.output.states]
+        with suppress(InputError):  # written out, it may pass a limit
+            terms = read_formulas(
+                trees, gate.y_values, gate.scope, gate.latents, Reader(Algebra(gate.calculus))
+            )
+            yield size, replace(gate, formula=terms)
+
+
+def _with_tables(found: Finding, family: Family) -> Finding:
+    segments = found.automaton.shape.segments if found.automaton else ()
+    return replace(
+        found, tables={segment: shared_table(found.model, segment, family) for segment in segments}
+    )
+
+
+def _how_far(model: Model) -> int:
+    assert model.combination is not None
+    nodes = [part for tree in (*model.formula_trees, model.combination.tree) for part in walk(tree)]
+    numbers = [part.value for part in (*nodes, *model.scope.values()) if part.kind == "number"]
     return int(max([_LARGEST, *(value + 2 for value in numbers if value < _FURTHEST)]))
 
 
-def _normalised_sizes(model: Model) -> list[Size]:
+def _normalised_sizes(family: Family) -> list[Size]:
     sizes = []
-    for size, sized in resized(model, 5):
-        with at(f"{model.name} at n = {size}"):
+    for size, sized in family.up_to(5):
+        with at(f"{sized.name} at n = {size}"):
             require_valid(sized)
         sizes.append(size)
     return sizes

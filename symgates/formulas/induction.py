@@ -1,6 +1,6 @@
 """Prove a formula for every n.
 
-Let A_s be the weight of the assignments that leave the gate's accumulators in state s. The invariant says
+Let A_s be the weight of the assignments that leave the gate's automaton in state s. The invariant says
 that each big operator of the formula is a fixed combination of the A_s. Its coefficients are guessed by
 running the operator on certain causes; the proof is that the decision procedure then settles the base, the
 step, and that the invariant turns the formula into the definition.
@@ -9,26 +9,36 @@ step, and that the invariant turns the formula into the definition.
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, parameter
+from symgates.automaton.accumulators import Automaton, reachable
+from symgates.automaton.fold import Layer, forward
 from symgates.decide.procedure import PROVED, decide
 from symgates.errors import InputError
-from symgates.formulas.accumulators import UNBOUNDED, State, reachable
-from symgates.formulas.expansion import NoPattern, Segment
-from symgates.formulas.machine import MOST_CASES, Machine, substituted
-from symgates.formulas.operators import Operator, next_weights, operator_of, with_lower, with_rows
+from symgates.formulas.operators import Operator, event_weights, next_weights, operator_of, with_lower
+from symgates.formulas.recurrence import outcomes
+from symgates.model.gate import Model
 from symgates.notation.meaning import Reader
-from symgates.notation.syntax import Syntax, walk
+from symgates.notation.segments import NoPattern, Segment, substituted
+from symgates.notation.syntax import Syntax, named, walk
 from symgates.read.definition import event_weight
 
 _SECONDS = 5.0
+_MOST_CASES = 3000
 
-Rows = Sequence[Sequence[Term]]  # symbols that form normalised rows
+
+class Case(NamedTuple):
+    """Assignments that leave the automaton in the state at place `reached`, and give the operators these `marks`.
+
+    The marks are for operators that tell more assignments apart than f does.
+    """
+
+    reached: int
+    marks: tuple[Term, ...]
 
 
 class Hypothesis(NamedTuple):
@@ -42,13 +52,11 @@ class Hypothesis(NamedTuple):
     step: Relation
 
 
-@dataclass(frozen=True)
-class Induction:
+class Induction(NamedTuple):
     """The induction on the length of one segment, from `segment.least` on."""
 
     segment: Segment
-    states: list[tuple[Term, State]]
-    marks: list[tuple[Term, ...]]  # for each state, what the operators come to on its assignments
+    cases: Mapping[Term, Case]  # by the symbol for their weight
     hypotheses: Mapping[Operator, Hypothesis]
 
 
@@ -59,143 +67,130 @@ class Conclusion(NamedTuple):
     claim: Relation
 
 
-@dataclass(frozen=True)
-class Proof:
+class Proof(NamedTuple):
     inductions: list[Induction]
     fixed: Mapping[int, list[Term]]  # the symbols for the row of each fixed latent variable
     conclusions: list[Conclusion]
 
 
-def prove_formula(machine: Machine, texts: Sequence[str], algebra: Algebra) -> Proof:
+def prove_formula(automaton: Automaton, model: Model, formulas: Sequence[Syntax], algebra: Algebra) -> Proof:
     """The proof that the formula for each state of Y is right for all normalised rows, or `NoPattern`."""
-    shape = machine.shape
-    if not machine.is_finite:
-        raise NoPattern(UNBOUNDED)
+    if automaton.obstacle:
+        raise NoPattern(automaton.obstacle)
     try:
-        trees = [shape.expand(text, y) for text, y in zip(texts, shape.model.y_values, strict=True)]
-        bigs = dict.fromkeys(big for tree in trees for big in _outermost(tree))
-        operators = {big: operator_of(big, algebra) for big in bigs}
-        numbers = itertools.count(1), itertools.count(0)
-        inductions = [
-            _induction(
-                machine,
-                segment,
-                [it for it in operators.values() if it.segment == segment],
-                algebra,
-                *numbers,
-            )
-            for segment in shape.segments
-        ]
-        return _concluded(machine, trees, operators, inductions, algebra)
+        return _Prover(automaton, model, algebra).proof(formulas)
     except InputError as error:
         raise NoPattern("the formula uses n, a position or a parameter outside its big operators") from error
+
+
+def require_few_cases(widths: Sequence[int]) -> None:
+    if math.prod(widths) > _MOST_CASES:
+        raise NoPattern("its accumulators and fixed parents have too many joint states")
 
 
 def _outermost(tree: Syntax) -> list[Syntax]:
     return [tree] if tree.kind == "big" else [big for arg in tree.args for big in _outermost(arg)]
 
 
-def _induction(
-    machine: Machine,
-    segment: Segment,
-    used: list[Operator],
-    algebra: Algebra,
-    operator_numbers: Iterator[int],
-    state_numbers: Iterator[int],
-) -> Induction:
-    operators = with_lower([*used, Operator(segment, ONE)])  # the empty product keeps the A_s normalised
-    row = next_weights(segment)
-    certain = [[ONE if it is weight else ZERO for it in row] for weight in row]
-
-    # A state also holds what the operators come to on certain causes, in case they tell more apart than f does.
-    def advance(state: tuple[State, tuple[Term, ...]], z: int) -> tuple[State, tuple[Term, ...]]:
-        values = dict(zip(operators, state[1], strict=True))
-        return machine.step(segment, state[0], z), tuple(
-            it.step(values, certain[z], algebra) for it in operators
-        )
-
-    empty = (machine.start(segment), tuple(it.start for it in operators))
-    firsts = [advance(empty, z) for z in range(len(row))]
-    states = sorted(reachable(firsts if segment.least else [empty], advance, len(row)), key=lambda it: it[0])
-    symbols = [parameter(f"A{next(state_numbers)}") for _ in states]
-    moves = [
-        (advance(state, z), algebra.times(a, w))
-        for state, a in zip(states, symbols, strict=True)
-        for z, w in enumerate(row)
-    ]
-
-    def combination(k: int, weights: Sequence[tuple[tuple[State, tuple[Term, ...]], Term]]) -> Term:
-        return algebra.plus(ZERO, *(algebra.times(state[1][k], weight) for state, weight in weights))
-
-    own = {it: parameter(f"B{next(operator_numbers)}") for it in operators}
-    invariants = {
-        it: combination(k, list(zip(states, symbols, strict=True))) for k, it in enumerate(operators)
-    }
-    starts = {it: it.start for it in operators}
-    hypotheses = {}
-    for k, it in enumerate(operators):
-        base = Relation(it.start, "==", combination(k, [(empty, ONE)]))
-        if segment.least:
-            base = Relation(
-                it.step(starts, row, algebra), "==", combination(k, list(zip(firsts, row, strict=True)))
-            )
-        step = Relation(it.step(invariants, row, algebra), "==", combination(k, moves))
-        _settle(base, [row], algebra, "the base of the induction")
-        _settle(step, [row], algebra, "the step of the induction")
-        hypotheses[it] = Hypothesis(own[it], it.start, it.step(own, row, algebra), invariants[it], base, step)
-    described = [(symbol, state[0]) for symbol, state in zip(symbols, states, strict=True)]
-    return Induction(segment, described, [state[1] for state in states], hypotheses)
+def _symbols(letter: str, first: int) -> Iterator[Term]:
+    return (parameter(f"{letter}{number}") for number in itertools.count(first))
 
 
-def _concluded(
-    machine: Machine,
-    trees: list[Syntax],
-    operators: Mapping[Syntax, Operator],
-    inductions: list[Induction],
-    algebra: Algebra,
-) -> Proof:
-    shape = machine.shape
-    fixed = {
-        place: [parameter(f"u{z}_{k}" if len(shape.fixed) > 1 else f"u{z}") for z in range(len(it.values))]
-        for k, (place, it) in enumerate(shape.fixed.items(), 1)
-    }
-    rows = [*([symbol for symbol, _ in it.states] for it in inductions), *fixed.values()]
-    if math.prod(map(len, rows)) > MOST_CASES:
-        raise NoPattern("its accumulators and fixed parents have too many joint states")
-    terms: dict[object, list[Term]] = {}
-    for choice in itertools.product(*(range(len(row)) for row in rows)):
-        states = [it.states[k][1] for it, k in zip(inductions, choice, strict=False)]
-        value = machine.outcome(states, dict(zip(fixed, choice[len(inductions) :], strict=True)))
-        terms.setdefault(value, []).append(
-            algebra.times(ONE, *(row[k] for row, k in zip(rows, choice, strict=True)))
-        )
-    if set(terms) - set(shape.model.y_values):
-        raise NoPattern(f"for some other n, combine leaves the states of {shape.model.output.name}")
-    hypotheses = {operator: it for induction in inductions for operator, it in induction.hypotheses.items()}
-    names = {big: Syntax("name", text=hypotheses[it].symbol.value) for big, it in operators.items()}
-    bound = {it.symbol.value: it.symbol for it in hypotheses.values()}
-    reader = Reader(algebra, (), bound, weigh=lambda event: event_weight(event, shape.fixed))
-    conclusions = []
-    for tree, y in zip(trees, shape.model.y_values, strict=True):
-        if any(it.kind == "name" for it in walk(tree)):
+class _Prover:
+    def __init__(self, automaton: Automaton, model: Model, algebra: Algebra) -> None:
+        self._automaton, self._model, self._algebra = automaton, model, algebra
+        self._case_symbols, self._operator_symbols = _symbols("A", 0), _symbols("B", 1)
+
+    def proof(self, formulas: Sequence[Syntax]) -> Proof:
+        shape, algebra, ys = self._automaton.shape, self._algebra, self._model.y_values
+        trees = [shape.expand(formula, y) for formula, y in zip(formulas, ys, strict=True)]
+        if any(part.kind == "name" for tree in trees for part in walk(tree)):
             raise NoPattern("the formula names parameters")
-        formula = reader.build(substituted(tree, names))
-        left = with_rows(formula, fixed, algebra, {it.symbol: it.invariant for it in hypotheses.values()})
-        claim = Relation(left, "==", algebra.plus(ZERO, *terms.get(y, [])))
-        _settle(claim, rows, algebra, "the last step, from the invariant to the definition,")
-        conclusions.append(Conclusion(with_rows(formula, fixed, algebra), claim))
-    return Proof(inductions, fixed, conclusions)
+        operators = {big: operator_of(big, algebra) for tree in trees for big in _outermost(tree)}
+        inductions = [self._induction(segment, list(operators.values())) for segment in shape.segments]
+        fixed = {
+            place: [parameter(f"u{z}_{k}" if len(shape.fixed) > 1 else f"u{z}") for z in range(len(values))]
+            for k, (place, values) in enumerate(shape.fixed.items(), 1)
+        }
+        rows = [*(list(induction.cases) for induction in inductions), *fixed.values()]
+        require_few_cases(list(map(len, rows)))
+        definition = self._definition(inductions, fixed)
+        hypotheses = {operator: own for each in inductions for operator, own in each.hypotheses.items()}
+        names = {big: named(hypotheses[operator].symbol.value) for big, operator in operators.items()}
+        invariants = {own.symbol: own.invariant for own in hypotheses.values()}
+        reader = Reader(algebra, weigh=partial(event_weight, values=shape.fixed))
+        conclusions = []
+        for tree, y in zip(trees, ys, strict=True):
+            formula = reader.build(substituted(tree, names))  # unsimplified, as a B need not lie in [0, 1]
+            weights = event_weights(formula, fixed, algebra)
+            claim = Relation(algebra.rebuild(formula, weights | invariants), "==", definition.get(y, ZERO))
+            self._settle(claim, rows, "the last step, from the invariant to the definition,")
+            conclusions.append(Conclusion(algebra.rebuild(formula, weights), claim))
+        return Proof(inductions, fixed, conclusions)
 
+    def _induction(self, segment: Segment, used: list[Operator]) -> Induction:
+        algebra, row, moves = self._algebra, next_weights(segment), self._automaton.tracks[segment][1]
+        own = [operator for operator in used if operator.segment == segment]
+        operators = with_lower([*own, Operator(segment, ONE)])  # the empty product keeps the A_s normalised
+        certain = [[ONE if other is weight else ZERO for other in row] for weight in row]
 
-def _settle(claim: Relation, rows: Rows, algebra: Algebra, what: str) -> None:
-    """Prove a claim for all normalised `rows`: one weight is 1 under max, and they sum to 1 under sum."""
-    if claim.left is claim.right:
-        return
-    present = {parameter(name) for name in claim.parameters()}
-    rows = [row for row in rows if present & set(row)]
-    for cases in itertools.product(*map(algebra.calculus.normalisations, rows)):
-        replacements = {symbol: value for own, _ in cases for symbol, value in own.items()}
-        stronger = algebra.assuming(*(relation for _, assumed in cases for relation in assumed))
-        restated = claim.map(partial(algebra.rebuild, replacements=replacements)).map(algebra.spell)
-        if decide(restated, stronger, _SECONDS).verdict != PROVED:
-            raise NoPattern(f"{what} does not go through")
+        def stepped(values: Sequence[Term], weights: Sequence[Term]) -> tuple[Term, ...]:
+            before = dict(zip(operators, values, strict=True))
+            return tuple(operator.step(before, weights, algebra) for operator in operators)
+
+        def advance(case: Case) -> list[Case]:
+            return [Case(moves[case.reached][z], stepped(case.marks, sure)) for z, sure in enumerate(certain)]
+
+        def combined(cases: Sequence[Case], weights: Sequence[Term]) -> list[Term]:
+            """What the invariant makes of each operator, where the cases have these weights."""
+            marks = zip(*(case.marks for case in cases), strict=True)
+            return [algebra.plus(ZERO, *map(algebra.times, own, weights)) for own in marks]
+
+        empty = Case(0, tuple(operator.start for operator in operators))
+        firsts = advance(empty) if segment.least else [empty]
+        cases, case_moves = reachable(firsts, advance)
+        weights = list(itertools.islice(self._case_symbols, len(cases)))
+        symbols = list(itertools.islice(self._operator_symbols, len(operators)))
+        invariants = combined(cases, weights)
+        following = forward(algebra, [Layer(segment.place, case_moves)], [row], weights)
+        bases = (
+            (stepped(empty.marks, row), combined(firsts, row))
+            if segment.least
+            else (empty.marks, combined(firsts, [ONE]))
+        )
+        steps, recurrences = (stepped(invariants, row), combined(cases, following)), stepped(symbols, row)
+        hypotheses = {}
+        for k, operator in enumerate(operators):
+            base, step = (Relation(left[k], "==", right[k]) for left, right in (bases, steps))
+            self._settle(base, [row], "the base of the induction")
+            self._settle(step, [row], "the step of the induction")
+            hypotheses[operator] = Hypothesis(
+                symbols[k], operator.start, recurrences[k], invariants[k], base, step
+            )
+        return Induction(segment, dict(zip(weights, cases, strict=True)), hypotheses)
+
+    def _definition(self, inductions: list[Induction], fixed: Mapping[int, list[Term]]) -> dict[object, Term]:
+        """The weight of each value of f, in the A_s and the rows of the fixed latent variables."""
+        rows = dict(fixed)
+        for segment, cases, _ in inductions:
+            rows[segment.place] = [
+                self._algebra.plus(ZERO, *(weight for weight, case in cases.items() if case.reached == state))
+                for state in range(self._automaton.output.widths[segment.place])
+            ]
+        weights = outcomes(self._automaton.output, rows, self._algebra)
+        if weights.keys() - set(self._model.y_values):
+            raise NoPattern(f"for some other n, combine leaves the states of {self._model.output.name}")
+        return weights
+
+    def _settle(self, claim: Relation, rows: Sequence[Sequence[Term]], what: str) -> None:
+        """Prove a claim for all normalised `rows` of symbols."""
+        if claim.left is claim.right:
+            return
+        algebra, present = self._algebra, set(map(parameter, claim.parameters()))
+        rows = [row for row in rows if present.intersection(row)]
+        for cases in itertools.product(*map(algebra.calculus.normalisations, rows)):
+            replacements = {symbol: value for own, _ in cases for symbol, value in own.items()}
+            stronger = algebra.assuming(*(relation for _, assumed in cases for relation in assumed))
+            restated = claim.map(partial(algebra.rebuild, replacements=replacements)).map(algebra.spell)
+            if decide(restated, stronger, _SECONDS).verdict != PROVED:
+                raise NoPattern(f"{what} does not go through")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import LOCAL, MIN, ONE, PRODUCT, ZERO, Term, parameter, subterms
-from symgates.automaton.compile import latents_in
-from symgates.formulas.expansion import INNER, OUTER, Loop, NoPattern, Segment, Sizes
+from symgates.notation.grounding import latents_in
 from symgates.notation.meaning import Reader
+from symgates.notation.segments import INNER, OUTER, Loop, NoPattern, Segment, Sizes
 from symgates.notation.syntax import Syntax, node, walk
 from symgates.read.definition import event_weight
 
@@ -16,7 +16,7 @@ _MOST_SIZES = 64
 
 def next_weights(segment: Segment) -> list[Term]:
     """Symbols for the row of the cause that is added."""
-    return [parameter(f"w{z}") for z in range(len(segment.like.values))]
+    return [parameter(f"w{z}") for z in range(len(segment.values))]
 
 
 class Operator(NamedTuple):
@@ -75,22 +75,19 @@ def operator_of(big: Syntax, algebra: Algebra) -> Operator:
     if big.text != algebra.calculus.plus:
         raise NoPattern(f"{big.text} over the parents is neither the calculus's sum nor its product")
     regions: dict[str, list[Syntax]] = {"own": [], "inside": [], "outside": [], "before": [], "after": []}
+    others = [Loop(loop.segment, region) for region in regions]
     for factor in _factors(big.args[0], algebra):
         if factor.kind == "number" and factor.value == 1:
             continue
         if factor.kind != "big":
             regions["own"].append(factor)
-        elif (
-            _is_times(factor, algebra)
-            and factor.value == Loop(loop.segment, factor.value.region)
-            and factor.value.region != "all"
-        ):
+        elif _is_times(factor, algebra) and factor.value in others:
             regions[factor.value.region].append(factor.args[0])
         else:
             raise NoPattern("a loop inside a loop is not a product over the other parents")
 
     def factor_of(role: int, *names: str) -> Term:
-        return _factor([it for name in names for it in regions[name]], role, loop.segment, algebra)
+        return _factor([tree for name in names for tree in regions[name]], role, loop.segment, algebra)
 
     if loop.sizes is None:
         earlier, later = factor_of(INNER, "outside", "before"), factor_of(INNER, "outside", "after")
@@ -118,22 +115,20 @@ def _factors(tree: Syntax, algebra: Algebra) -> list[Syntax]:
 def _factor(trees: Sequence[Syntax], role: int, segment: Segment, algebra: Algebra) -> Term:
     """The ⊗ of expressions in the weights of one cause."""
     tree = node("*", *trees)
-    if set(latents_in(tree)) - {role} or any(it.kind == "big" for it in walk(tree)):
+    if set(latents_in(tree)) - {role} or any(part.kind == "big" for part in walk(tree)):
         raise NoPattern("a factor depends on more than one parent")
-    reader = Reader(algebra, known=(), weigh=lambda event: event_weight(event, {role: segment.like}))
-    factors = [with_rows(reader.build(it), {role: next_weights(segment)}, algebra) for it in trees]
+    reader = Reader(algebra, known=(), weigh=lambda event: event_weight(event, {role: segment.values}))
+    rows = {role: next_weights(segment)}
+    factors = [algebra.rebuild(term, event_weights(term, rows, algebra)) for term in map(reader.build, trees)]
     if algebra.calculus.overlaps and not all(map(algebra.order.is_degree, factors)):
         raise NoPattern("a factor may leave [0, 1]")
     return algebra.times(ONE, *factors)
 
 
-def with_rows(
-    term: Term,
-    rows: Mapping[int, Sequence[Term]],
-    algebra: Algebra,
-    others: Mapping[Term, Term] | None = None,
-) -> Term:
-    """`term` with the weight of each event taken from the row of its latent variable."""
-    events = [it for it in subterms([term]) if it.op == LOCAL]
-    weights = {it: algebra.plus(ZERO, *(rows[it.value.latent][z] for z in it.value.states)) for it in events}
-    return algebra.rebuild(term, {**weights, **(others or {})})
+def event_weights(term: Term, rows: Mapping[int, Sequence[Term]], algebra: Algebra) -> dict[Term, Term]:
+    """The weight of each event in `term`, from the row of its latent variable."""
+    events = {leaf: leaf.value for leaf in subterms([term]) if leaf.op == LOCAL}
+    return {
+        leaf: algebra.plus(ZERO, *(rows[event.latent][z] for z in event.states))
+        for leaf, event in events.items()
+    }

@@ -1,18 +1,19 @@
 """A proved formula in the gate's own parameters, as in 1 - ∏ q_i over the causes present."""
 
-from functools import lru_cache
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from symgates.algebra.names import family_of
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of
-from symgates.errors import InputError, quietly
-from symgates.formulas.expansion import Segment, Sizes
+from symgates.errors import InputError
 from symgates.formulas.induction import Proof
 from symgates.formulas.operators import Operator, next_weights
 from symgates.model.gate import Model, Row
-from symgates.read.gate import read_gate
-from symgates.read.sources import with_options
+from symgates.notation.segments import Segment, Sizes
+from symgates.read.family import Family
+
+Table = Mapping[str, Row]  # for each state of a parent
 
 
 class Over(NamedTuple):
@@ -24,67 +25,60 @@ class Over(NamedTuple):
     state: str
 
 
-@lru_cache(maxsize=16)
-def family_table(model: Model, segment: Segment) -> dict[str, Row] | None:
-    """The local table that the members of a segment share, with `_i` for a member's number."""
+def shared_table(model: Model, segment: Segment, family: Family) -> Table:
+    """The local table of all the members of a segment, with `_i` for a member's number, if they have one."""
     if "parent" in model.keys or "rule" in model.keys:
-        return None
+        return {}
     size = len(model.scope[segment.name].args) + 2  # two more, which no setting for a single parent reaches
     try:
-        with quietly():
-            keys = with_options(model.keys, size if segment.name == "ζ" else {segment.name: size})
-            model = read_gate({key: value for key, value in keys.items() if key != "formula"})
+        model = family.without_formula().at(size if segment.name == "ζ" else {segment.name: size})
     except InputError:
-        return None
-    tables = []
+        return {}
+    tables, algebra = [], Algebra(model.calculus)
     for number, member in enumerate(model.scope[segment.name].args, 1):
         latent = model.latents[member.value]
-        assert latent.parent is not None
-        names = parameters_of(*(weight for row in latent.rows for weight in row))
-        families = {parameter(name): parameter(family_of(name, number)) for name in names}
-        rows = [tuple(Algebra(model.calculus).rebuild(it, families) for it in row) for row in latent.rows]
-        tables.append(dict(zip(model.parents[latent.parent].states, rows, strict=True)))
-    return tables[0] if all(it == tables[0] for it in tables) else None
+        families = {
+            parameter(name): parameter(family_of(name, number)) for name in parameters_of(*latent.weights)
+        }
+        rows = [tuple(algebra.rebuild(weight, families) for weight in row) for row in latent.rows]
+        tables.append(dict(zip(model.parents[member.value].states, rows, strict=True)))
+    return tables[0] if tables.count(tables[0]) == len(tables) else {}
 
 
-def in_parameters(model: Model, proof: Proof) -> tuple[list[Term | None], dict[Term, Over]]:
-    """For each state of Y, the formula over symbols that each stand for an `Over`, where it has that form."""
+def in_parameters(
+    model: Model, proof: Proof, tables: Mapping[Segment, Table]
+) -> tuple[dict[int, Term], dict[Over, Term]]:
+    """The formula of each state of Y that can be put in terms of `Over`s, and the symbols that stand for these."""
     algebra, symbols = Algebra(model.calculus), dict[Over, Term]()
 
     def restated(operator: Operator) -> Term | None:
-        table, is_product = family_table(model, operator.segment), operator.sizes == Sizes(0)
-        if (
-            table is None
-            or operator.segment.skip
-            or not (
-                is_product or (operator.sizes, operator.outside, operator.earlier) == (Sizes(1), ONE, None)
-            )
-        ):
+        segment, is_product = operator.segment, operator.sizes == Sizes(0)
+        is_sum = operator == Operator(segment, ONE, operator.inside, Sizes(1))
+        if segment.skip or not tables[segment] or not (is_product or is_sum):
             return None
-        factors = []
-        for state, row in table.items():
-            weights = dict(zip(next_weights(operator.segment), row, strict=True))
+        unit, absorbing, factors = *((ONE, ZERO) if is_product else (ZERO, ONE)), []
+        for state, row in tables[segment].items():
+            weights = dict(zip(next_weights(segment), row, strict=True))
             weight = algebra.spell(
                 algebra.rebuild(operator.outside if is_product else operator.inside, weights)
             )
-            if weight is (ZERO if is_product else ONE):
+            if weight is absorbing:
                 return None  # it would only say that no parent is in this state
-            if weight is not (ONE if is_product else ZERO):
-                over = Over(is_product, weight, operator.segment, state)
+            if weight is not unit:
+                over = Over(is_product, weight, segment, state)
                 factors.append(symbols.setdefault(over, parameter(f"∏{len(symbols):04}")))
-        return algebra.times(ONE, *factors) if is_product else algebra.plus(ZERO, *factors)
+        return (algebra.times if is_product else algebra.plus)(unit, *factors)
 
-    values = {
-        it.symbol: restated(operator) for each in proof.inductions for operator, it in each.hypotheses.items()
+    operators = {
+        own.symbol: operator for each in proof.inductions for operator, own in each.hypotheses.items()
     }
+    known = {symbol: value for symbol, operator in operators.items() if (value := restated(operator))}
     for place, row in proof.fixed.items():
-        latent = model.latents[place]
-        values |= dict(zip(row, latent.rows[0] if latent.is_leak else [None] * len(row), strict=True))
-    known = {symbol: value for symbol, value in values.items() if value is not None}
-    formulas = [
-        algebra.rebuild(it.formula, known)
-        if all(parameter(name) in known for name in parameters_of(it.formula))
-        else None
-        for it in proof.conclusions
-    ]
-    return formulas, {symbol: over for over, symbol in symbols.items()}
+        if model.latents[place].is_leak:
+            known |= zip(row, model.latents[place].rows[0], strict=True)
+    formulas = {
+        y: algebra.rebuild(formula, known)
+        for y, (formula, _) in enumerate(proof.conclusions)
+        if all(parameter(name) in known for name in parameters_of(formula))
+    }
+    return formulas, symbols

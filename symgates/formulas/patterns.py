@@ -2,18 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symgates.algebra.terms import Rational
-from symgates.formulas.expansion import NoPattern
+from symgates.notation.segments import NoPattern
 
 States = frozenset[int]
+Column = NDArray[np.int_]  # a number for each sample
 
 _MOST_SAMPLES = 1500
+_SEVERAL_KINDS = "it counts several kinds of state at once"
 
 
 class Pattern(NamedTuple):
@@ -29,6 +32,9 @@ class Pattern(NamedTuple):
     endless: bool = False
     negative: States = frozenset()
 
+    def has_only(self, size: int) -> bool:
+        return self.sizes == range(size, size + 1) and not self.endless
+
 
 class Search:
     """Tests patterns on samples, each a count of the causes in each of `classes`: states that f treats alike."""
@@ -37,46 +43,41 @@ class Search:
         self._classes, self._reach, self._period = classes, reach, period
         self._everything: States = frozenset().union(*classes)
         totals = range(2, 2 * reach + 5)
-        total = max([2, *(it for it in totals if math.comb(it + len(classes), it) <= _MOST_SAMPLES)])
-        chosen = (
-            it
+        total = max([2, *(k for k in totals if math.comb(k + len(classes), k) <= _MOST_SAMPLES)])
+        members = list(map(min, classes))
+        self.samples = [
+            sample
             for k in range(least, total + 1)
-            for it in itertools.combinations_with_replacement(range(len(classes)), k)
-        )
-        self.samples = [[min(classes[k]) for k in it] for it in chosen]
-        self._counts = np.array([[sample.count(min(it)) for it in classes] for sample in self.samples])
-        self._columns: dict[States, Any] = {}
+            for sample in itertools.combinations_with_replacement(members, k)
+        ]
+        self._counts = np.array([list(map(sample.count, members)) for sample in self.samples])
+        self._columns: dict[States, Column] = {}
 
     def cover(self, target: Sequence[bool]) -> list[Pattern]:
         """Patterns whose union is the event, for the max calculi, where they may overlap."""
         wanted = np.array(target)
-        fitting = [
-            (it, hits)
-            for it in self._patterns(overlapping=True)
-            if not ((hits := self._value(it) > 0) & ~wanted).any()
-        ]
+        tried = ((pattern, self._value(pattern) > 0) for pattern in self._patterns(overlapping=True))
+        fitting = {pattern: hits for pattern, hits in tried if not (hits & ~wanted).any()}
         chosen: list[Pattern] = []
         while wanted.any():
-            pattern, hits = max(
-                fitting, key=lambda pair: (pair[1] & wanted).sum(), default=(None, wanted & False)
-            )
-            if pattern is None or not (hits & wanted).any() or len(chosen) == 8:
-                raise NoPattern("it counts several kinds of state at once")
-            chosen.append(pattern)
-            wanted = wanted & ~hits
+            best = max(fitting, key=lambda pattern: (fitting[pattern] & wanted).sum(), default=None)
+            if best is None or not (fitting[best] & wanted).any() or len(chosen) == 8:
+                raise NoPattern(_SEVERAL_KINDS)
+            chosen.append(best)
+            wanted = wanted & ~fitting[best]
         return chosen
 
     def combination(self, target: Sequence[bool]) -> list[tuple[Rational, Pattern]]:
         """Patterns with coefficients whose sum is the event, for the sum-product calculus."""
         wanted = np.array(target, dtype=float)
         patterns = list(self._patterns(overlapping=False))
-        boxes = [it for it in patterns if it.sizes == range(1) and not it.endless]
+        boxes = [pattern for pattern in patterns if pattern.has_only(0)]
         for pattern in boxes:
             if (self._value(pattern) == wanted).all():
                 return [(1, pattern)]
         if self._period % 2 == 0:
             sets = self._sets()
-            boxes += [Pattern(it, negative=odd) for it in sets for odd in sets if odd and odd <= it]
+            boxes += [Pattern(box, negative=odd) for box in sets for odd in sets if odd and odd <= box]
         if (found := self._solved(boxes, wanted)) is not None:
             return found
         for pattern in patterns:
@@ -85,10 +86,12 @@ class Search:
             if (self._value(pattern) == 1 - wanted).all():
                 return [(1, Pattern(self._everything)), (-1, pattern)]
         if (found := self._solved(boxes + patterns, wanted)) is None:
-            raise NoPattern("it counts several kinds of state at once")
+            raise NoPattern(_SEVERAL_KINDS)
         return found
 
-    def _solved(self, patterns: list[Pattern], wanted: Any) -> list[tuple[Rational, Pattern]] | None:
+    def _solved(
+        self, patterns: list[Pattern], wanted: NDArray[np.float64]
+    ) -> list[tuple[Rational, Pattern]] | None:
         basis: list[Pattern] = []
         orthonormal = np.zeros((0, len(wanted)))
         for pattern in patterns:  # Gram-Schmidt keeps the first, and so the simplest, that are independent
@@ -98,32 +101,26 @@ class Search:
                 basis.append(pattern)
                 orthonormal = np.vstack([orthonormal, vector / norm])
                 if np.linalg.norm(wanted - orthonormal.T @ (orthonormal @ wanted)) < 1e-6:
-                    matrix = np.array([self._value(it) for it in basis], dtype=float).T
-                    scales = [
-                        Fraction(it).limit_denominator(64)
-                        for it in np.linalg.lstsq(matrix, wanted)[0].tolist()
-                    ]
-                    return [(scale, it) for scale, it in zip(scales, basis, strict=True) if scale]
+                    solution = np.linalg.lstsq(np.array(list(map(self._value, basis))).T, wanted)[0]
+                    scales = [Fraction(scale).limit_denominator(64) for scale in solution.tolist()]
+                    return [pair for pair in zip(scales, basis, strict=True) if pair[0]]
         return None
 
     def _sets(self) -> list[States]:
         """Unions of classes, widest first: all of them if they are few, and otherwise those at either end."""
-        classes, count = self._classes, len(self._classes)
-        if count <= 4:
-            picks = [it for k in range(count + 1) for it in itertools.combinations(classes, k)]
-        else:
-            picks = [
-                tuple(it) for k in range(count + 1) for it in (classes[:k], classes[k:], classes[k : k + 1])
-            ]
-        unions: dict[States, None] = dict.fromkeys(frozenset().union(*it) for it in picks)
+        classes, sizes = self._classes, range(len(self._classes) + 1)
+        picks = [pick for k in sizes for pick in (classes[:k], classes[k:], classes[k : k + 1])]
+        if len(classes) <= 4:
+            picks = [pick for k in sizes for pick in itertools.combinations(classes, k)]
+        unions: dict[States, None] = dict.fromkeys(frozenset().union(*pick) for pick in picks)
         return sorted(unions, key=len, reverse=True)
 
     def _patterns(self, overlapping: bool) -> Iterator[Pattern]:
         """Simplest first."""
         sets, reach = self._sets(), self._reach
         # A subset that takes any state tells lengths apart, which squares the number of states in a proof.
-        insides = [it for it in sets if it != self._everything or reach <= 6]
-        yield from (Pattern(it) for it in sets if it)
+        insides = [states for states in sets if states != self._everything or reach <= 6]
+        yield from map(Pattern, filter(None, sets))
         kinds = [(range(k, k + 1), False) for k in range(1, reach + 1)]
         kinds += [(range(k), False) for k in range(2, reach + 2)]
         if self._period > 1:
@@ -133,24 +130,23 @@ class Search:
                 if inside and (overlapping or not inside & outside):
                     yield Pattern(outside, inside, sizes, endless)
 
-    def _count(self, states: States) -> Any:
+    def _count(self, states: States) -> Column:
         if states not in self._columns:
-            self._columns[states] = self._counts @ np.array([it <= states for it in self._classes], dtype=int)
+            self._columns[states] = self._counts @ np.array(
+                [own <= states for own in self._classes], dtype=int
+            )
         return self._columns[states]
 
-    def _value(self, pattern: Pattern) -> Any:
+    def _value(self, pattern: Pattern) -> Column:
         outside, inside, sizes, endless, negative = pattern
         forced, possible = self._count(inside - outside), self._count(inside)
         smallest = np.maximum(forced, sizes.start)
         smallest = smallest + (sizes.start - smallest) % sizes.step
         fits = (smallest <= possible) & (endless | (smallest < sizes.stop))
-        return (fits & (self._count(self._everything - outside - inside) == 0)) * (
-            1 - 2 * (self._count(negative) % 2)
-        )
+        fits &= self._count(self._everything - outside - inside) == 0
+        return np.where(fits, 1 - 2 * (self._count(negative) % 2), 0)
 
 
-def alike(width: int, key: Callable[[int], object]) -> list[States]:
-    """The states of ζ, in classes that agree on `key`."""
-    return [
-        frozenset(z for z in range(width) if key(z) == it) for it in dict.fromkeys(map(key, range(width)))
-    ]
+def alike(keys: Sequence[object]) -> list[States]:
+    """The states of ζ, in classes that agree on their `keys`."""
+    return [frozenset(z for z, own in enumerate(keys) if own == key) for key in dict.fromkeys(keys)]

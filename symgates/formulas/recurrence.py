@@ -1,16 +1,20 @@
-"""The recurrence of a gate that has accumulators but no formula in big operators."""
+"""The automaton as a recurrence: how it is written, and the entries that it gives."""
 
 import itertools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from symgates import limits
+from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term
-from symgates.formulas.accumulators import Accumulator, State
-from symgates.formulas.expansion import OUTER, Segment
-from symgates.formulas.machine import Machine, substituted
+from symgates.automaton.accumulators import Accumulator, Automaton
+from symgates.automaton.fold import forward, unrolled
+from symgates.automaton.function import Function
+from symgates.automaton.saturation import spread
 from symgates.model.gate import Model
 from symgates.notation.grounding import latent
-from symgates.notation.syntax import Syntax, literal, node, walk
+from symgates.notation.segments import OUTER, Segment, length, substituted
+from symgates.notation.syntax import Syntax, call, literal, named, node, walk
 
 
 class Update(NamedTuple):
@@ -22,91 +26,79 @@ class Update(NamedTuple):
 
 
 class Recurrence(NamedTuple):
-    updates: list[tuple[Segment, list[Update]]]
+    updates: Mapping[Segment, list[Update]]
     finish: Syntax
 
 
-def _name(text: str) -> Syntax:
-    return Syntax("name", text=text)
-
-
-def accumulator_names(machine: Machine) -> dict[Syntax, Syntax]:
-    """a, or a1, a2…, with another letter where the gate has parameters of those names."""
-    count, taken = len(machine.accumulators), set(machine.shape.model.parameters)
+def recurrence_of(automaton: Automaton, model: Model) -> Recurrence:
+    """The accumulators are a, or a1, a2…, with another letter where the gate has parameters of those names."""
+    count, taken = len(automaton.accumulators), set(model.parameters)
     suffixes = range(1, count + 1) if count > 1 else [""]
-    stems = (letter * length for length in itertools.count(1) for letter in "auv")
-    stem = next(it for it in stems if taken.isdisjoint(f"{it}{k}" for k in suffixes))
-    return {it.big: _name(f"{stem}{k}") for it, k in zip(machine.accumulators, suffixes, strict=False)}
+    stems = (letter * repeats for repeats in itertools.count(1) for letter in "auv")
+    stem = next(stem for stem in stems if taken.isdisjoint(f"{stem}{k}" for k in suffixes))
+    names = {own.big: named(f"{stem}{k}") for own, k in zip(automaton.accumulators, suffixes, strict=False)}
+    updates = {
+        segment: [_update(own, names[own.big]) for own in automaton.of(segment)]
+        for segment in automaton.shape.segments
+    }
+    names |= {latent(place): named(model.latents[place].name) for place in automaton.shape.fixed}
+    return Recurrence(updates, substituted(automaton.finish, names | size_names(automaton)))
 
 
-def size_names(machine: Machine) -> dict[Syntax, Syntax]:
-    """Each length in `combine` as a formula writes it: the lengths of segments, and a number for the rest."""
-    shape, names = machine.shape, {}
-    for size in (it for it in walk(machine.finish) if it.kind == "size"):
-        segments = [item.value.segment for item in size.value if item.kind == "tail"]
-        lengths = [
-            _name("n") if it.name == "ζ" else node("call", _name(it.name), text="len") for it in segments
-        ]
-        rest = len(size.value) - len(segments) - sum(it.skip for it in segments)
-        if len(size.value) == len(shape.scope["ζ"].args) and len(segments) == len(shape.segments):
-            lengths, rest = [_name("n")], 0
-        names[size] = (
-            node("+", *lengths, *[literal(rest)] * bool(rest)) if rest or lengths[1:] else lengths[0]
-        )
+def _update(accumulator: Accumulator, name: Syntax) -> Update:
+    reduction, item = accumulator.big.text, substituted(accumulator.big.args[0], {latent(OUTER): named("z")})
+    kind = {"any": "or", "all": "and"}.get(reduction, accumulator.operation)
+    step = call(kind, name, item) if kind in ("max", "min") else node(kind, name, item)
+    if accumulator.limit:
+        cap, period = map(literal, accumulator.limit)
+        wrapped = node("+", cap, node("%", node("+", step, node("neg", cap)), period))
+        capped = call("min", step, cap if period.value == 1 else wrapped)
+        step = capped if cap.value or period.value == 1 else node("%", step, period)
+    return Update(name, literal(spread(accumulator.start)[0]), step)
+
+
+def size_names(automaton: Automaton) -> dict[Syntax, Syntax]:
+    """Each length in `combine` as a formula writes it: n, or the lengths of lists and a number."""
+    names = {}
+    for size in (part for part in walk(automaton.finish) if part.kind == "size"):
+        segments, others = length(size)
+        rest = others - sum(segment.skip for segment in segments)
+        parts = [*map(list_length, segments), *[literal(rest)] * bool(rest)]
+        names[size] = named("n") if length(size) == length(automaton.shape.scope["n"]) else node("+", *parts)
     return names
 
 
-def recurrence_of(machine: Machine) -> Recurrence:
-    shape, names = machine.shape, accumulator_names(machine)
-    updates = [(it, [_update(each, names[each.big]) for each in machine.of(it)]) for it in shape.segments]
-    names |= size_names(machine)
-    names |= {latent(place): _name(it.name) for place, it in shape.fixed.items()}
-    return Recurrence([pair for pair in updates if pair[1]], substituted(machine.finish, names))
+def list_length(segment: Segment) -> Syntax:
+    """The length of the list that a segment ends."""
+    return named("n") if segment.name == "ζ" else call("len", named(segment.name))
 
 
-def _update(it: Accumulator, name: Syntax) -> Update:
-    item = substituted(it.big.args[0], {latent(OUTER): _name("z")})
-    if it.big.text in ("any", "all"):
-        step = node("or" if it.big.text == "any" else "and", name, item)
-    else:
-        step = (
-            node(it.operator, name, item)
-            if it.operator in "+*"
-            else node("call", name, item, text=it.operator)
+def outcomes(function: Function, rows: Mapping[int, Sequence[Term]], algebra: Algebra) -> dict[object, Term]:
+    """The weight of each value that `function` can take, where its variables have these rows of weights."""
+    layers, leaves = unrolled([function.root], function.diagrams.order, function.moves)
+    weights = forward(algebra, layers, [rows[layer.latent] for layer in layers], [ONE])
+    return {leaf.value: weight for leaf, weight in zip(leaves, weights, strict=True) if weight is not ZERO}
+
+
+def run(automaton: Automaton, own: Model, sized: Model, given: Sequence[int]) -> list[Term]:
+    """One row of `sized` by the recurrence. `own` is the same gate at the size at which it was compiled."""
+    local = {variable.name: variable.rows[int(variable.row_at(given))] for variable in sized.latents}
+    rows: dict[int, Sequence[Term]] = {
+        place: local[own.latents[place].name] for place in automaton.shape.fixed
+    }
+    ends, lengths = {}, {}
+    for segment in automaton.shape.segments:
+        members = segment.members(sized.scope)
+        layers, ends[segment] = automaton.layers(segment, members)
+        rows[segment.place] = forward(
+            sized.algebra, layers, [local[sized.latents[k].name] for k in members], [ONE]
         )
-    if it.period == 1:
-        step = node("call", step, literal(it.cap), text="min")
-    elif it.period and not it.cap:
-        step = node("%", step, literal(it.period))
-    elif it.period:
-        wrapped = node("%", node("+", step, node("neg", literal(it.cap))), literal(it.period))
-        step = node("call", step, node("+", literal(it.cap), wrapped), text="min")
-    return Update(name, literal(it.start), step)
-
-
-def run(machine: Machine, model: Model, given: Sequence[int]) -> list[Term]:
-    """One row of `model`, which is the machine's gate at any size, by the recurrence."""
-    shape, algebra = machine.shape, model.algebra
-    rows = [it.rows[int(it.row_at(given))] for it in model.latents]
-    folded: list[dict[Any, Term]] = []
-    for segment in shape.segments:
-        weights: dict[State, Term] = {machine.start(segment): ONE}
-        for member in model.scope[segment.name].args[segment.skip :]:
-            previous, weights = weights, {}
-            for (state, weight), (z, factor) in itertools.product(
-                previous.items(), enumerate(rows[member.value])
-            ):
-                following = machine.step(segment, state, z)
-                weights[following] = algebra.plus(weights.get(following, ZERO), algebra.times(weight, factor))
-        folded.append(weights)
-    places = {it.name: place for place, it in enumerate(model.latents)}
-    fixed = [dict(enumerate(rows[places[it.name]])) for it in shape.fixed.values()]
-    entries = dict.fromkeys(model.y_values, ZERO)
-    for choice in itertools.product(*(it.items() for it in (*folded, *fixed))):
-        states = [state for state, _ in choice]
-        y = machine.outcome(
-            states[: len(folded)], dict(zip(shape.fixed, states[len(folded) :], strict=True)), model
-        )
-        if (weight := algebra.times(ONE, *(weight for _, weight in choice))) is not ZERO:
-            entries[y] = algebra.plus(entries[y], weight)
-    return list(map(algebra.spell, entries.values()))
+        lengths[segment] = len(members)
+    sizes = {size: length(size) for size in size_names(automaton)}
+    numbers = {
+        size: literal(others + sum(lengths[each] for each in segments))
+        for size, (segments, others) in sizes.items()
+    }
+    function = automaton.over(substituted(automaton.finish, numbers), ends, limits.DIAGRAM_NODES)
+    weights = outcomes(function, rows, sized.algebra)
+    return [sized.algebra.spell(weights.get(y, ZERO)) for y in sized.y_values]

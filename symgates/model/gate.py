@@ -22,6 +22,7 @@ from symgates.algebra.terms import (
     parameters_of,
     subterms,
 )
+from symgates.automaton.combination import Combination
 from symgates.automaton.function import Function
 from symgates.errors import InputError, at
 from symgates.model.labelled import one_row
@@ -102,6 +103,8 @@ class Model:
     keys: Mapping[str, Any] = field(default_factory=dict)  # the gate file that it came from
     scope: Mapping[str, Syntax] = field(default_factory=dict)  # the names that `combine` and `formula` see
     y_values: tuple[int, ...] = ()  # the number that `combine` gives, and `formula` sees, for each state
+    combination: Combination | None = None  # `combine`, for every n
+    formula_trees: tuple[Syntax, ...] = ()  # `formula` as it was parsed, for each state
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

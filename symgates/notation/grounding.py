@@ -14,7 +14,7 @@ from symgates.algebra.names import canonical, is_family
 from symgates.algebra.relations import COMPARISONS
 from symgates.algebra.terms import Rational
 from symgates.errors import InputError, LimitError, unknown
-from symgates.notation.syntax import NOTHING, Syntax, literal, node
+from symgates.notation.syntax import NOTHING, Syntax, literal, named, node
 
 Scope = Mapping[str, Syntax]
 
@@ -29,12 +29,25 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "min": min,
     **{sign: lambda a, b, test=test: int(test(a, b)) for sign, test in COMPARISONS.items()},
 }
+MIRRORED = str.maketrans("<>", "><")  # a comparison, once its sides are swapped
 _REDUCTIONS = {"sum": ("+", 0), "prod": ("*", 1), "mul": ("·", 1), "any": ("or", 0), "all": ("and", 1)}
 _NEEDS_BRACKETS = ("name", "juxtaposed", "^", "**")  # a power would take only their last factor
 
 
 def latent(place: int) -> Syntax:
     return Syntax("latent", value=place)
+
+
+def latents_in(tree: Syntax) -> list[int]:
+    """The latent variables of a grounded expression, in order of appearance."""
+    found: dict[int, None] = {}
+    pending = [tree]
+    while pending:
+        current = pending.pop()
+        if current.kind == "latent":
+            found[current.value] = None
+        pending += reversed(current.args)
+    return list(found)
 
 
 def listing(items: list[Syntax]) -> Syntax:
@@ -55,7 +68,7 @@ def addends(tree: Syntax, scale: Rational = 1) -> list[tuple[Syntax, Rational]]:
     """The parts of a linear expression, each with its coefficient."""
     factors = [arg for arg in tree.args if arg.kind != "number"]
     if tree.kind in ("*", "·", "juxtaposed") and len(factors) == 1:
-        return addends(factors[0], scale * math.prod(it.value for it in tree.args if it.kind == "number"))
+        return addends(factors[0], scale * math.prod(arg.value for arg in tree.args if arg.kind == "number"))
     if tree.kind in ("+", "neg"):
         return [part for arg in tree.args for part in addends(arg, -scale if tree.kind == "neg" else scale)]
     return [(tree, scale)]
@@ -93,13 +106,15 @@ class Grounder:
             return listing(list(self._generate(tree.args[0], tree.args[1:], scope, "")))
         if kind in ("index", "slice"):
             return self._select(tree, scope)
+        if kind == "call" and tree.text in (*_REDUCTIONS, "max", "min"):
+            return self._reduced(tree.text, self._items(tree.args, scope, tree.text))
         if kind == "call":
             return self._call(tree, scope)
         if kind == "if" and (test := self.scalar(tree.args[0], scope)).kind == "number":
             return self._value(tree.args[1 if test.value else 2], scope)
         if kind == "compare" and tree.text.endswith("in"):
             item, options = self.scalar(tree.args[0], scope), self._list(tree.args[1], scope)
-            found = _folded("or", [_folded("compare", [item, option], "==") for option in options])
+            found = _folded("or", [self._equals(item, option) for option in options])
             return found if tree.text == "in" else _folded("not", [found])
         args = []
         for arg in tree.args:
@@ -121,7 +136,7 @@ class Grounder:
                 f"{name} belongs in the local table. In a formula, write P(ζ[i] == …) for its weight."
             )
         if self._free and not scope_name(name).startswith("ζ"):
-            return Syntax("name", text=name)
+            return named(name)
         raise unknown("name", name, [*scope, *_REDUCTIONS, "max", "min", "abs"])
 
     def _list(self, tree: Syntax, scope: Scope) -> tuple[Syntax, ...]:
@@ -143,9 +158,9 @@ class Grounder:
         return result.value
 
     def _select(self, tree: Syntax, scope: Scope) -> Syntax:
-        name, items = tree.text, self._list(Syntax("name", text=tree.text), scope)
+        name, items = tree.text, self._list(named(tree.text), scope)
         if tree.kind == "slice":
-            start, stop, step = (None if it is NOTHING else self._integer(it, scope) for it in tree.args)
+            start, stop, step = (None if end is NOTHING else self._integer(end, scope) for end in tree.args)
             if step == 0:
                 raise InputError(f"the slice of {name} has a step of 0.")
             return listing(list(items[start:stop:step]))
@@ -159,16 +174,19 @@ class Grounder:
             raise InputError(f"{name} has {len(items)} items, counted from 0, so it has no index {place}.")
         return items[place]
 
+    def _equals(self, item: Syntax, option: Syntax) -> Syntax:
+        return _folded("compare", [item, option], "==")
+
+    def _reduced(self, name: str, items: list[Syntax]) -> Syntax:
+        kind, unit = _REDUCTIONS.get(name, ("call", None))
+        if unit is None and not items:
+            if not self._free:
+                raise InputError(f"{name} gets an empty list.")
+            return literal(int(name == "min"))  # over degrees
+        return _folded(kind, items or [literal(unit or 0)], name if unit is None else "")
+
     def _call(self, tree: Syntax, scope: Scope) -> Syntax:
         name, args = tree.text, tree.args
-        if name in (*_REDUCTIONS, "max", "min"):
-            kind, unit = _REDUCTIONS.get(name, ("call", None))
-            items = self._items(args, scope, name)
-            if unit is None and not items:
-                if not self._free:
-                    raise InputError(f"{name} gets an empty list.")
-                return literal(int(name == "min"))  # over degrees
-            return _folded(kind, items or [literal(unit or 0)], name if unit is None else "")
         if len(args) not in {"range": (1, 2, 3), "subsets": (2,)}.get(name, (1,)):
             raise InputError(f"{name} cannot take {len(args)} arguments.")
         if name == "len":
@@ -213,9 +231,8 @@ class Grounder:
                 yield from self._generate(item, clauses[1:], scope, reduction)
         elif reduction in _REDUCTIONS:
             unit = literal(_REDUCTIONS[reduction][1])
-            yield from (
-                node("if", test, it, unit) for it in self._generate(item, clauses[1:], scope, reduction)
-            )
+            for value in self._generate(item, clauses[1:], scope, reduction):
+                yield node("if", test, value, unit)
         else:
             raise InputError(
                 "this filter is not fixed by the indices, so the list could be empty. "
@@ -248,7 +265,7 @@ def _folded(kind: str, args: list[Syntax], text: str = "") -> Syntax:
         return literal(-values[0] if kind == "neg" else abs(values[0]))
     name = text or ("*" if kind in ("·", "juxtaposed") else kind)
     if name not in OPERATIONS or (
-        name == "*" and not all(isinstance(it, int) and abs(it) < 2**64 for it in values)
+        name == "*" and not all(isinstance(value, int) and abs(value) < 2**64 for value in values)
     ):
         return node(kind, *args, text=text)
     result = values[0]

@@ -30,6 +30,8 @@ from symgates.errors import InputError, LimitError, brief, unknown
 from symgates.notation.syntax import Syntax, parse, walk
 
 JUXTAPOSITIONS = ("tnorm", "product")
+_KINDS = {"compare": "a comparison", "list": "a list", "generator": "a generator"}
+_FUNCTIONS = {"max": MAX, "min": MIN, "mul": PRODUCT}
 _SUBSCRIPTED = r"[^\W\d_]_?\d+"
 
 
@@ -76,9 +78,8 @@ class Reader:
 
     def _gather(self, *written: Term) -> None:
         if self.weigh is None:
-            found = [
-                self.algebra.spell(self.algebra.rebuild(it)) for term in written for it in divisors(term)
-            ]
+            typed = [divisor for term in written for divisor in divisors(term)]
+            found = [self.algebra.spell(self.algebra.rebuild(divisor)) for divisor in typed]
             self.divisors.extend(divisor for divisor in found if divisor.op != NUMBER)
 
     def _relations(self, tree: Syntax, text: str) -> list[Relation]:
@@ -108,17 +109,13 @@ class Reader:
             return self._apply(QUOTIENT, [self.build(arg) for arg in args])
         if kind == "if":
             return self._conditional(args[0], self.build(args[1]), self.build(args[2]))
-        if (
-            kind in ("or", "and") and self.algebra.calculus.overlaps
-        ):  # ∨ and ∧, as possibility theory writes them
+        if kind in ("or", "and") and self.algebra.calculus.overlaps:  # possibility theory's ∨ and ∧
             return self._apply(MAX if kind == "or" else MIN, [self.build(arg) for arg in args])
         if kind == "call":
             return self._call(tree)
         if kind == "latent":
             raise InputError("a ζ stands outside P(…). Write P(ζ1 == 1) for the weight of an event.")
-        what = {"compare": "a comparison", "list": "a list", "generator": "a generator"}.get(
-            kind, f'"{kind}"'
-        )
+        what = _KINDS.get(kind, f'"{kind}"')
         raise InputError(
             f"{what} has no place in a weight. Use numbers, parameters, + - * / **, max and min."
         )
@@ -134,14 +131,12 @@ class Reader:
             return make(KEPT, (parameter(canonical(tree.args[0].text)),))
         if name == "P" and self.weigh is not None:
             return self.weigh(tree.args[0])
-        if name not in ("max", "min", "mul", "abs") or not tree.args or (name == "abs" and tree.args[1:]):
+        if name not in (*_FUNCTIONS, "abs") or not tree.args or (name == "abs" and tree.args[1:]):
             raise InputError(f"{name}(…) cannot stand here. A weight may use max, min, mul and abs.")
         args = [self.build(arg) for arg in tree.args]
         if name == "abs":
             return self._apply(MAX, [args[0], self._apply(SUM, args, 0)])
-        return (
-            args[0] if len(args) == 1 else self._apply({"max": MAX, "min": MIN, "mul": PRODUCT}[name], args)
-        )
+        return args[0] if len(args) == 1 else self._apply(_FUNCTIONS[name], args)
 
     def _conditional(self, test: Syntax, then: Term, otherwise: Term) -> Term:
         if test.kind == "not":
@@ -162,8 +157,8 @@ class Reader:
         if len(factors) == 1:
             return factors[0]
         calculus = self.algebra.calculus
-        scales = [it for it in factors if it.op == NUMBER and not 0 <= it.value <= 1]
-        degrees = [it for it in factors if it is not ONE and it not in scales]
+        scales = [factor for factor in factors if factor.op == NUMBER and not 0 <= factor.value <= 1]
+        degrees = [factor for factor in factors if factor is not ONE and factor not in scales]
         if sign == "·" or calculus.multiplies or len(degrees) < 2 or ZERO in degrees:
             return self._apply(PRODUCT, factors)
         if sign == "juxtaposed" and self.juxtaposition is None:
@@ -227,13 +222,13 @@ class Reader:
             return list(map(parameter, self.split(name)))
         if self.known is None:
             run = re.findall(_SUBSCRIPTED, text) if re.fullmatch(f"({_SUBSCRIPTED}){{2,}}", text) else [text]
-            return [self.bound.get(canonical(it)) or parameter(canonical(it)) for it in run]
+            return [self.bound.get(own) or parameter(own) for own in map(canonical, run)]
         if name in self.known:
             return [parameter(name)]
         readings = splits(text, self.known) if len(text) <= 400 else []
         if len(readings) != 1:
             raise unknown("parameter", text, self.known)
-        return [parameter(it) for it in readings[0]]
+        return list(map(parameter, readings[0]))
 
     def _refuse_call(self, left: Syntax, right: Syntax) -> None:
         """`sqrt(a)` and `q(A)` look like products, and are not."""

@@ -1,6 +1,6 @@
 """The tree of an expression, and the parser that builds it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -44,6 +44,18 @@ def literal(value: Rational, text: str = "") -> Syntax:
     return Syntax("number", (), text, value.numerator if value.denominator == 1 else value)
 
 
+def named(text: str) -> Syntax:
+    return Syntax("name", text=text)
+
+
+def call(function: str, *args: Syntax) -> Syntax:
+    return node("call", *args, text=function)
+
+
+def compare(left: Syntax, sign: str, right: Syntax) -> Syntax:
+    return node("compare", left, right, text=sign)
+
+
 NOTHING = Syntax("nothing")  # a bound that a slice leaves out
 
 
@@ -66,7 +78,7 @@ class _Builder(Transformer[Lexeme, Syntax]):
         return literal(exact(token), str(token))
 
     def name(self, token: Lexeme) -> Syntax:
-        return Syntax("name", text=str(token))
+        return named(str(token))
 
     def conditional(self, then: Syntax, test: Syntax, otherwise: Syntax) -> Syntax:
         return node("if", test, then, otherwise)
@@ -97,7 +109,7 @@ class _Builder(Transformer[Lexeme, Syntax]):
             if parts[3:] or (parts[1][0] in "<>" and parts[2].kind != "number"):
                 raise InputError("¬ or ~ may deny its operand or the whole comparison. Add brackets.")
             return node("not", self.comparison(parts[0].args[0], *parts[1:]))
-        links = [node("compare", parts[k - 1], parts[k + 1], text=parts[k]) for k in range(1, len(parts), 2)]
+        links = [compare(*parts[k - 1 : k + 2]) for k in range(1, len(parts), 2)]
         return links[0] if len(links) == 1 else node("and", *links)
 
     def sum(self, first: Syntax, *rest: Any) -> Syntax:
@@ -128,7 +140,7 @@ class _Builder(Transformer[Lexeme, Syntax]):
 
     def call(self, function: Lexeme, inside: Any) -> Syntax:
         name = "P" if function in ("π", "Π") else str(function)
-        return node("call", *([inside] if isinstance(inside, Syntax) else inside or []), text=name)
+        return call(name, *([inside] if isinstance(inside, Syntax) else inside or []))
 
     def group(self, inner: Syntax) -> Syntax:
         return node("group", inner)
@@ -172,8 +184,8 @@ def _runs_into(left: Syntax, right: Syntax) -> bool:
 
 def _joined(kind: str, operands: list[Syntax]) -> Syntax:
     """A factor's minus sign belongs to the whole product: under a t-norm, -a*b can only mean -(a*b)."""
-    signs = [place for place, it in enumerate(operands) if it.kind == "neg" and kind in ("*", "juxtaposed")]
-    if not signs:
+    signs = [place for place, operand in enumerate(operands) if operand.kind == "neg"]
+    if not signs or kind not in ("*", "juxtaposed"):
         return node(kind, *operands)
     operands[signs[0]] = operands[signs[0]].args[0]
     return node("neg", _joined(kind, operands))
@@ -224,3 +236,8 @@ def walk(tree: Syntax) -> list[Syntax]:
     for current in nodes:
         nodes += current.args
     return nodes
+
+
+def rewritten(tree: Syntax, rule: Callable[[Syntax], Syntax]) -> Syntax:
+    """`tree` with `rule` applied to each node, from the leaves up."""
+    return rule(tree._replace(args=tuple([rewritten(arg, rule) for arg in tree.args])))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from symgates.algebra.names import GREEK
 from symgates.errors import InputError, brief
 
-FUNCTIONS = (
+FUNCTIONS = {
     "max",
     "min",
     "sum",
@@ -24,10 +24,8 @@ FUNCTIONS = (
     "range",
     "subsets",
     "new",
-    "P",
-    "π",
-    "Π",
-)
+    *"PπΠ",
+}
 _KEYWORDS = ("if", "else", "and", "or", "not", "in", "for")
 
 
@@ -162,19 +160,20 @@ def _type_of(name: str, text: str, end: int) -> str:
 def _name(match: re.Match[str], text: str) -> str:
     r"""`\kappa_{1}` and `κ₁` are both `κ_1`."""
     lowered = re.sub(f"(?<![_{_LOWERED}])(?=[{_LOWERED}])", "_", match["lowered"]).translate(_LEVEL)
-    name = _MARKUP.sub(
-        lambda it: _LETTERS.get(it["letter"] or "", it["letter"] and it[0]) or "", match["stem"] + lowered
-    )
+    name = _MARKUP.sub(_unmarked, match["stem"] + lowered)
     name = unicodedata.normalize("NFC", name)
     # A raised, lowered or circled character would pass for the plain one.
-    if not name.isidentifier() or any(
-        unicodedata.decomposition(it).startswith(("<su", "<ci")) for it in name
-    ):
+    is_raised = any(unicodedata.decomposition(letter).startswith(("<su", "<ci")) for letter in name)
+    if is_raised or not name.isidentifier():
         raise unreadable(
             text, match.start(), " A name has letters, digits and a subscript, and a power takes ^."
         )
     wide = unicodedata.normalize("NFKC", name)
     return wide if wide.isascii() and "ℓ" not in name else name
+
+
+def _unmarked(markup: re.Match[str]) -> str:
+    return _LETTERS.get(markup["letter"], markup[0]) if markup["letter"] else ""
 
 
 def _sign(typed: str, text: str, start: int) -> Token:

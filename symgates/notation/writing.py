@@ -1,50 +1,49 @@
-"""A parsed expression, written back as notation."""
+"""A tree of the notation as the printer takes it, and so as text again."""
 
-from symgates.algebra.printer import number_text
-from symgates.notation.syntax import Syntax
+from collections.abc import Iterable
 
-PRECEDENCE = {"if": 1, "or": 2, "and": 3, "not": 4, "compare": 5, "+": 6, "neg": 8, "**": 9, "^": 9}
-PRECEDENCE |= dict.fromkeys(("*", "·", "juxtaposed", "/", "//", "%"), 7)
-TIGHTEST = 10
+from symgates.algebra.printer import Infix, Printer, Spelling
+from symgates.algebra.terms import NUMBER, PRODUCT, QUOTIENT, SUM, TNORM, Term, make, number, parameter
+from symgates.notation.syntax import NOTHING, Syntax
 
-
-def precedence(tree: Syntax) -> int:
-    if tree.kind == "number":
-        return 7 if "/" in number_text(tree.value) else 8 if tree.value < 0 else TIGHTEST
-    return PRECEDENCE.get(tree.kind, TIGHTEST)
+_NOTATION = Spelling(product=Infix("·"), tnorm=Infix("*"))
+_OPERATORS = {"*": TNORM, "juxtaposed": TNORM, "·": PRODUCT, "/": QUOTIENT, "if": "choice"}
 
 
-def subtrahend(tree: Syntax) -> Syntax | None:
-    """What an addend takes away, if it is negative."""
-    if tree.kind == "number" and tree.value < 0:
-        return tree._replace(value=-tree.value)
-    return tree.args[0] if tree.kind == "neg" else None
+def write(tree: Syntax) -> str:
+    """Text that the parser reads as an equal expression."""
+    return Printer(_NOTATION).deep(_term(tree))
 
 
-def write(tree: Syntax, operand: bool = False) -> str:
-    """The text of an expression over single values. As an `operand` of a comparison, it may need brackets."""
-    kind, level = tree.kind, precedence(tree)
+def _term(tree: Syntax) -> Term:
+    return shaped(tree, list(map(_term, tree.args)))
 
-    def inner(arg: Syntax, least: int = level + 1) -> str:
-        return write(arg) if precedence(arg) >= least else f"({write(arg)})"
 
-    if operand:
-        return inner(tree, PRECEDENCE["+"])
-    if kind in ("name", "number"):
-        return number_text(tree.value) if kind == "number" else tree.text
-    if kind in ("call", "group"):
-        return f"{tree.text}({', '.join(map(write, tree.args))})"
-    if kind in ("not", "neg"):
-        return ("not " if kind == "not" else "-") + inner(tree.args[0])
-    if kind == "if":
-        return f"{inner(tree.args[1])} if {inner(tree.args[0])} else {write(tree.args[2])}"
-    if kind == "+":
-        rest = [
-            f" - {inner(taken)}" if (taken := subtrahend(it)) else f" + {inner(it, level)}"
-            for it in tree.args[1:]
-        ]
-        return inner(tree.args[0], level) + "".join(rest)
-    sign = {"compare": f" {tree.text} ", "juxtaposed": "*", "·": "*", "*": "*", "/": "/", "**": "**"}.get(
-        kind, f" {kind} "
-    )
-    return sign.join(map(inner, tree.args))
+def shaped(tree: Syntax, args: list[Term]) -> Term:
+    """One node, given the terms of its arguments. Nothing is simplified but the signs and numbers of a sum."""
+    kind = tree.kind
+    if kind in ("number", "name", "group"):
+        return args[0] if args else number(tree.value) if kind == "number" else parameter(tree.text)
+    if kind in ("+", "neg"):
+        return total(args) if kind == "+" else make(SUM, tuple(args), 0)
+    if kind in ("index", "slice", "for"):
+        kind = "stepped slice" if kind == "slice" and tree.args[2] != NOTHING else kind
+        return make(kind, (parameter(tree.text), *args))
+    return make(_OPERATORS.get(kind, kind), tuple(args), tree.text or None)
+
+
+def total(addends: Iterable[Term]) -> Term:
+    """A sum without brackets around its addends, and with at most one number among them."""
+    signed = []
+    for addend in addends:
+        parts, split = (addend.args, addend.value) if addend.op == SUM else ([addend], 1)
+        signed += [(part, 1 if place < split else -1) for place, part in enumerate(parts)]
+    constant = sum(sign * part.value for part, sign in signed if part.op == NUMBER)
+    others = [(part, sign) for part, sign in signed if part.op != NUMBER]
+    if constant or not others:
+        others.insert(
+            0 if signed[0][0].op == NUMBER else len(others),
+            (number(abs(constant)), -1 if constant < 0 else 1),
+        )
+    added, taken = ([part for part, sign in others if sign == side] for side in (1, -1))
+    return make(SUM, (*added, *taken), len(added)) if taken or added[1:] else added[0]

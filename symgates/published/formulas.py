@@ -7,6 +7,7 @@ from symgates.check.verdicts import Judgement
 from symgates.decide.procedure import UNDECIDED
 from symgates.formulas.findings import CHECKED, check_formula
 from symgates.published.tables import records
+from symgates.read.family import Family
 from symgates.read.gate import read_gate
 from symgates.read.sources import keys_of
 
@@ -14,7 +15,7 @@ from symgates.read.sources import keys_of
 def sections() -> Iterator[Section]:
     for record in records("formula"):
         model = read_gate(keys_of(record["gate"]) | {"formula": record["formula"]})
-        found = check_formula(model)
+        found = check_formula(model, Family(model.keys))
         verdict = UNDECIDED if found.status == CHECKED else found.status
         judgement = Judgement(verdict, found.failure and found.failure.counterexample)
         printed = record["formula"]

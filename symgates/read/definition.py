@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from symgates import limits
 from symgates.algebra.printer import number_text
 from symgates.algebra.terms import ONE, ZERO, Term
-from symgates.automaton.compile import build_function, compile_function, latents_in
+from symgates.automaton.combination import Combination
+from symgates.automaton.compile import build_function, compile_function
 from symgates.automaton.function import Function
 from symgates.errors import AmbiguityError, InputError, LimitError, at, listed, warn
 from symgates.model.gate import Event, Latent, Model
 from symgates.model.variables import Variable
-from symgates.notation.grounding import Scope, ground, latent, listing, scope_name
+from symgates.notation.grounding import Scope, ground, latent, latents_in, listing, scope_name
 from symgates.notation.meaning import Reader
-from symgates.notation.syntax import Syntax, literal, node, parse, walk
+from symgates.notation.syntax import Syntax, call, literal, named, parse, walk
 from symgates.read.causes import Layout
 from symgates.read.keys import as_table, as_text, as_variable
 
@@ -37,55 +39,61 @@ def read_scope(layout: Layout, constants: Scope) -> dict[str, Syntax]:
     return scope
 
 
-def read_function(text: object, scope: Scope, latents: Sequence[Latent]) -> Function:
+def read_function(
+    text: object, scope: Scope, latents: Sequence[Latent], layout: Layout
+) -> tuple[Combination, Function]:
     if isinstance(text, bool):
         raise InputError(
             f"Python has already collapsed it to {text}, since == compares SymPy expressions at once. "
             "Use sympy.Eq, And, Or and Not, or pass a string."
         )
-    tree = ground(parse(as_text(text)), scope)
     # Leaks and deterministic parents come first: splitting on them leaves the function of the causes whole.
-    order = sorted(range(len(latents)), key=lambda place: not _is_fixed(latents[place]))
-    function = compile_function(tree, {place: it.values for place, it in enumerate(latents)}, order)
-    ignored = [it for place, it in enumerate(latents) if place not in function.support]
-    for leak in (it.name for it in ignored if it.is_leak):
+    order = sorted(range(len(latents)), key=lambda k: not (latents[k].is_leak or latents[k].is_deterministic))
+    values = values_of(latents)
+    combination = Combination.of(parse(as_text(text)), scope, values, order, list(layout.groups))
+    function = combination.function(scope, values, order)
+    ignored = [variable for place, variable in enumerate(latents) if place not in function.support]
+    for leak in (variable.name for variable in ignored if variable.is_leak):
         raise InputError(
             f'it ignores the leak. Say how the leak joins, as in "any(ζ) or {leak}", or remove leak.'
         )
     if ignored:
-        warn(f"combine does not depend on {listed(it.name for it in ignored)}.")
-    return function
+        warn(f"combine does not depend on {listed(variable.name for variable in ignored)}.")
+    return combination, function
+
+
+def values_of(latents: Sequence[Latent]) -> dict[int, tuple[int, ...]]:
+    return {place: variable.values for place, variable in enumerate(latents)}
+
+
+def written_out(model: Model) -> Function | None:
+    """The gate's function, from `combine` written out over each latent variable and without its automaton."""
+    if model.combination is None or model.function is None:
+        return None
+    tree, order = ground(model.combination.tree, model.scope), model.function.diagrams.order
+    return compile_function(tree, values_of(model.latents), order).map(model.y_values.index)
 
 
 def refuse_quantities(
-    text: str, scope: Scope, latents: Sequence[Latent], parents: Sequence[Variable], function: Function
+    tree: Syntax, scope: Scope, latents: Sequence[Latent], parents: Sequence[Variable], function: Function
 ) -> None:
     """f sees the ranks of states such as 0.5 and 1.5. If their values would do as well, it has two readings."""
     owners = {
-        k: parents[it.parent] for k, it in enumerate(latents) if it.is_deterministic and it.parent is not None
+        k: parents[own.parent]
+        for k, own in enumerate(latents)
+        if own.is_deterministic and own.parent is not None
     }
-    quantities: dict[int, Any] = {
-        place: owner.quantities for place, owner in owners.items() if owner.quantities
-    }
+    quantities: dict[int, Any] = {k: owner.quantities for k, owner in owners.items() if owner.quantities}
     if not quantities:
         return
-    values = {place: latent.values for place, latent in enumerate(latents)} | quantities
-    tree = ground(parse(text), scope)
-    other = compile_function(tree, values, function.diagrams.order)
-    if (
-        other.root.children
-        and set(other.values()) <= set(function.values())
-        and other.layers != function.layers
-    ):
+    other = compile_function(ground(tree, scope), values_of(latents) | quantities, function.diagrams.order)
+    is_rival = other.root.children and set(other.values()) <= set(function.values())
+    if is_rival and other.layers != function.layers:
         parent = owners[next(iter(quantities))]
         raise AmbiguityError(
             f"{parent.name} could stand for the values {listed(parent.states)} or for their ranks 0, 1, …, "
             "and the gate differs. Name its states by words or whole numbers, or give it a local table."
         )
-
-
-def _is_fixed(variable: Latent) -> bool:
-    return variable.is_leak or variable.is_deterministic
 
 
 def read_output(keys: Mapping[str, Any], default: Sequence[object]) -> Variable:
@@ -100,11 +108,8 @@ def read_output(keys: Mapping[str, Any], default: Sequence[object]) -> Variable:
 
 def default_states(function: Function, formula: object) -> range:
     """Up to the largest value of f, or the last state that a formula lists, which a small n may not reach."""
-    numbered = (
-        [int(it) for it in map(str, formula) if it.isdecimal() and len(it) < 9]
-        if isinstance(formula, Mapping)
-        else []
-    )
+    listed_states = map(str, formula) if isinstance(formula, Mapping) else ()
+    numbered = [int(state) for state in listed_states if state.isdecimal() and len(state) < 9]
     top = max([0, *numbered, *(value for value in function.values() if value is not None)])
     if top >= limits.STATES:
         raise LimitError(
@@ -123,9 +128,8 @@ def numbering(function: Function, output: Variable, latents: Sequence[Latent]) -
         warn(note)
         return places
     stray = next(value for value in function.values() if value not in output.values)
-    where = [
-        f"{latents[it].name} = {latents[it].values[k]}" for it, k in sorted(function.witness(stray).items())
-    ]
+    witness = sorted(function.witness(stray).items())
+    where = [f"{latents[place].name} = {latents[place].values[z]}" for place, z in witness]
     outcome = "divides by 0" if stray is None else f"gives {number_text(stray)}"
     raise InputError(
         f"it {outcome}{' at ' + listed(where) if where else ''}, and the states of {output.name} are numbered "
@@ -135,12 +139,10 @@ def numbering(function: Function, output: Variable, latents: Sequence[Latent]) -
 
 def is_maximum(model: Model) -> bool:
     """Whether f is the maximum of all the latent variables, however it is spelled."""
-    function, places = model.function, range(len(model.latents))
-    if function is None or any(it.values != tuple(range(len(it.values))) for it in model.latents):
+    function, values = model.function, values_of(model.latents)
+    if function is None or any(own != tuple(range(len(own))) for own in values.values()):
         return False
-    tree = node("call", *map(latent, places), text="max")
-    values = {place: model.latents[place].values for place in places}
-    return build_function(tree, values, function.diagrams) is function.root
+    return build_function(call("max", *map(latent, values)), values, function.diagrams) is function.root
 
 
 def formula_texts(formula: object, output: Variable) -> list[str]:
@@ -156,31 +158,29 @@ def formula_texts(formula: object, output: Variable) -> list[str]:
     return [texts[place] for place in range(len(output.states))]
 
 
-def read_formula(text: str, y: int, scope: Scope, latents: Sequence[Latent], reader: Reader) -> Term:
-    """The formula for one state, as a term over the weights of events."""
-    weights: dict[Syntax, Term] = {}
-    by_place = dict(enumerate(latents))
-
-    def weigh(event: Syntax) -> Term:
-        if event not in weights:
-            weights[event] = event_weight(event, by_place)
-        return weights[event]
-
-    if "y" in scope and any(part.kind == "name" and part.text == "y" for part in walk(parse(text))):
+def read_formulas(
+    trees: Sequence[Syntax], ys: Sequence[int], scope: Scope, latents: Sequence[Latent], reader: Reader
+) -> tuple[Term, ...]:
+    """The formula for each of the values `ys`, as a term over the weights of events."""
+    if "y" in scope and any(named("y") in walk(tree) for tree in trees):
         raise InputError('"y" would mean both the state of the output and something of yours. Rename yours.')
-    tree = ground(parse(text), {**scope, "y": literal(y)}, free=True)
-    return replace(reader, weigh=weigh).build(tree)
+    names = {place: variable.name for place, variable in enumerate(latents)}
+    reader = replace(reader, weigh=cache(partial(event_weight, values=values_of(latents), names=names)))
+    grounded = (
+        ground(tree, {**scope, "y": literal(y)}, free=True) for tree, y in zip(trees, ys, strict=True)
+    )
+    return tuple(map(reader.build, grounded))
 
 
-def event_weight(event: Syntax, latents: Mapping[int, Latent]) -> Term:
+def event_weight(event: Syntax, values: Mapping[int, Sequence[int]], names: Mapping[int, str] = {}) -> Term:
     """The meaning of P(event). An event that is certain weighs 1, since rows are normalised."""
     places = latents_in(event)
     if len(places) > 1:
-        names = listed(latents[place].name for place in places)
+        involved = listed(names.get(place, "ζ") for place in places)
         raise InputError(
-            f"P(…) takes an event on one ζ, and this one involves {names}. Split it into a product."
+            f"P(…) takes an event on one ζ, and this one involves {involved}. Split it into a product."
         )
-    function = compile_function(event, {place: latents[place].values for place in places}, places)
+    function = compile_function(event, values, places)
     if None in function.values():
         raise InputError("an event divides by 0.")
     if not function.root.children:

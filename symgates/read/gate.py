@@ -93,11 +93,12 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
         values = cause.values or tuple(range(len(rows[0])))
         latents.append(Latent(cause.name, rows, values, cause.parent, cause.when, cause.values is not None))
     widest = range(max(len(it.values) for it in latents)) if latents else range(1)
-    function = formula = None
+    combination = function = formula = None
+    trees: tuple[Syntax, ...] = ()
     if "combine" in keys:
         with at("combine"):
-            function = definition.read_function(keys["combine"], scope, latents)
-            definition.refuse_quantities(keys["combine"], scope, latents, layout.parents, function)
+            combination, function = definition.read_function(keys["combine"], scope, latents, layout)
+            definition.refuse_quantities(combination.tree, scope, latents, layout.parents, function)
             default = definition.default_states(function, keys.get("formula"))
         output = definition.read_output(keys, default)
         with at("combine"):
@@ -115,13 +116,15 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
         own = parameters_of(*(weight for it in latents for row in it.rows for weight in row))
         reader = replace(reader, known=own) if function else reader  # alone, a formula may bring parameters
         with at("formula"):
-            texts = zip(definition.formula_texts(keys["formula"], output), y_values, strict=True)
-            formula = tuple(definition.read_formula(text, y, scope, latents, reader) for text, y in texts)
+            trees = tuple(map(parse, definition.formula_texts(keys["formula"], output)))
+            formula = definition.read_formulas(trees, y_values, scope, latents, reader)
     if output.name in {parent.name for parent in layout.parents}:
         raise InputError(f'output: a parent is named "{output.name}" too. Give the output its own name.')
     name = label(keys.get("name", "gate"))
     model = Model(name, reader.algebra, tuple(layout.parents), output, tuple(latents), function, formula)
-    model = replace(model, keys=keys, scope=scope, y_values=y_values)
+    model = replace(
+        model, keys=keys, scope=scope, y_values=y_values, combination=combination, formula_trees=trees
+    )
     with at("threshold"):
         return (
             replace(model, threshold=_threshold(keys["threshold"], model)) if "threshold" in keys else model

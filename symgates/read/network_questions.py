@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from symgates.algebra.terms import ONE, ZERO, Rational
-from symgates.automaton.compile import MIRRORED, compile_function
+from symgates.automaton.compile import compile_function
 from symgates.errors import AmbiguityError, InputError, at, brief, listed
 from symgates.model.gate import Latent, Model
 from symgates.model.labelled import labelled, one_row
 from symgates.model.network import Net, Node, Question
 from symgates.model.variables import Variable, label
 from symgates.model.words import span_of
-from symgates.notation.grounding import ground, latent
+from symgates.notation.grounding import MIRRORED, ground, latent
 from symgates.notation.syntax import Syntax, literal, node, parse
 
 Observation = tuple[Variable, int]

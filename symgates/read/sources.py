@@ -106,7 +106,7 @@ def plain_values(value: Any) -> Any:
     if isinstance(value, str | bool | int | float) or value is None:
         return value
     if "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic):
-        from symgates.algebra.symbolic import notation_of
+        from symgates.notation.from_sympy import notation_of
 
         return (
             bool(value) if value.is_Boolean and value.is_Atom and not value.is_Symbol else notation_of(value)

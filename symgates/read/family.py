@@ -1,0 +1,46 @@
+"""A gate at every size that its file allows."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from symgates.errors import InputError, LimitError, quietly
+from symgates.model.gate import Model
+from symgates.read.definition import written_out
+from symgates.read.gate import read_gate
+from symgates.read.sources import with_options
+
+Size = int | dict[str, int]  # n, or the size of each group
+
+_MOST_GROUP_SIZES = 40
+
+
+@dataclass(frozen=True)
+class Family:
+    keys: Mapping[str, Any]
+
+    def without_formula(self) -> "Family":
+        return Family({key: value for key, value in self.keys.items() if key != "formula"})
+
+    def at(self, size: Size | None) -> Model:
+        with quietly():
+            return read_gate(with_options(self.keys, size))
+
+    def up_to(self, largest: int) -> Iterator[tuple[Size, Model]]:
+        """Smallest first. f is written out for each, so that a trial does not rest on the automaton."""
+        groups = list(self.keys.get("group", {}))
+        sizes: list[Any] = [None] if "parent" in self.keys else list(range(1, largest + 1))
+        if groups:
+            counts = itertools.product(range(5 if groups[1:] else largest + 1), repeat=len(groups[:4]))
+            sizes = [
+                dict(zip(groups, each, strict=False)) for each in sorted(counts, key=sum)[:_MOST_GROUP_SIZES]
+            ]
+        for size in sizes:
+            try:
+                model = self.at(size)
+            except LimitError:
+                return
+            except InputError:
+                continue  # such as a setting for a parent that this size lacks
+            yield size or len(model.parents), replace(model, function=written_out(model))

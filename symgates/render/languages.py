@@ -1,0 +1,173 @@
+"""The languages in which a derivation or a proof is written: a spelling for the printer, and words around it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from symgates.algebra.printer import Infix, Printer, Spelling, text_spelling
+from symgates.algebra.relations import Relation
+from symgates.algebra.terms import PRODUCT, TNORM, Term, make, number, parameter
+from symgates.model.gate import Model
+from symgates.notation.syntax import Syntax
+from symgates.notation.writing import write
+from symgates.read.definition import formula_texts
+from symgates.render import notebook
+from symgates.render.latex import latex_spelling, latex_text
+from symgates.render.latex_tables import event, math_state, weight_of
+from symgates.render.mathematics import Mathematics, big, big_product, bracketed, indexed, relation
+from symgates.render.plain import one_line
+from symgates.render.templates import fill
+
+_I = parameter("i")
+
+
+class Text:
+    """Plain text, which reads back."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def spelling(self) -> Spelling:
+        return text_spelling(self.model.calculus)
+
+    def term(self, term: Term) -> str:
+        return Printer(self.spelling()).deep(term)
+
+    def unsimplified(self, term: Term) -> str:
+        """Without powers, which would hide the factors of a step."""
+        spelling = self.spelling()
+        forms = (spelling.product, spelling.tnorm)
+        product, tnorm = (replace(form, power=None) if isinstance(form, Infix) else form for form in forms)
+        return Printer(replace(spelling, product=product, tnorm=tnorm))[term]
+
+    def relation(self, relation: Relation) -> str:
+        return Printer(self.spelling()).relation(relation)
+
+    def symbol(self, name: str) -> str:
+        return self.term(parameter(name))
+
+    def times(self) -> str:
+        """The sign of ⊗."""
+        return self.unsimplified(
+            make(PRODUCT if self.model.calculus.multiplies else TNORM, (make("nothing"),) * 2)
+        )
+
+    def row(self, terms: Iterable[Term]) -> str:
+        return ", ".join(map(self.term, terms))
+
+    def expression(self, tree: Syntax) -> str:
+        """One over numbers, as `combine` is."""
+        return write(tree)
+
+    def formula(self, tree: Syntax, text: str) -> str:
+        """One over weights, whose `text` is at hand."""
+        return " ".join(text.split())
+
+    def with_operators(self, term: Term) -> str:
+        return self.term(term)
+
+    def words(self, words: str) -> str:
+        """Words or a user's name, outside mathematics."""
+        return one_line(words)
+
+    def inline(self, mathematics: str) -> str:
+        """Mathematics among words."""
+        return mathematics
+
+    def state(self, state: str) -> str:
+        return one_line(state)
+
+    def weight(self, y: int | None, given: Sequence[int] = ()) -> str:
+        """The left side of an entry: for the state at place `y` or any, and at the states `given` or any."""
+        model = self.model
+        pairs = zip(model.parents, given, strict=False)
+        tests = ", ".join(f"{parent.name}={parent.states[place]}" for parent, place in pairs) or "x"
+        state = "y" if y is None else model.output.states[y]
+        return one_line(f"{model.calculus.symbol}({model.output.name}={state} | {tests})")
+
+    def over(self, operator: str, weight: Term, owner: str, state: str) -> Term:
+        """A big operator over the parents that are in one state."""
+        test = make("words", (), f"over {owner}_i = {self.state(state)}")
+        return make("call", (make("generator", (weight, test)),), "prod" if operator == "tnorm" else operator)
+
+    def definition(self, y: int) -> str:
+        """What the entries for the state at place `y` are by definition."""
+        model = self.model
+        if model.function is None:
+            return self.formula(model.formula_trees[y], formula_texts(model.keys["formula"], model.output)[y])
+        raised = ", raised to 1 at the threshold" * bool(model.threshold)
+        return self._total(model.y_values[y]) + (raised and self._text(raised))
+
+    def _total(self, value: int) -> str:
+        combine = " ".join(self.model.keys["combine"].split())
+        return f"{self.model.calculus.plus} of the weights of the ζ at which {combine} is {value}"
+
+    def _text(self, words: str) -> str:
+        """Words among mathematics."""
+        return words
+
+
+class Latex(Text):
+    """LaTeX's math mode."""
+
+    def spelling(self) -> Spelling:
+        return latex_spelling(self.model.calculus, self.model.latex, breakable=True)
+
+    def expression(self, tree: Syntax) -> str:
+        return self.term(Mathematics(tree, self.model, of_weights=False).term)
+
+    def formula(self, tree: Syntax, text: str) -> str:
+        return self.term(Mathematics(tree, self.model, of_weights=True).term)
+
+    def with_operators(self, term: Term) -> str:
+        return self.term(bracketed(term))
+
+    def words(self, words: str) -> str:
+        return latex_text(words)
+
+    def inline(self, mathematics: str) -> str:
+        return f"${mathematics}$"
+
+    def state(self, state: str) -> str:
+        return math_state(state, self._text)
+
+    def weight(self, y: int | None, given: Sequence[int] = ()) -> str:
+        model = self.model
+        if y is None:
+            return self.term(make("weight", (parameter("y"), parameter("x")), model.calculus.symbol))
+        tests = [
+            event(parent, place, self._text) for parent, place in zip(model.parents, given, strict=False)
+        ]
+        return weight_of(model, y, ", ".join(tests) if 0 < len(tests) <= 4 else "x", self._text)
+
+    def over(self, operator: str, weight: Term, owner: str, state: str) -> Term:
+        test = relation(indexed(parameter(owner), _I), "==", make("words", (), self.state(state)))
+        return big(operator, weight, [make("such that", (_I, test))])
+
+    def _total(self, value: int) -> str:
+        calculus, zeta = self.model.calculus, parameter("ζ")
+        weight = make("weight", (indexed(zeta, _I), parameter("x")), calculus.symbol)
+        test = make("such that", (zeta, relation(make("words", (), r"f(\zeta)"), "==", number(value))))
+        return self.term(big(calculus.plus, big(big_product(self.model), weight, [_I]), [test]))
+
+    def _text(self, words: str) -> str:
+        return rf"\text{{{latex_text(words)}}}"
+
+
+class Notebook(Latex):
+    """The part of LaTeX that MathJax and KaTeX both know. All of it is in math mode."""
+
+    def spelling(self) -> Spelling:
+        spelling = notebook.notebook_spelling(self.model)
+        return replace(spelling, comparisons={**spelling.comparisons, "tnorm": r"\mathop{\Large\ast}"})
+
+    def words(self, words: str) -> str:
+        return notebook.math_text(words)
+
+    _text = words
+
+    def inline(self, mathematics: str) -> str:
+        return mathematics
+
+    def lines(self, lines: Sequence[str], assumptions: Iterable[Relation]) -> str:
+        lines = [*lines, *notebook.worded("assuming", list(map(self.relation, assumptions)))]
+        return fill("entry/notebook.tex.j2", lines=[rf"\displaystyle {line}" for line in lines])
