@@ -116,6 +116,7 @@ class Spelling:
     minimum: Call = field(default=Call("min("))
     group: str = "({})"
     kept: str = "new({})"
+    numbered: str = "{}{}"  # the name of a subexpression, from its letter and its number
     short_minus: str = " - "  # between two single symbols, as in 1 - q
     fraction: str | None = None  # a form that sets numerator and denominator apart without brackets
     conditional: str = "{then} if {test} else {otherwise}"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from symgates.algebra.terms import MAX, MIN, PRODUCT, TNORM, Term, make, subterms
 
-_WRITTEN_OUT = 400  # the size up to which a term is never abbreviated
+WRITTEN_OUT = 400  # the size up to which a term is never abbreviated
 _WORTH_A_NAME = 16
 _DEEPEST = 20
 _LONG_TAIL = 16  # the least number of operands in a shared tail that is set apart
@@ -22,14 +22,14 @@ class Shared(NamedTuple):
 
 def share(terms: Sequence[Term], taken: Iterable[str] = ()) -> Shared:
     """Name what repeats within the large `terms`, avoiding the names in `taken`."""
-    large = list(dict.fromkeys([term for term in terms if term.size > _WRITTEN_OUT]))
+    large = list(dict.fromkeys([term for term in terms if term.size > WRITTEN_OUT]))
     if not large:
         return Shared(terms, {})
     chained = _chained(large)
     roots = [chained[term] for term in large]
     inner = list(subterms(roots))
     uses = Counter(arg for term in inner for arg in term.args)
-    stem = _free_stem(taken)
+    stem = free_stem(taken)
     names: dict[Term, str] = {}
     depth: dict[Term, int] = {}
     size: dict[Term, int] = {}
@@ -39,7 +39,7 @@ def share(terms: Sequence[Term], taken: Iterable[str] = ()) -> Shared:
         if uses[term] and (depth[term] > _DEEPEST or (uses[term] > 1 and size[term] >= _WORTH_A_NAME)):
             names[term] = f"{stem}{len(names) + 1}"
             depth[term], size[term] = 1, _WORTH_A_NAME // 2
-    return Shared([chained[term] if term.size > _WRITTEN_OUT else term for term in terms], names)
+    return Shared([chained[term] if term.size > WRITTEN_OUT else term for term in terms], names)
 
 
 def _chained(roots: list[Term]) -> dict[Term, Term]:
@@ -68,7 +68,7 @@ def _chained(roots: list[Term]) -> dict[Term, Term]:
     return memo
 
 
-def _free_stem(taken: Iterable[str]) -> str:
+def free_stem(taken: Iterable[str]) -> str:
     stems = {re.sub(r"\d+$", "", name) for name in taken}
     return next(
         stem for length in range(1, 99) for letter in "stuvw" if (stem := letter * length) not in stems

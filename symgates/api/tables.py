@@ -26,7 +26,7 @@ class Table(Result):
     columns: Sequence[Column]
     formats = ("text", "latex", "markdown", "csv", "json")
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: Any) -> Iterator[str]:
         """LaTeX takes the options `layout`, `caption`, `label` and `standalone`."""
         options = latex_options(format, options, ("layout", "caption", "label", "standalone"))
         if format == "latex":

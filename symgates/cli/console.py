@@ -3,6 +3,7 @@
 import codecs
 import os
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from symgates.algebra.names import greek_word
@@ -29,7 +30,7 @@ codecs.register_error(FALLBACK, _spell_out)
 def emit(result: "Result", format: str | None, output: str | None, **options: Any) -> None:
     """A result in the format asked for, or else in the one that the file's extension names."""
     format = format or (result.format_of(output) if output else result.default_format())
-    write(result.render(format, **options), output, is_data=format != "text")
+    write(result.pieces(format, **options), output, is_data=format != "text")
 
 
 def conclude(result: Any, format: str | None, output: str | None, **options: Any) -> None:
@@ -38,18 +39,21 @@ def conclude(result: Any, format: str | None, output: str | None, **options: Any
     sys.exit(result.exit_status)
 
 
-def write(text: str, output: str | None, is_data: bool = True) -> None:
+def write(text: str | Iterable[str], output: str | None, is_data: bool = True) -> None:
     """Data that goes into a pipe or a file is UTF-8, whatever the console's encoding."""
     if output is not None:
         from symgates.render.output import write_file
 
         write_file(output, text)
         return
+    pieces = [text] if isinstance(text, str) else text
     try:
-        if is_data and not sys.stdout.isatty():
-            sys.stdout.buffer.write(text.encode("utf-8", "replace"))
-        else:
-            sys.stdout.write(text)
+        is_binary = is_data and not sys.stdout.isatty()
+        for piece in pieces:
+            if is_binary:
+                sys.stdout.buffer.write(piece.encode("utf-8", "replace"))
+            else:
+                sys.stdout.write(piece)
         sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush it again

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgates.algebra.terms import LOCAL, Term, subterms
-from symgates.derive.operations import ASSOCIATIVE, Operations
+from symgates.derive.operations import ASSOCIATIVE, FLATTEN, Operations
 from symgates.derive.thresholds import require_settled
 from symgates.model.gate import Model
 from symgates.progress import tracked
@@ -21,17 +21,19 @@ class Column(NamedTuple):
 
     def terms(self) -> list[Term]:
         """The entry of each row, for a column that `derive_table` returned."""
-        return list(map(list(self.values).__getitem__, self.places.tolist()))
+        return list(map(self.values.__getitem__, self.places.tolist()))
 
 
 def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any]) -> list[Column]:
     """The plans at the parents' states `x`, which are integers or arrays that broadcast."""
     operations = Operations(model)
     columns: dict[Term, Column] = {}
-    for node, args in tracked(schedule(plans), "deriving"):
+    steps = schedule(plans)
+    is_flattened = any(node.op == FLATTEN for node, _ in steps)
+    for node, args in tracked(steps, "deriving"):
         if node.op == LOCAL:
             columns[node] = _local(model, node, x)
-            operations.local_weights.update(columns[node].values)
+            operations.local_weights.update(model.weights(node.value) if is_flattened else ())
         elif not args:
             columns[node] = Column([node])
         else:

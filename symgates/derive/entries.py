@@ -8,6 +8,7 @@ import numpy as np
 from symgates import limits
 from symgates.algebra.terms import Term
 from symgates.derive.columns import Column, evaluate
+from symgates.derive.independent import MANY_ROWS, derive_in_bulk
 from symgates.derive.plans import plan_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.errors import LimitError
@@ -22,13 +23,13 @@ def derive_entry(model: Model, given: Sequence[int], y: int) -> Term:
 
 def derive_row(model: Model, given: Sequence[int], states: Sequence[int] | None = None) -> list[Term]:
     """The entries of one row, for the places `states` of Y's states or for all of them."""
-    return [column.values[0] for column in _derive(model, given, states)]
+    return [values[int(place)] for values, place in _derive(model, given, 1, states)]
 
 
 def derive_rows(model: Model, rows: Sequence[States]) -> dict[States, Sequence[Term]]:
     """The entries of just these rows, however many more the gate has."""
     distinct = list(dict.fromkeys(rows))
-    columns = _derive(model, list(np.array(distinct, dtype=np.intp).T))
+    columns = _derive(model, list(np.array(distinct, dtype=np.intp).T), len(distinct))
     entries = [Column(values, np.broadcast_to(places, len(distinct))).terms() for values, places in columns]
     return dict(zip(distinct, zip(*entries, strict=True), strict=True))
 
@@ -44,11 +45,15 @@ def derive_table(model: Model, plans: Sequence[Term] | None = None) -> list[Colu
     shape = [len(parent.states) for parent in model.parents if len(parent.states) > 1]
     axes = iter(np.indices(shape, sparse=True))
     x = [next(axes) if len(parent.states) > 1 else 0 for parent in model.parents]
-    columns = evaluate(model, plans, x) if plans else _derive(model, x)
+    columns = evaluate(model, plans, x) if plans else _derive(model, x, model.row_count)
     return [Column(values, np.broadcast_to(places, shape).ravel()) for values, places in columns]
 
 
-def _derive(model: Model, x: Sequence[Any], states: Sequence[int] | None = None) -> list[Column]:
-    plans = [plan_of(model, y) for y in (range(len(model.output.states)) if states is None else states)]
-    symmetry = symmetry_of(model)
+def _derive(model: Model, x: Sequence[Any], count: int, states: Sequence[int] | None = None) -> list[Column]:
+    """`count` is the number of rows in `x`."""
+    states = range(model.output.size) if states is None else states
+    if columns := derive_in_bulk(model, states, x, count):
+        return columns
+    plans = [plan_of(model, y) for y in states]
+    symmetry = symmetry_of(model) if count >= MANY_ROWS else None
     return symmetry.evaluate(plans, x) if symmetry else evaluate(model, plans, x)

@@ -32,6 +32,7 @@ MINUS = "minus"  # of an event and one within it
 MIX = "mix"  # ⊕ of args[0] ⊗ args[1], args[2] ⊗ args[3], …
 SHORTER = "shorter"  # of forms that are equal
 PARITY = "parity"  # (1 - args[0])/2, or (1 + args[0])/2 if `value`
+FOLD = "fold"  # the weight of the event `value`, which an outline leaves to the fold
 FLATTEN = "flatten"  # to a max of products, where that is short
 
 ASSOCIATIVE = (PLUS, TIMES, PRODUCT, TNORM, MAX, MIN)

@@ -7,7 +7,7 @@ from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, make, number
 from symgates.automaton.diagram import Node
 from symgates.automaton.function import Function
 from symgates.derive.events import Events
-from symgates.derive.operations import FLATTEN, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES
+from symgates.derive.operations import FLATTEN, FOLD, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES
 from symgates.derive.thresholds import thresholded
 from symgates.model.gate import Event, Model
 from symgates.recursion import remembered
@@ -25,6 +25,20 @@ def plan_of(model: Model, y: int) -> Term:
 def plan_for(function: Function, value: int, calculus: Calculus) -> Term:
     with function.diagrams.lock:
         return (_MaxPlanner if calculus.overlaps else _SumPlanner)(function).entry(value)
+
+
+def outline_of(model: Model, y: int, shortcuts: bool) -> Term:
+    """A plan that stops at the events which only the fold can weigh. `shortcuts` are differences and parities."""
+    function = model.function
+    assert function is not None
+
+    def outline() -> Term:
+        with function.diagrams.lock:
+            if model.calculus.overlaps:
+                return _MaxOutliner(function).entry(y)
+            return (_SumOutliner if shortcuts else _PlainOutliner)(function).entry(y)
+
+    return model.remember(("outline", y, shortcuts), outline)
 
 
 def _minus(a: Term, b: Term) -> Term:
@@ -147,3 +161,20 @@ class _SumPlanner(_Planner):
             if tail is not self.events.always:
                 return self._is_read_once(head) and self._is_read_once(tail)
         return False
+
+
+class _MaxOutliner(_MaxPlanner):
+    def indivisible(self, event: Node, outermost: bool) -> Term:
+        return make(FOLD, (), event)
+
+
+class _SumOutliner(_SumPlanner):
+    def _split(self, event: Node) -> Term:
+        return make(FOLD, (), event)
+
+
+class _PlainOutliner(_SumOutliner):
+    entry = _Planner.entry
+
+    def indivisible(self, event: Node, outermost: bool) -> Term:
+        return self._split(event)

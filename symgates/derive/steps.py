@@ -20,15 +20,12 @@ from symgates.algebra.terms import (
     make,
     number,
     operands,
-    replaced,
 )
 from symgates.automaton.diagram import Node
 from symgates.automaton.function import Function
 from symgates.derive.columns import evaluate, schedule
-from symgates.derive.entries import derive_entry
 from symgates.derive.operations import FLATTEN, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES, Operations
 from symgates.derive.plans import plan_of
-from symgates.derive.symmetry import symmetry_of
 from symgates.derive.thresholds import reached
 from symgates.errors import LimitError
 from symgates.model.gate import Model
@@ -47,15 +44,6 @@ class Step(NamedTuple):
 
 
 def derive_steps(model: Model, given: Sequence[int], y: int) -> list[Step]:
-    symmetry = symmetry_of(model)
-    if symmetry is None:
-        return _steps(model, given, y)
-    representative, renaming = symmetry.representative(plan_of(model, y), given)
-    steps = [Step(replaced(term, renaming), law) for term, law in _steps(model, representative, y)]
-    return [*steps[:-1], Step(derive_entry(model, given, y), steps[-1].law)]
-
-
-def _steps(model: Model, given: Sequence[int], y: int) -> list[Step]:
     entry = evaluate(model, [plan_of(model, y)], given)[0].values[0]
     if model.threshold:
         if evaluate(model, [reached(model, y)], given)[0].values[0] is ONE:

@@ -1,165 +1,150 @@
 """Interchangeable parents. Rows that differ only in which of them take which states have one entry, renamed.
 
-A table of 2ⁿ rows then needs about n derivations. The representative of a row has the parents that bring no
-parameter first and the others in their order, so renaming keeps the natural order of every entry.
+A table of 2ⁿ rows then needs about n derivations, however hard its entries are to simplify.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import Any, overload
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from symgates.algebra.names import family_of
+from symgates.algebra.graph import Graph, Nodes, Template
+from symgates.algebra.sharing import share
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import LOCAL, Term, fold, parameter, parameters_of, replaced, subterms
-from symgates.automaton.function import Function
+from symgates.algebra.terms import LOCAL, PARAMETER, Term, fold, subterms
+from symgates.automaton.fold import commute
 from symgates.derive.columns import Column, evaluate
 from symgates.model.gate import Model
 
-_MOST_PARENTS = 24  # past this there is no table, and one entry gains nothing
+_MOST_PARENTS = 24  # past this there is no table, and a few rows gain nothing
 
 
 class Symmetry:
     """`classes` are runs of interchangeable parents, and `own[k]` the parameters that parent k alone has."""
 
     def __init__(self, model: Model, classes: list[range], own: dict[int, list[Term]]) -> None:
-        self.model, self.classes, self.own = model, classes, own
-        self.seat = {it: (parent, k) for parent, names in own.items() for k, it in enumerate(names)}
+        self._model, self._classes, self._own = model, classes, own
+        self._seats = {term: (parent, place) for parent in own for place, term in enumerate(own[parent])}
         self._masks: dict[Term, int] = {}
 
-    def parents_in(self, term: Term) -> list[int]:
-        """Those whose own parameters stand in `term`."""
-        mask = self._mask(term)
-        return [parent for parent in self.own if mask >> parent & 1]
+    def evaluate(self, plans: Sequence[Term], x: Sequence[Any]) -> list[Column]:
+        """As `columns.evaluate`, from one representative of each kind of row."""
+        shape = np.broadcast_shapes(*map(np.shape, x))
+        rows = np.stack([np.broadcast_to(states, shape).astype(np.int16).ravel() for states in x], axis=1)
+        widths = [parent.size for parent in self._model.parents]
+        groups: dict[tuple[tuple[bool, ...], ...], list[Term]] = {}
+        for plan in plans:
+            groups.setdefault(self._speaking(plan), []).append(plan)
+        graph, columns = Graph(), {}
+        for speaking, group in groups.items():
+            order = self._order(rows, speaking)
+            codes = np.ravel_multi_index(tuple(np.take_along_axis(rows, order, axis=1).T), widths)
+            distinct, kinds = np.unique(codes, return_inverse=True)
+            derived = evaluate(self._model, group, np.unravel_index(distinct, widths))
+            for plan, (terms, places) in zip(group, derived, strict=True):
+                chosen = np.broadcast_to(places, len(distinct))[kinds]
+                nodes = self._renamed(graph, [terms[place] for place in range(len(terms))], chosen, order)
+                columns[plan] = Column(graph, nodes.reshape(shape))
+        return [columns[plan] for plan in plans]
+
+    def _renamed(self, graph: Graph, terms: list[Term], chosen: Nodes, order: Nodes) -> Nodes:
+        """For each row, the term that it has `chosen`, with the parents of `order` in the places of its own."""
+        templates, names = share(terms)
+        leaves = {parent: graph.nodes(own) for parent, own in self._own.items()}
+        made: dict[Term, dict[int, int]] = {}
+
+        def instances(term: Term, order: Nodes) -> Nodes:
+            """A set of parents fixes an instance, since those that bring parameters keep their order."""
+            own = [parent for parent in self._own if self._mask(term) >> parent & 1]
+            masks, firsts, places = np.unique(
+                (1 << order[:, own]).sum(axis=1), return_index=True, return_inverse=True
+            )
+            known = made.setdefault(term, {})
+            if fresh := [place for place, mask in enumerate(masks.tolist()) if mask not in known]:
+                parts = [term, *(arg for part in subterms(term.args, names) for arg in (part, *part.args))]
+                gaps = [part for part in dict.fromkeys([*parts, *term.args]) if part in self._seats]
+                named = [part for part in dict.fromkeys([*parts[1:], *term.args]) if part in names]
+                targets = order[firsts[fresh]]
+                args = [leaf(*self._seats[gap], targets) for gap in gaps]
+                args += [~instances(part, targets) for part in named]
+                nodes = graph.filled(
+                    Template(term, (*gaps, *named)), np.array(args, np.intp).reshape(-1, len(fresh))
+                )
+                known.update(zip(masks[fresh].tolist(), nodes.tolist(), strict=True))
+            return np.array([known[mask] for mask in masks.tolist()])[places]
+
+        def leaf(parent: int, place: int, order: Nodes) -> Nodes:
+            members = next(members for members in self._classes if parent in members)
+            return np.array([leaves[member][place] for member in members])[order[:, parent] - members.start]
+
+        nodes, by_template = np.empty(len(chosen), np.intp), np.argsort(chosen)
+        ends = np.searchsorted(chosen[by_template], np.arange(1, len(templates)))
+        for template, rows in zip(templates, np.split(by_template, ends), strict=True):
+            nodes[rows] = instances(template, order[rows])
+        return nodes
 
     def _mask(self, term: Term) -> int:
+        """The bits of the parents whose own parameters stand in `term`."""
+
         def visit(term: Term, inner: list[int]) -> int:
-            mask = 1 << self.seat[term][0] if term in self.seat else 0
+            mask = 1 << self._seats[term][0] if term in self._seats else 0
             for bits in inner:
                 mask |= bits
             return mask
 
         return fold(term, visit, self._masks)
 
-    def renaming(self, sources: Sequence[int], targets: Sequence[int]) -> dict[Term, Term]:
-        pairs = zip(sources, targets, strict=True)
-        return {old: new for a, b in pairs for old, new in zip(self.own[a], self.own[b], strict=True)}
-
-    def representative(self, plan: Term, given: Sequence[int]) -> tuple[list[int], dict[Term, Term]]:
-        """The row that is derived in place of `given`, and the renaming that leads back."""
-        (order,) = self._order(np.array([given]), self._speaking(plan)).tolist()
-        return [given[parent] for parent in order], self.renaming(
-            list(self.own), [order[it] for it in self.own]
-        )
-
-    def evaluate(self, plans: Sequence[Term], x: Sequence[Any]) -> list[Column]:
-        """As `columns.evaluate`, from the representatives alone."""
-        shape = np.broadcast_shapes(*map(np.shape, x))
-        rows = np.stack([np.broadcast_to(it, shape).astype(np.int16).ravel() for it in x], axis=1)
-        widths = [len(parent.states) for parent in self.model.parents]
-        groups: dict[tuple[tuple[bool, ...], ...], list[Term]] = {}
-        for plan in plans:
-            groups.setdefault(self._speaking(plan), []).append(plan)
-        columns = {}
-        for speaking, group in groups.items():
-            order = self._order(rows, speaking)
-            codes = np.ravel_multi_index(tuple(np.take_along_axis(rows, order, axis=1).T), widths)
-            distinct, kinds = np.unique(codes, return_inverse=True)
-            derived = evaluate(self.model, group, np.unravel_index(distinct, widths))
-            for plan, (templates, places) in zip(group, derived, strict=True):
-                chosen = np.broadcast_to(places, len(distinct))[kinds]
-                used = np.array([self._mask(it) for it in templates])[chosen]
-                targets = sum((used >> k & 1) << order[:, k] for k in self.own)
-                pairs, inverse = np.unique(chosen << _MOST_PARENTS | targets, return_inverse=True)
-                columns[plan] = Column(Renamed(self, templates, pairs), inverse.reshape(shape))
-        return [columns[plan] for plan in plans]
-
     def _speaking(self, plan: Term) -> tuple[tuple[bool, ...], ...]:
         """For each class, the states in which a parent brings parameters of its own into the plan."""
-        events = [it.value for it in subterms([plan]) if it.op == LOCAL]
+        events = [node.value for node in subterms([plan]) if node.op == LOCAL]
         found = []
-        for members in self.classes:
+        for members in self._classes:
             shapes = {event._replace(latent=members[0]) for event in events if event.latent in members}
-            rows = range(len(self.model.latents[members[0]].rows))
-            found.append(tuple(any(self._mask(self.model.weight(it, row)) for it in shapes) for row in rows))
+            rows = range(len(self._model.latents[members[0]].rows))
+            found.append(
+                tuple(any(self._mask(self._model.weight(event, row)) for event in shapes) for row in rows)
+            )
         return tuple(found)
 
-    def _order(self, rows: Any, speaking: Sequence[Sequence[bool]]) -> Any:
-        """For each row, the parent that comes to stand at each place of its representative."""
-        order = np.tile(np.arange(rows.shape[1], dtype=np.int32), (len(rows), 1))
-        for members, flags in zip(self.classes, speaking, strict=True):
+    def _order(self, rows: Any, speaking: Sequence[Sequence[bool]]) -> Nodes:
+        """For each row, the parent that comes to each place of its representative. Silent ones go first."""
+        order = np.tile(np.arange(rows.shape[1]), (len(rows), 1))
+        for members, flags in zip(self._classes, speaking, strict=True):
             ranks = np.where(flags, len(flags), np.arange(len(flags))).astype(np.int16)
             part = slice(members.start, members.stop)
             order[:, part] = members.start + np.argsort(ranks[rows[:, part]], axis=1, kind="stable")
         return order
 
 
-class Renamed(Sequence[Term]):
-    """Terms that are built only when asked for: each is a template, with other parents in place of its own."""
-
-    def __init__(self, symmetry: Symmetry, templates: Sequence[Term], pairs: Any) -> None:
-        self.symmetry, self.templates = symmetry, templates
-        self._kinds, self._targets = np.divmod(pairs, 1 << _MOST_PARENTS)
-
-    def __len__(self) -> int:
-        return len(self._kinds)
-
-    @overload
-    def __getitem__(self, place: int) -> Term: ...
-    @overload
-    def __getitem__(self, place: slice) -> Sequence[Term]: ...
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place, slice):
-            return [self[k] for k in range(len(self))[place]]
-        template, mask, symmetry = (
-            self.templates[self._kinds[place]],
-            int(self._targets[place]),
-            self.symmetry,
-        )
-        targets = [parent for parent in symmetry.own if mask >> parent & 1]
-        return replaced(template, symmetry.renaming(symmetry.parents_in(template), targets))
-
-    def targets(self) -> Iterator[Any]:
-        """For each template, a bit mask of parents for each of its terms, in their order."""
-        ends = np.searchsorted(self._kinds, np.arange(1, len(self.templates)))
-        return iter(np.split(self._targets, ends))
-
-
-def templates_of(column: Column) -> Sequence[Term]:
-    """Terms that have every shape among the column's entries."""
-    return column.values.templates if isinstance(column.values, Renamed) else column.values
-
-
-@lru_cache(maxsize=4)
 def symmetry_of(model: Model) -> Symmetry | None:
     """None unless swapping some neighbours, with their parameters, leaves the whole gate as it is."""
     function, size = model.function, len(model.parents)
-    if function is None or size > _MOST_PARENTS or model.row_count >= 2**62 or model.latex:
+    if function is None or size > _MOST_PARENTS or model.row_count >= 2**62:
         return None
-    if [it.parent for it in model.latents[:size]] != list(range(size)):
+    if [latent.parent for latent in model.latents[:size]] != list(range(size)):
         return None
-    tables = [parameters_of(*(weight for row in it.rows for weight in row)) for it in model.latents]
-    owners = Counter(name for names in tables for name in names)
-    numbers = [re.sub(r".*?(\d*)$", r"\1", parent.name, count=1, flags=re.DOTALL) for parent in model.parents]
-    own = [
-        [parameter(name) for name in names if owners[name] == 1 and family_of(name, number) != name]
-        for names, number in zip(tables, numbers, strict=False)
+    tables = [
+        [term for term in subterms(weight for row in latent.rows for weight in row) if term.op == PARAMETER]
+        for latent in model.latents
     ]
+    owners = Counter(term for table in tables for term in table)
+    own = [[term for term in table if owners[term] == 1] for table in tables]
     plain = Algebra(model.calculus)
+    assumed = {relation.map(plain.rebuild) for relation in model.algebra.assumptions}
+    pairs = {(first.latent, second.latent): (first, second) for first, second in pairwise(function.layers)}
 
     def is_swappable(k: int) -> bool:
-        first, second = model.latents[k : k + 2]
-        families = [[family_of(it.value, numbers[j]) for it in own[j]] for j in (k, k + 1)]
-        if families[0] != families[1] or (own[k] and int(numbers[k]) >= int(numbers[k + 1])):
+        if len(own[k]) != len(own[k + 1]) or (k, k + 1) not in pairs:
             return False
         swap = dict(zip(own[k] + own[k + 1], own[k + 1] + own[k], strict=True))
-        rows = tuple(tuple(plain.rebuild(weight, swap) for weight in row) for row in first.rows)
-        assumed = {it.map(plain.rebuild) for it in model.algebra.assumptions}
-        swapped = {it.map(lambda side: plain.rebuild(side, swap)) for it in assumed}
-        return rows == second.rows and swapped == assumed and _is_symmetric(function, k, k + 1)
+        first, second = (
+            [[plain.rebuild(weight, change) for weight in row] for row in model.latents[place].rows]
+            for place, change in ((k, swap), (k + 1, {}))
+        )
+        swapped = {relation.map(lambda side: plain.rebuild(side, swap)) for relation in assumed}
+        return first == second and swapped == assumed and commute(*pairs[k, k + 1])
 
     classes = [range(1)]
     for k in range(size - 1):
@@ -170,19 +155,3 @@ def symmetry_of(model: Model) -> Symmetry | None:
     if sum(len(members) - 1 for members in classes) < max(1, size // 3):
         return None  # a pair or two save fewer derivations than renaming costs
     return Symmetry(model, classes, {k: own[k] for members in classes for k in members})
-
-
-def _is_symmetric(function: Function, first: int, second: int) -> bool:
-    """Whether f is the same with two latent variables swapped, if they are neighbours in its diagram."""
-    level = function.diagrams.order.index(first)
-    if function.diagrams.order[level + 1 : level + 2] != (second,):
-        return False
-    entered = [function.root, *(child for it in function.nodes if it.level < level for child in it.children)]
-    for node in set(entered):
-        if node.level == level + 1:
-            return False  # here f heeds the second variable and ignores the first
-        if node.level == level:
-            square = [it.children_at(level + 1, len(node.children)) for it in node.children]
-            if square != list(zip(*square, strict=True)):
-                return False
-    return True

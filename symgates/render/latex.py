@@ -1,14 +1,14 @@
 """Terms and names in LaTeX. Users' names stay text."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.names import GREEK, greek_word, parts
 from symgates.algebra.printer import FORMS, Call, Form, Infix, Spelling, number_text, up_to
 from symgates.algebra.terms import IF, PARAMETER, PRODUCT, Rational, Term
-from symgates.render.templates import fill
+from symgates.render.templates import pieces
 
 BREAK = r"\allowbreak "
 TIMES_AT_BREAK = r"\* "  # LaTeX prints a multiplication sign here only if the line breaks
@@ -153,6 +153,7 @@ def latex_spelling(
             "{}^{{{}}}" if calculus.multiplies else None,
         ),
         tnorm=Infix(r" \ast "),
+        numbered="{}_{{{}}}",
         kept="{}",  # primes tell the two gates' parameters apart
         short_minus=_JOINED_MINUS if breakable else " - ",
         maximum=Call(r"\max(", separator=f", {gap}"),
@@ -181,16 +182,17 @@ def foreign_characters(body: str) -> list[str]:
     return [] if body.isascii() else [f"{ord(it):04X}" for it in sorted(set(body)) if not it.isascii()]
 
 
-def document(body: str, packages: Iterable[str] = ()) -> str:
-    """A fragment as a whole document. It loads amsmath, amssymb, array, booktabs, longtable and `packages`."""
-    usual = [it for it in _NEEDS if it[0] == "{"]
-    loaded = dict.fromkeys([*packages_of(body), *usual, *(f"{{{name}}}" for name in packages)])
-    return fill("document.tex.j2", body=body, packages=loaded, foreign=foreign_characters(body))
-
-
 def finished(body: str, standalone: bool = False, packages: Iterable[str] = ()) -> str:
     """`body` as a document, or as a fragment under a comment that says what it needs."""
-    if standalone:
-        return document(body, packages)
-    needed = [*packages_of(body), *(f"{{{name}}}" for name in packages)]
-    return fill("fragment.tex.j2", body=body, packages=needed, foreign=foreign_characters(body))
+    return "".join(framed([body.removesuffix("\n"), "\n"], body, standalone, packages))
+
+
+def framed(body: Iterable[str], sample: str, standalone: bool, packages: Iterable[str] = ()) -> Iterator[str]:
+    """`finished`, bit by bit. `sample` has every command and character of the `body`.
+
+    A document loads amsmath, amssymb, array, booktabs and longtable in any case.
+    """
+    usual = [package for package in _NEEDS if package[0] == "{" and standalone]
+    needed = dict.fromkeys([*packages_of(sample), *usual, *(f"{{{name}}}" for name in packages)])
+    template = "document.tex.j2" if standalone else "fragment.tex.j2"
+    return pieces(template, body=body, packages=needed, foreign=foreign_characters(sample))

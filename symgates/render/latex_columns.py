@@ -1,10 +1,9 @@
 """Fit the columns of a table between the margins: tighten them, wrap them, or carry some over."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from heapq import nlargest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,26 +19,38 @@ _ALL_MEASURED, _SAMPLE = 100, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Strip:
-    """A column: its distinct cells, and the place among them of each row's cell."""
+class TabularColumn:
+    """`places` has a number for each row's cell, and `texts` turns such numbers into LaTeX."""
 
     header: str
-    texts: Sequence[str]
+    texts: Callable[[Any], list[str]]
     places: Any
+    lengths: Any  # of each row's cell
     align: str = "l"
     mode: str = "$"  # what stands on either side of each cell
     atom: float = 0  # the width of the widest thing that any cell may hold and that cannot break
 
+    @classmethod
+    def of(cls, header: str, texts: Sequence[str], places: Any, align: str, mode: str) -> "TabularColumn":
+        cells, lengths = np.array(texts, object), np.array(list(map(len, texts)))
+        return cls(header, lambda chosen: cells[chosen].tolist(), places, lengths[places], align, mode)
+
+    @cached_property
+    def _distinct(self) -> Any:
+        return np.flatnonzero(np.bincount(self.places))
+
     @cached_property
     def _longest(self) -> list[str]:
         """Measuring every cell of a large table would take longer than deriving it."""
-        texts = self.texts if len(self.texts) <= _ALL_MEASURED else nlargest(_SAMPLE, self.texts, key=len)
-        return [self.mode + text + self.mode for text in texts]
+        chosen = self._distinct
+        if len(chosen) > _ALL_MEASURED:
+            chosen = self.places[np.argpartition(self.lengths, -_SAMPLE)[-_SAMPLE:]]
+        return [self.mode + text + self.mode for text in self.texts(chosen)]
 
     @cached_property
     def natural(self) -> float:
         widest = max(map(width, self._longest))
-        if len(self._longest) < len(self.texts):  # the longest cell need not be the widest
+        if len(self._longest) < len(self._distinct):  # the longest cell need not be the widest
             widest = max(1.05 * widest, self.atom)
         return max(width(self.header), widest)
 
@@ -57,19 +68,18 @@ class Strip:
         """About how many lines each row's cell takes."""
         if room >= self.natural:
             return np.ones(len(self.places))
-        widths = np.array([width(self.mode + text + self.mode) for text in self.texts])
-        return np.ceil(widths / (0.75 * room))[self.places]
+        widths = np.array([width(self.mode + text + self.mode) for text in self.texts(self.places)])
+        return np.ceil(widths / (0.75 * room))
 
-    def cells(self, wrapped: bool) -> list[str]:
-        texts = self.texts if wrapped or not self.mode else list(map(unbroken, self.texts))
-        cells: list[str] = np.array(texts, dtype=object)[self.places].tolist()
-        return cells
+    def cells(self, rows: slice, wrapped: bool) -> list[str]:
+        texts = self.texts(self.places[rows])
+        return texts if wrapped or not self.mode else list(map(unbroken, texts))
 
 
-class Block(NamedTuple):
-    """One tabular. `rooms` has the width that each strip gets, and `gaps` the space after all but the last."""
+class Tabular(NamedTuple):
+    """One tabular. `rooms` has the width that each column gets, and `gaps` the space after all but the last."""
 
-    strips: Sequence[Strip]
+    columns: Sequence[TabularColumn]
     rooms: Sequence[float]
     gaps: Sequence[float]
 
@@ -79,18 +89,20 @@ class Block(NamedTuple):
 
     @property
     def wrapped(self) -> list[bool]:
-        return [room < strip.natural for strip, room in zip(self.strips, self.rooms, strict=True)]
+        return [room < column.natural for column, room in zip(self.columns, self.rooms, strict=True)]
 
     @property
     def is_tall(self) -> bool:
         """Whether rows need space between them: they take several lines, or hold stacked fractions."""
-        return any(self.wrapped) or any(strip.has_fractions for strip in self.strips)
+        return any(self.wrapped) or any(column.has_fractions for column in self.columns)
 
     @property
     def height(self) -> float:
         """In lines, with the header and the rules."""
-        lines = [strip.lines(room) for strip, room in zip(self.strips, self.rooms, strict=True)]
-        header = max(width(it.header) / room for it, room in zip(self.strips, self.rooms, strict=True))
+        lines = [column.lines(room) for column, room in zip(self.columns, self.rooms, strict=True)]
+        header = max(
+            width(column.header) / room for column, room in zip(self.columns, self.rooms, strict=True)
+        )
         return float(np.max(lines, axis=0).sum()) * (1.2 if self.is_tall else 1) + 1.5 * header + 2
 
     @property
@@ -102,51 +114,56 @@ class Block(NamedTuple):
     @property
     def fixed(self) -> float:
         """The width of the gaps, and of the columns that are not wrapped."""
-        return self.width - sum(room * it for room, it in zip(self.rooms, self.wrapped, strict=True))
+        return self.width - sum(
+            room * wrapped for room, wrapped in zip(self.rooms, self.wrapped, strict=True)
+        )
 
-    @property
-    def columns(self) -> list[list[str]]:
-        return [strip.cells(wrapped) for strip, wrapped in zip(self.strips, self.wrapped, strict=True)]
+    def cells(self, rows: slice) -> list[list[str]]:
+        return [
+            column.cells(rows, wrapped) for column, wrapped in zip(self.columns, self.wrapped, strict=True)
+        ]
 
     @property
     def separators(self) -> list[str]:
         """What stands between one cell and the next. Adding the dollars here saves a pass over the cells."""
-        return [f"{a.mode} & {b.mode}" for a, b in zip(self.strips, self.strips[1:], strict=False)]
+        return [f"{a.mode} & {b.mode}" for a, b in zip(self.columns, self.columns[1:], strict=False)]
 
 
-def fits(strips: Sequence[Strip], room: float) -> bool:
-    return sum(strip.least for strip in strips) + sum(_tight_gaps(strips)) <= room
+def fits(columns: Sequence[TabularColumn], room: float) -> bool:
+    return sum(column.least for column in columns) + sum(_tight_gaps(columns)) <= room
 
 
-def blocks_of(labels: Sequence[Strip], entries: Sequence[Strip], room: float) -> list[Block]:
+def tabulars_of(
+    labels: Sequence[TabularColumn], entries: Sequence[TabularColumn], room: float
+) -> list[Tabular]:
     """As few tabulars as hold all `entries`, each with the `labels` in front."""
-    bands: list[list[Strip]] = []
-    for strip in entries:
-        if bands and fits([*labels, *bands[-1], strip], room):
-            bands[-1].append(strip)
+    bands: list[list[TabularColumn]] = []
+    for column in entries:
+        if bands and fits([*labels, *bands[-1], column], room):
+            bands[-1].append(column)
         else:
-            bands.append([strip])
+            bands.append([column])
     return [_fitted([*labels, *band], room) for band in bands]
 
 
-def _fitted(strips: Sequence[Strip], room: float) -> Block:
+def _fitted(columns: Sequence[TabularColumn], room: float) -> Tabular:
     """Past its least width, each column gets a part of the spare room in proportion to what it lacks."""
-    usual, tight = [GAP] * (len(strips) - 1), _tight_gaps(strips)
-    natural, least = sum(it.natural for it in strips), sum(it.least for it in strips)
+    usual, tight = [GAP] * (len(columns) - 1), _tight_gaps(columns)
+    natural, least = sum(column.natural for column in columns), sum(column.least for column in columns)
     for gaps in (usual, tight):
         if natural + sum(gaps) <= room:
-            return Block(strips, [it.natural for it in strips], gaps)
-    gaps = usual if len(strips) <= 6 and least + sum(usual) <= room else tight
+            return Tabular(columns, [column.natural for column in columns], gaps)
+    gaps = usual if len(columns) <= 6 and least + sum(usual) <= room else tight
     spare = room - sum(gaps) - least
-    rooms = [it.least for it in strips]
-    for k in sorted(range(len(strips)), key=lambda k: strips[k].natural - rooms[k]):
-        lack = strips[k].natural - rooms[k]
+    rooms = [column.least for column in columns]
+    for k in sorted(range(len(columns)), key=lambda k: columns[k].natural - rooms[k]):
+        lack = columns[k].natural - rooms[k]
         if lack <= spare / 3:  # better one line for this column than a little more room for the others
-            rooms[k], spare = strips[k].natural, spare - lack
-    lacks = [strip.natural - it for strip, it in zip(strips, rooms, strict=True)]
+            rooms[k], spare = columns[k].natural, spare - lack
+    lacks = [column.natural - room for column, room in zip(columns, rooms, strict=True)]
     part = max(spare, 0) / (sum(lacks) or 1)
-    return Block(strips, [it + lack * part for it, lack in zip(rooms, lacks, strict=True)], gaps)
+    return Tabular(columns, [room + lack * part for room, lack in zip(rooms, lacks, strict=True)], gaps)
 
 
-def _tight_gaps(strips: Sequence[Strip]) -> list[float]:
-    return [TIGHT_GAPS[strip.mode] for strip in strips[1:]]
+def _tight_gaps(columns: Sequence[TabularColumn]) -> list[float]:
+    return [TIGHT_GAPS[column.mode] for column in columns[1:]]

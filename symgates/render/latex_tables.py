@@ -1,26 +1,28 @@
 """A table or an entry as LaTeX for a paper."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from heapq import nlargest
 from itertools import chain, count
 from operator import attrgetter
 
 import numpy as np
 
+from symgates.algebra.graph import Nodes
 from symgates.algebra.printer import Printer
-from symgates.algebra.terms import Term
+from symgates.algebra.terms import QUOTIENT, Term
 from symgates.derive.columns import Column
-from symgates.derive.symmetry import templates_of
 from symgates.errors import InputError, brief, unknown
 from symgates.model.gate import Model
 from symgates.model.variables import Variable
-from symgates.render.latex import BREAK, finished, is_symbol, latex_name, latex_spelling, unbroken
-from symgates.render.latex_columns import GAP, Block, Strip, blocks_of, fits
+from symgates.render.latex import BREAK, finished, framed, is_symbol, latex_name, latex_spelling, unbroken
+from symgates.render.latex_columns import GAP, Tabular, TabularColumn, fits, tabulars_of
 from symgates.render.latex_widths import breakable_text, math_width, widest_fraction
-from symgates.render.sheet import Sheet, print_columns, row_labels
-from symgates.render.templates import fill
+from symgates.render.sheet import Printout, row_labels
+from symgates.render.templates import fill, pieces
 
 LAYOUTS = ("rows", "grid")
 
@@ -39,63 +41,111 @@ def render_table(
     caption: str | None = None,
     label: str | None = None,
     standalone: bool = False,
-) -> str:
+) -> Iterator[str]:
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     if caption is None:
         caption = f"The table of {model.name} ({model.calculus.label})."
     if label and not caption:
         raise InputError("a label refers to the number in a caption. Give a caption too, or no label.")
-    return finished(
-        _table(model, columns, layout, caption, _checked_label(label, model), standalone), standalone
-    )
-
-
-def _table(
-    model: Model, columns: Sequence[Column], layout: str, caption: str, label: str, standalone: bool
-) -> str:
-    room = _OWN_LINE if standalone else _LINE
-    sheet = _with_short_cells(print_latex(model, columns), model)
-    blocks = (_grids if layout == "grid" else _rows)(model, sheet, room)
-    notes = notes_of(model, sheet)
-    floats = _fits_a_page(blocks, [caption, *notes["where"], *notes["assumptions"]], room)
-    abreast = sum(block.width + 2 * GAP for block in blocks) - 2 * GAP
-    return fill(
+    label, room = _checked_label(label, model), _OWN_LINE if standalone else _LINE
+    entries = _Entries(model, columns)
+    tabulars = (_grids if layout == "grid" else _rows)(model, entries, room)
+    assumptions = _assumptions(model)
+    floats = _fits_a_page(tabulars, chain([caption], entries.where(), assumptions), room)
+    abreast = sum(tabular.width + 2 * GAP for tabular in tabulars) - 2 * GAP
+    widest = abreast if abreast <= room else max(tabular.width for tabular in tabulars)
+    laid_out = partial(
+        pieces,
         f"table/{'float' if floats else 'long'}.tex.j2",
-        blocks=blocks,
+        blocks=tabulars,
         caption=breakable_text(caption),
         label=label,
         abreast=abreast <= room,
-        wide=not standalone and (abreast if abreast <= room else max(it.width for it in blocks)) > _COLUMN,
-        **notes,
+        wide=not standalone and widest > _COLUMN,
+        assumptions=assumptions,
     )
+    blocks = [slice(None)] if layout == "grid" else entries.printout.blocks
+    body = laid_out(rows=lambda tabular: map(tabular.cells, blocks), where=entries.where())
+    states = [_state_text(state) for parent in model.parents for state in parent.states if layout == "rows"]
+    side = [text for tabular in tabulars if layout == "grid" for text in tabular.cells(slice(None))[0]]
+    sample = [*laid_out(rows=lambda _: (), where=()), *states, *side, *_symbols(model)]
+    return framed(body, " ".join(sample), standalone)
 
 
 def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standalone: bool = False) -> str:
-    sheet = print_latex(model, [Column([term])])
+    (text,), notes = print_latex(model, [term])
     tests = [event(parent, place) for parent, place in zip(model.parents, given, strict=True)]
-    equation = f"{weight_of(model, y, f', {BREAK}'.join(tests))} = {sheet.texts[0][0]}"
+    equation = f"{weight_of(model, y, f', {BREAK}'.join(tests))} = {text}"
     displayed = len(equation) < _SOURCE_LINE and math_width(equation) <= (_OWN_LINE if standalone else _LINE)
     equation = unbroken(equation) if displayed else in_lines(equation)
-    body = fill("entry/latex.tex.j2", equation=equation, displayed=displayed, **notes_of(model, sheet))
-    return finished(body, standalone)
+    return finished(fill("entry/latex.tex.j2", equation=equation, displayed=displayed, **notes), standalone)
 
 
-def print_latex(model: Model, columns: Sequence[Column]) -> Sheet:
-    """Entries that can break across lines. A stacked fraction cannot, so long ones are written with a slash."""
+def print_latex(model: Model, terms: Sequence[Term]) -> tuple[list[str], dict[str, list[str]]]:
+    """Terms that can break across lines, and their notes."""
+    printout, _ = _printed(model, [Column([term]) for term in terms])
+    where = list(_equations(printout.texts.definitions()))
+    return printout.texts[printout.nodes[:, 0]], {"where": where, "assumptions": _assumptions(model)}
+
+
+def _printed(model: Model, columns: Sequence[Column]) -> tuple[Printout, float]:
+    """With the width of its widest stacked fraction. That cannot break, so long ones are written with a slash."""
     spelling = latex_spelling(model.calculus, model.latex, breakable=True)
-    largest = [Column([max(templates_of(column), key=attrgetter("size"))]) for column in columns]
-    for part in (largest, columns):  # the largest entries mostly settle it, before the whole is printed
-        sheet = print_columns(part, spelling, model.parameters)
-        if widest_fraction(chain(*sheet.texts, dict(sheet.where).values())) > _WIDEST_FRACTION:
-            return print_columns(columns, replace(spelling, fraction=None), model.parameters)
-    return sheet
+    taken = [*model.parameters, *re.findall("[a-z]+", " ".join(model.latex.values()))]
+    printout, widest = Printout(columns, spelling, taken), 0.0
+    if any(term.op == QUOTIENT or isinstance(term.value, Fraction) for term in printout.graph.parts()):
+        last = printout.cells(
+            slice(-1, None)
+        )  # mostly the largest, which settle it before the whole is printed
+        definitions = (texts for _, texts in printout.texts.definitions())
+        for texts in chain(last, (texts for _, cells in printout for texts in cells), definitions):
+            if (widest := max(widest, widest_fraction(texts))) > _WIDEST_FRACTION:
+                return Printout(columns, replace(spelling, fraction=None), taken), _WIDEST_FRACTION
+    return printout, widest
 
 
-def _atom(model: Model, texts: Sequence[str]) -> float:
-    """The width of the widest parameter or fraction, inside which no line can break."""
-    symbols = [model.latex.get(name) or latex_name(name) for name in model.parameters]
-    return max([widest_fraction(texts), *map(math_width, nlargest(20, symbols, key=len))])
+def _symbols(model: Model) -> list[str]:
+    return [model.latex.get(name) or latex_name(name) for name in model.parameters]
+
+
+def _assumptions(model: Model) -> list[str]:
+    printer = Printer(latex_spelling(model.calculus, model.latex, breakable=True))
+    return [in_lines(printer.relation(assumption)) for assumption in model.algebra.assumptions]
+
+
+class _Entries:
+    """The cells of a table. One that might be taller than a page gets a name, which is defined under the table."""
+
+    def __init__(self, model: Model, columns: Sequence[Column]) -> None:
+        self.printout, fraction = _printed(model, columns)
+        symbols = _symbols(model)
+        self._atom = max([fraction, *map(math_width, nlargest(20, symbols, key=len))])
+        self._is_long = self.printout.lengths > _LONGEST_CELL
+        free = (name for k in count(1) if (name := f"e_{{{k}}}") not in symbols)
+        self._names = dict(
+            zip(dict.fromkeys(self.printout.nodes[self._is_long].tolist()), free, strict=False)
+        )
+
+    def column(self, header: str, y: int, rows: slice, align: str) -> TabularColumn:
+        lengths = np.where(self._is_long[y], 0, self.printout.lengths[y])
+        return TabularColumn(
+            header, self._texts, self.printout.nodes[y, rows], lengths[rows], align, "$", self._atom
+        )
+
+    def _texts(self, nodes: Nodes) -> list[str]:
+        texts = self.printout.texts[nodes]
+        return list(map(self._names.get, nodes.tolist(), texts)) if self._names else texts
+
+    def where(self) -> Iterable[str]:
+        if not self._names and not self.printout.texts.has_names:
+            return ()
+        long = self.printout.texts.paired(list(self._names.values()), np.array(list(self._names), np.intp))
+        return _equations(chain(self.printout.texts.definitions(), long))
+
+
+def _equations(definitions: Iterable[tuple[list[str], list[str]]]) -> Iterator[str]:
+    return (in_lines(f"{name} = {text}") for block in definitions for name, text in zip(*block, strict=True))
 
 
 def breakable_math(name: str) -> str:
@@ -136,75 +186,55 @@ def _state_text(state: str) -> str:
     return f"${state}$" if _is_integer(state) and state[0] in "+-" else breakable_text(state)
 
 
-def _rows(model: Model, sheet: Sheet, room: float) -> list[Block]:
+def _rows(model: Model, entries: _Entries, room: float) -> list[Tabular]:
     """A column for each parent, or one column of tuples where those would leave the entries too little room."""
-    entries = [
-        Strip(f"${weight_of(model, y)}$", texts, column.places, atom=_atom(model, texts))
-        for y, (texts, column) in enumerate(zip(sheet.texts, sheet.columns, strict=True))
+    columns = [
+        entries.column(f"${weight_of(model, y)}$", y, slice(None), "l") for y in range(model.output.size)
     ]
+    widest = sorted(columns, key=attrgetter("least"))[-3:]
     names = [variable_text(parent.name) for parent in model.parents]
     states = [list(map(_state_text, parent.states)) for parent in model.parents]
     rows = np.arange(model.row_count)
     labels, stride = [], model.row_count
     for name, texts in zip(names, states, strict=True):
         stride //= len(texts)
-        labels.append(Strip(name, texts, rows // stride % len(texts), "c", ""))
-        if len(labels) > 1 and not fits([*labels, *sorted(entries, key=lambda it: it.least)[-3:]], room):
-            states[0] = [f"({it}" for it in states[0]]
-            states[-1] = [f"{it})" for it in states[-1]]
-            labels = [Strip(f"({', '.join(names)})", row_labels(states, ", "), rows, "l", "")]
+        labels.append(TabularColumn.of(name, texts, rows // stride % len(texts), "c", ""))
+        if len(labels) > 1 and not fits([*labels, *widest], room):
+            states[0] = [f"({state}" for state in states[0]]
+            states[-1] = [f"{state})" for state in states[-1]]
+            labels = [TabularColumn.of(f"({', '.join(names)})", row_labels(states, ", "), rows, "l", "")]
             break
-    return blocks_of(labels, entries, room)
+    return tabulars_of(labels, columns, room)
 
 
-def _grids(model: Model, sheet: Sheet, room: float) -> list[Block]:
+def _grids(model: Model, entries: _Entries, room: float) -> list[Tabular]:
     """A grid for each state of Y, with the first parent down the side and the second along the top."""
     if len(model.parents) != 2:
         raise InputError(
             f"the layout grid needs two parents, and this gate has {len(model.parents)}. Use the layout rows."
         )
-    side, top = ([event(it, place) for place in range(len(it.states))] for it in model.parents)
-    blocks = []
-    for y, (texts, column) in enumerate(zip(sheet.texts, sheet.columns, strict=True)):
-        labels = Strip(f"${weight_of(model, y)}$", side, np.arange(len(side)))
-        atom = _atom(model, texts)
-        entries = [
-            Strip(f"${header}$", [texts[place] for place in places], labels.places, "c", atom=atom)
-            for header, places in zip(top, np.reshape(column.places, (len(side), -1)).T, strict=True)
+    side, top = ([event(parent, place) for place in range(parent.size)] for parent in model.parents)
+    tabulars = []
+    for y in range(model.output.size):
+        labels = TabularColumn.of(f"${weight_of(model, y)}$", side, np.arange(len(side)), "l", "$")
+        columns = [
+            entries.column(f"${header}$", y, slice(k, None, len(top)), "c") for k, header in enumerate(top)
         ]
-        blocks += blocks_of([labels], entries, room)
-    return blocks
-
-
-def _with_short_cells(sheet: Sheet, model: Model) -> Sheet:
-    """Give a name to each entry that might be taller than a page, and define it with the subexpressions."""
-    if max(map(sheet.width, range(len(sheet.texts)))) <= _LONGEST_CELL:
-        return sheet
-    taken = {*map(latex_name, model.parameters), *model.latex.values()}
-    free = (name for k in count(1) if (name := latex_name(f"e{k}")) not in taken)
-    long = dict.fromkeys(text for texts in sheet.texts for text in texts if len(text) > _LONGEST_CELL)
-    names = dict(zip(long, free, strict=False))
-    texts = [[names.get(text, text) for text in texts] for texts in sheet.texts]
-    return Sheet(sheet.columns, texts, sheet.where + [(name, text) for text, name in names.items()])
-
-
-def notes_of(model: Model, sheet: Sheet) -> dict[str, list[str]]:
-    printer = Printer(latex_spelling(model.calculus, model.latex, breakable=True))
-    return {
-        "where": [in_lines(f"{name} = {text}") for name, text in sheet.where],
-        "assumptions": [in_lines(printer.relation(it)) for it in model.algebra.assumptions],
-    }
+        tabulars += tabulars_of([labels], columns, room)
+    return tabulars
 
 
 def in_lines(latex: str) -> str:
     return latex if len(latex) < _SOURCE_LINE else re.sub(r"(.{100}\S*+(?<!\\)) (?![^{}]*\})", "\\1\n", latex)
 
 
-def _fits_a_page(blocks: Sequence[Block], notes: Sequence[str], room: float) -> bool:
-    if sum(len(block.strips[0].places) for block in blocks) > _FLOAT_LINES or sum(map(len, notes)) > 5000:
+def _fits_a_page(tabulars: Sequence[Tabular], notes: Iterable[str], room: float) -> bool:
+    if sum(len(tabular.columns[0].places) for tabular in tabulars) > _FLOAT_LINES:
+        return False
+    if sum(map(len, notes := list(notes))) > 5000:
         return False
     lines = sum(len(note) / (3 * room) + ("=" in note) + 0.2 for note in notes)
-    return sum(block.height for block in blocks) + lines <= _FLOAT_LINES + 4
+    return sum(tabular.height for tabular in tabulars) + lines <= _FLOAT_LINES + 4
 
 
 def _checked_label(label: str | None, model: Model) -> str:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -36,19 +36,24 @@ class Result(ABC):
         return "text" if "text" in cls.formats else cls.formats[0]
 
     def render(self, format: str | None = None, **options: Any) -> str:
+        return "".join(self.pieces(format, **options))
+
+    def pieces(self, format: str | None = None, **options: Any) -> Iterable[str]:
+        """The text of `render`, bit by bit. A large table is printed as its pieces are asked for."""
         format = self.default_format() if format is None else format
         if format not in self.formats:
             raise InputError(
                 f'this result has no format "{brief(format)}". Choose from {listed(self.formats)}.'
             )
-        return self._render(format, **options)
+        text = self._render(format, **options)
+        return [text] if isinstance(text, str) else text
 
     @abstractmethod
-    def _render(self, format: str, **options: Any) -> str: ...
+    def _render(self, format: str, **options: Any) -> str | Iterator[str]: ...
 
     def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
         """Write to a file, whose extension picks the format unless one is given."""
-        write_file(path, self.render(format or self.format_of(path), **options))
+        write_file(path, self.pieces(format or self.format_of(path), **options))
 
     @classmethod
     def format_of(cls, path: str | os.PathLike[str]) -> str:
@@ -94,12 +99,20 @@ def latex_options(format: str, options: Mapping[str, Any], known: Sequence[str])
     return chosen
 
 
-def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+def encoded(text: str | Iterable[str]) -> Iterator[bytes]:
+    return (piece.encode("utf-8", "replace") for piece in ([text] if isinstance(text, str) else text))
+
+
+def write_file(path: str | os.PathLike[str], content: str | bytes | Iterable[str]) -> None:
     """Replace the file in one step, so that a failure leaves the old one as it was."""
-    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+
+    def fill(file: Path) -> None:
+        with file.open("wb") as stream:
+            stream.writelines([content] if isinstance(content, bytes) else encoded(content))
+
     try:
         if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
-            Path(path).write_bytes(data)
+            fill(Path(path))
             return
         target = Path(path).resolve()
         if target.exists() and any(map(target.samefile, inputs.get() or ())):
@@ -110,7 +123,7 @@ def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
             drafts.add(folder)
             try:
                 draft = Path(folder, "draft")
-                draft.write_bytes(data)
+                fill(draft)
                 if target.exists():
                     shutil.copymode(target, draft)
                 draft.replace(target)

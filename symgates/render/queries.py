@@ -8,13 +8,12 @@ from typing import Any
 from symgates.algebra.printer import text_spelling
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term
-from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.model.network import Net, Question
 from symgates.model.variables import Variable
 from symgates.render import notebook
 from symgates.render.latex import BREAK, finished, latex_name
-from symgates.render.latex_tables import breakable_math, event, in_lines, notes_of, print_latex
+from symgates.render.latex_tables import breakable_math, event, in_lines, print_latex
 from symgates.render.plain import assumption_texts, one_line
 from symgates.render.sheet import print_terms
 from symgates.render.templates import fill
@@ -84,8 +83,7 @@ def render_latex(
     notes: dict[str, Any] = {"where": [], "assumptions": []}
     texts = [_float_latex(it) for it in weights if isinstance(it, Decimal)]
     if model.formula:
-        sheet = print_latex(model, [Column([term]) for term in model.formula])
-        texts, notes = [text for (text,) in sheet.texts], notes_of(model, sheet)
+        texts, notes = print_latex(model, model.formula)
     if evidence:
         notes["where"].insert(0, in_lines(f"e = ({evidence})"))
     equations = [in_lines(f"{head} = {text}") for head, text in zip(heads, texts, strict=True)]

@@ -1,90 +1,72 @@
-"""Derived entries for any format: each distinct one printed once, with their named subexpressions."""
+"""Derived entries for any format, printed a block of rows at a time, with their named subexpressions."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
+from symgates import limits
+from symgates.algebra.graph import Graph, Nodes
 from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import Term, parameter
 from symgates.derive.columns import Column
-from symgates.derive.symmetry import Renamed, templates_of
+from symgates.errors import LimitError
 from symgates.model.variables import Variable
 from symgates.progress import tracked
-from symgates.render.renaming import print_renamed, require_writable
+from symgates.render.node_texts import NodeTexts, blocks
 
-_BLOCK = 4096
-_REMEMBERED = 8_000_000  # characters
-
-
-class Sheet(NamedTuple):
-    """`texts[k]` has the text of each distinct entry of `columns[k]`."""
-
-    columns: Sequence[Column]
-    texts: list[list[str]]
-    where: list[tuple[str, str]]
-
-    def cells(self, k: int, dress: Callable[[str], str] | None = None) -> list[str]:
-        """The text of column `k` in each row, after `dress` has padded or quoted it."""
-        texts = self.texts[k] if dress is None else list(map(dress, self.texts[k]))
-        cells: list[str] = np.array(texts, dtype=object)[np.ravel(self.columns[k].places)].tolist()
-        return cells
-
-    def width(self, k: int) -> int:
-        return max(map(len, self.texts[k]))
+_SAMPLE = 64  # entries, from which the length of a large table is foretold
 
 
-def print_columns(columns: Sequence[Column], spelling: Spelling, taken: Iterable[str]) -> Sheet:
-    """`taken` has the names, such as those of the parameters, that a subexpression may not get."""
-    terms, names = share([term for column in columns for term in templates_of(column)], taken)
-    remaining = iter(terms)
-    groups = [list(islice(remaining, len(templates_of(column)))) for column in columns]
-    renamed = [column.values for column in columns if isinstance(column.values, Renamed)]
-    if renamed and len(renamed) == len(columns):
-        texts, where = print_renamed(renamed, groups, names, spelling)
-    else:
-        assert not renamed, "the columns of one table are all derived in one way"
-        texts, where = _print_each(groups, names, spelling)
-    lengths = [
-        np.fromiter(map(len, it), int)[column.places] for it, column in zip(texts, columns, strict=True)
-    ]
-    require_writable(sum(int(np.sum(it)) for it in lengths))
-    return Sheet(columns, texts, where)
+class Printout:
+    """`nodes[k]` has the entry of column k in each row. `taken` has the names that a subexpression may not get."""
 
+    def __init__(self, columns: Sequence[Column], spelling: Spelling, taken: Iterable[str]) -> None:
+        self.graph = next((values for values, _ in columns if isinstance(values, Graph)), None) or Graph()
+        self.nodes = np.array(
+            [
+                np.ravel(places if isinstance(values, Graph) else self.graph.nodes(values)[places])
+                for values, places in columns
+            ]
+        )
+        self.texts = NodeTexts(self.graph, [self.nodes], spelling, taken)
+        self.blocks = blocks(self.graph.sizes(self.nodes).sum(axis=0))
+        if len(self.blocks) > 1:
+            sample = self.texts[np.random.default_rng(0).choice(self.nodes.ravel(), _SAMPLE)]
+            _require_writable(sum(map(len, sample)) * self.nodes.size // _SAMPLE)
 
-def _print_each(
-    groups: list[list[Term]], names: dict[Term, str], spelling: Spelling
-) -> tuple[list[list[str]], list[tuple[str, str]]]:
-    spelled = {term: spelling.leaf(parameter(name)) for term, name in names.items()}
-    printer = Printer(spelling, spelled)
-    texts: list[list[str]] = [[] for _ in groups]
-    blocks = [
-        (own, it[k : k + _BLOCK])
-        for own, it in zip(texts, groups, strict=True)
-        for k in range(0, len(it), _BLOCK)
-    ]
-    characters = forgotten = 0
-    for own, block in tracked(blocks, "printing"):
-        own += map(printer.__getitem__, block)
-        characters += sum(map(len, own[-len(block) :]))
-        require_writable(characters)
-        if characters - forgotten > _REMEMBERED:  # the texts of subterms would outweigh the table itself
-            printer.clear()
-            printer.update(spelled)
-            forgotten = characters
-    where = [(printer[term], printer.definition(term)) for term in names]
-    printer.clear()  # it refers to itself, so the texts of subterms would linger until a collection
-    return texts, where
+    def cells(self, rows: slice) -> list[list[str]]:
+        """The texts of each column in these rows."""
+        nodes = self.nodes[:, rows]
+        texts, count = self.texts[nodes.ravel()], nodes.shape[1]
+        return [texts[start : start + count] for start in range(0, len(texts), count)]
+
+    def __iter__(self) -> Iterator[tuple[slice, list[list[str]]]]:
+        return ((rows, self.cells(rows)) for rows in tracked(self.blocks, "printing"))
+
+    @cached_property
+    def lengths(self) -> Nodes:
+        return np.hstack([[list(map(len, texts)) for texts in cells] for _, cells in self])
 
 
 def print_terms(
     terms: Sequence[Term], spelling: Spelling, taken: Iterable[str]
 ) -> tuple[list[str], list[tuple[str, str]]]:
     """The text of each term, and the named subexpressions that they use."""
-    sheet = print_columns([Column([term]) for term in terms], spelling, taken)
-    return [texts[0] for texts in sheet.texts], sheet.where
+    terms, names = share(terms, taken)
+    printer = Printer(spelling, {term: spelling.leaf(parameter(name)) for term, name in names.items()})
+    return list(map(printer.__getitem__, terms)), [
+        (printer[term], printer.definition(term)) for term in names
+    ]
+
+
+def _require_writable(characters: int) -> None:
+    if characters > limits.TABLE_CHARACTERS:
+        raise LimitError(
+            f"the table would take more than {limits.TABLE_CHARACTERS:,} characters. "
+            "Use `entry` for single entries."
+        )
 
 
 def row_labels(states: Sequence[Sequence[str]], separator: str) -> list[str]:
@@ -94,7 +76,7 @@ def row_labels(states: Sequence[Sequence[str]], separator: str) -> list[str]:
     firsts, lasts = (
         row_labels(half, separator) for half in (states[: len(states) // 2], states[len(states) // 2 :])
     )
-    require_writable(len(firsts) * len(lasts) * (len(firsts[0]) + len(lasts[0])))
+    _require_writable(len(firsts) * len(lasts) * (len(firsts[0]) + len(lasts[0])))
     return [start + last for start in [first + separator for first in firsts] for last in lasts]
 
 

@@ -1,21 +1,21 @@
 """The Jinja environment that lays out every generated file."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
-def line_pieces(
+def lines(
     columns: Sequence[Sequence[str]],
     separator: str | Sequence[str],
     start: str = "",
     end: str = "",
     between: str = "\n",
-) -> list[str]:
-    """The pieces of a line for each row of `columns`. Of several separators, the last repeats."""
+) -> str:
+    """A line for each row. Of several separators, the last repeats. Loops in a template would be much slower."""
     signs = [separator] if isinstance(separator, str) else separator
     rows, stride = len(columns[0]), 2 * len(columns)
     pieces = [end + between + start] * (rows * stride)
@@ -25,12 +25,7 @@ def line_pieces(
             pieces[2 * place :: stride] = [signs[min(place, len(signs)) - 1]] * rows
     pieces[0] = start
     pieces.append(end)
-    return pieces
-
-
-def lines(*args: Any, **options: Any) -> str:
-    """`line_pieces`, joined. Nested loops in the template would take longer than deriving the table."""
-    return "".join(line_pieces(*args, **options))
+    return "".join(pieces)
 
 
 def as_json(value: object) -> str:
@@ -49,10 +44,15 @@ def _environment(latex: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(lines=lines, line_pieces=line_pieces, json=as_json)
+    environment.filters.update(lines=lines, json=as_json)
     return environment
 
 
 def fill(template: str, /, **values: Any) -> str:
     """A template such as `table/text.j2`, filled in. One that ends in `.tex.j2` has LaTeX's delimiters."""
-    return _environment(template.endswith(".tex.j2")).get_template(template).render(values)
+    return "".join(pieces(template, **values))
+
+
+def pieces(template: str, /, **values: Any) -> Iterator[str]:
+    """The same text bit by bit, so that a large one never has to be whole."""
+    return _environment(template.endswith(".tex.j2")).get_template(template).generate(values)

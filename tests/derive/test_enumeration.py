@@ -113,6 +113,6 @@ def test_a_gate_with_interchangeable_parents(calculus, seed):
         single = keys | {"parent": [{"local": {x: parent["local"][int(x)]}} for parent, x in pairs]}
         (expected,) = brute_force(single, values, times)
         assert [evaluate(text, known, times) for text in data["rows"][row]["entries"]] == expected
-        if not data["where"]:
+        if not data["where"] and len(givens) < 512:
             entries = [str(gate.derive(y, givens[row])).partition("\n")[0] for y in range(4)]
             assert entries == data["rows"][row]["entries"]

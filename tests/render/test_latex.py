@@ -8,7 +8,7 @@ from reference import CALCULI, random_gate, seeded
 from typeset import paper, typeset
 
 import symgates as sg
-from symgates.render.latex import document, latex_text
+from symgates.render.latex import finished, latex_text
 
 
 def awkward_gate():
@@ -114,7 +114,11 @@ def test_names_stay_text(tmp_path):
 
 def test_any_character_compiles(tmp_path):
     codes = [*range(0x250), *range(0x370, 0x460), *range(0x2010, 0x2300), 0x4E2D, 0x1F600]
-    typeset(document("\\raggedright " + " ".join(latex_text(chr(code)) for code in codes)), tmp_path, runs=1)
+    typeset(
+        finished("\\raggedright " + " ".join(latex_text(chr(code)) for code in codes), standalone=True),
+        tmp_path,
+        runs=1,
+    )
 
 
 def test_rows_and_grids_hold_the_slides_entries():

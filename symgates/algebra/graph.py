@@ -1,0 +1,153 @@
+"""Terms in bulk: a graph whose nodes are numbers, so that NumPy makes a whole column of them in one step."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symgates.algebra.arithmetic import linear, multiply, product
+from symgates.algebra.sharing import WRITTEN_OUT
+from symgates.algebra.terms import (
+    MAX,
+    MIN,
+    ONE,
+    PARAMETER_SIZE,
+    PRODUCT,
+    SUM,
+    TNORM,
+    ZERO,
+    Term,
+    fold,
+    joined,
+    make,
+    merged,
+    subterms,
+)
+
+Nodes = NDArray[np.integer]
+
+ZERO_NODE, ONE_NODE = 0, 1
+DIFFERENCE = "difference"
+
+_WORTH_A_NAME = 64  # a product with a factor for each of 16 parents is still written out
+_LONGEST_FLAT = 32  # operands; copying more into each longer product would take quadratic time
+
+
+class Template(NamedTuple):
+    """A term in which other terms take the places of the `gaps`. Products may fill only those that are summands."""
+
+    term: Term
+    gaps: tuple[Term, ...]
+
+
+class Batch(NamedTuple):
+    """The nodes from `start` on, which apply one operator or template. `args` has a row for each operand.
+
+    An operand ~k is the node k, which the text refers to by a name.
+    """
+
+    start: int
+    form: str | Template
+    args: Nodes
+
+
+class Graph(Sequence[Term]):
+    """`graph[k]` is the term of node k. It is built only when asked for, and printing does without it."""
+
+    def __init__(self) -> None:
+        self.leaves: dict[Term, int] = {}
+        self.batches: list[Batch] = []
+        self._terms: dict[int, Term] = {}
+        self._count = 0
+        self._sizes = np.empty(1024, np.int32)
+        self.nodes([ZERO, ONE])
+
+    def __len__(self) -> int:
+        return self._count
+
+    def nodes(self, terms: Iterable[Term]) -> Nodes:
+        """The leaf of each term."""
+        terms = list(terms)
+        if fresh := [term for term in dict.fromkeys(terms) if term not in self.leaves]:
+            nodes = self._fresh([min(term.size, 2 * WRITTEN_OUT) for term in fresh]).tolist()
+            self.leaves.update(zip(fresh, nodes, strict=True))
+            self._terms.update(zip(nodes, fresh, strict=True))
+        return np.fromiter(map(self.leaves.__getitem__, terms), np.intp, len(terms))
+
+    def parts(self) -> Iterator[Term]:
+        """The subterms of its leaves and templates."""
+        return subterms(
+            [*self.leaves, *(form.term for _, form, _ in self.batches if isinstance(form, Template))]
+        )
+
+    def sizes(self, nodes: Nodes) -> Nodes:
+        """About how large each node is as written, with names for some of its parts."""
+        return self._sizes[nodes]
+
+    def applied(self, op: str, first: Nodes, second: Nodes) -> Nodes:
+        """A node for each pair, with nothing simplified. It refers to a large operand by name."""
+        args = np.array([first, second])
+        sizes = self._sizes[args]
+        if (named := sizes > _WORTH_A_NAME).any():
+            args, sizes = np.where(named, ~args, args), np.where(named, PARAMETER_SIZE, sizes)
+        return self._batch(op, args, sizes[0] + sizes[1])
+
+    def filled(self, template: Template, args: Nodes) -> Nodes:
+        """An instance of the template for each column of `args`."""
+        size = fold(
+            template.term, lambda term, inner: sum(inner) or term.size, dict.fromkeys(template.gaps, 0)
+        )
+        sizes = np.where(args < 0, PARAMETER_SIZE, self._sizes[np.maximum(args, 0)])
+        return self._batch(template, args, min(size, WRITTEN_OUT) + sizes.sum(axis=0))
+
+    def _batch(self, form: str | Template, args: Nodes, sizes: Nodes) -> Nodes:
+        if len(sizes):
+            self.batches.append(Batch(self._count, form, args.astype(np.int32)))
+        return self._fresh(sizes)
+
+    def _fresh(self, sizes: Sequence[int] | Nodes) -> Nodes:
+        start, self._count = self._count, self._count + len(sizes)
+        if self._count > len(self._sizes):
+            self._sizes = np.concatenate([self._sizes[:start], np.empty(self._count, np.int32)])
+        self._sizes[start : self._count] = sizes
+        return np.arange(start, self._count)
+
+    def __getitem__(self, node: int) -> Term:  # type: ignore[override]
+        terms, pending = self._terms, [range(self._count)[node]]
+        while pending:
+            if pending[-1] in terms:
+                pending.pop()
+                continue
+            start, form, args = self.batches[bisect_right(self.batches, pending[-1], key=_start) - 1]
+            operands = [max(arg, ~arg) for arg in args[:, pending[-1] - start].tolist()]
+            if missing := [operand for operand in operands if operand not in terms]:
+                pending += missing
+            else:
+                terms[pending.pop()] = _built(form, [terms[operand] for operand in operands])
+        return terms[int(node)]
+
+
+def _start(batch: Batch) -> int:
+    return batch.start
+
+
+def _built(form: str | Template, args: list[Term]) -> Term:
+    if isinstance(form, Template):
+        return fold(form.term, _in_order, dict(zip(form.gaps, args, strict=True)))
+    op, sign = (SUM, -1) if form == DIFFERENCE else (form, 1)
+    if any(arg.op == op and len(arg.args) >= _LONGEST_FLAT for arg in args):
+        return make(op, tuple(args), (2 if sign > 0 else 1) if op == SUM else None)
+    if op == SUM:
+        return linear([(1, args[0]), (sign, args[1])])
+    return multiply(*args) if op == PRODUCT else merged(op, *args)
+
+
+def _in_order(term: Term, args: list[Any]) -> Term:
+    """`term` over other arguments, which come to stand in their natural order."""
+    if term.op == SUM:
+        return linear([(1 if place < term.value else -1, arg) for place, arg in enumerate(args)])
+    if term.op == PRODUCT:
+        return product(args)
+    return joined(term.op, args) if term.op in (MAX, MIN, TNORM) else make(term.op, tuple(args), term.value)

@@ -1,0 +1,200 @@
+"""Columns of a graph as a semiring, for gates whose causes share nothing.
+
+There no weight cancels or dominates that of another cause. All that is left to simplify is the units 0 and 1,
+and the weights within one row of a local table, so no entry has to be looked at on its own.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+
+import numpy as np
+
+from symgates.algebra.arithmetic import subtract
+from symgates.algebra.calculi import TNORMS, Calculus
+from symgates.algebra.graph import DIFFERENCE, ONE_NODE, ZERO_NODE, Graph, Nodes
+from symgates.algebra.semiring import Moves, Semiring
+from symgates.algebra.simplify import Algebra
+from symgates.algebra.terms import MAX, SUM, Term, number
+
+
+class Bulk(Semiring[Nodes]):
+    """A weight is an array of nodes, and arrays broadcast."""
+
+    zero, one = np.array(ZERO_NODE), np.array(ONE_NODE)
+
+    def __init__(self, algebra: Algebra) -> None:
+        self.graph = Graph()
+        self._algebra = algebra
+        self._complements: list[tuple[Nodes, Nodes]] = []  # runs of nodes 1 - a, each with its a
+
+    def leaves(self, weights: Iterable[Term]) -> Nodes:
+        return self.graph.nodes(map(self._algebra.spell, weights))
+
+    def plus(self, *weights: Nodes) -> Nodes:
+        absorbing = ONE_NODE if self._algebra.calculus.overlaps else None
+        return reduce(lambda a, b: _paired(a, b, ZERO_NODE, absorbing, self._sum), weights)
+
+    def times(self, *weights: Nodes) -> Nodes:
+        """In halves, so that only the last step is as large as the table."""
+        if len(weights) == 1:
+            return weights[0]
+        halves = self.times(*weights[: len(weights) // 2]), self.times(*weights[len(weights) // 2 :])
+        return _paired(*halves, ONE_NODE, ZERO_NODE, self._product)
+
+    def minus(self, a: Nodes, b: Nodes) -> Nodes:
+        a, b = np.broadcast_arrays(a, b)
+        result = np.where(a == b, ZERO_NODE, a)
+        pending = (b != ZERO_NODE) & (a != b)
+        leaves = self.are_leaves(a, b) & pending
+        result[leaves] = self.termwise(subtract, a[leaves], b[leaves])
+        pending &= ~leaves
+        whole = pending & (a == ONE_NODE)
+        result[whole] = self._complement(b[whole])
+        pending &= ~whole
+        result[pending] = self.graph.applied(DIFFERENCE, a[pending], b[pending])
+        return result
+
+    def shorter(self, *forms: Nodes) -> Nodes:
+        return reduce(lambda a, b: np.where(self.graph.sizes(b) < self.graph.sizes(a), b, a), forms)
+
+    def finished(self, entries: Nodes) -> Nodes:
+        return entries
+
+    def are_leaves(self, *columns: Nodes) -> Nodes:
+        flags = np.zeros(len(self.graph), bool)
+        flags[list(self.graph.leaves.values())] = True
+        return reduce(np.logical_and, [flags[column] for column in columns])
+
+    def termwise(self, operation: Callable[..., Term], *columns: Nodes) -> Nodes:
+        """An operation on terms, once for each distinct set of arguments."""
+        columns = np.broadcast_arrays(*columns)
+        args, places = _distinct([column.ravel() for column in columns])
+        terms = [operation(*map(self.graph.__getitem__, nodes)) for nodes in zip(*args, strict=True)]
+        return self.graph.nodes(terms)[places].reshape(columns[0].shape)
+
+    def mix_layer(self, row: Sequence[Nodes], moves: Moves, after: Sequence[Nodes]) -> Sequence[Nodes]:
+        """Each weight has an item for each row of a local table, and the results one for each such row and value."""
+        targets, values, parts = np.array(moves), np.asarray(after), []
+        for weights in np.transpose(row):
+            (states,) = weights.nonzero()
+            children = [values[targets[:, state]].ravel() for state in states]
+            mixed = children[0] if len(states) == 1 else self._mixed(weights[states].tolist(), children)
+            parts.append(mixed.reshape(len(targets), -1))
+        return np.hstack(parts)  # type: ignore[return-value]
+
+    def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
+        """Equal children are weighed once, so that a cause which makes no difference drops out."""
+        children, places = _distinct(children)
+        shares = []
+        for state, child in enumerate(children):
+            alike = reduce(np.add, [(child == other) << bit for bit, other in enumerate(children)])
+            alike[alike & (1 << state) - 1 > 0] = 0
+            totals = np.zeros(1 << len(weights), np.intp)
+            for group in np.flatnonzero(np.bincount(alike)[1:]) + 1:
+                members = [self.graph[weight] for bit, weight in enumerate(weights) if group >> bit & 1]
+                is_all = len(members) == len(weights)
+                totals[group] = ONE_NODE if is_all else self.leaves([self._algebra.plus(*members)])[0]
+            shares.append(totals[alike])
+        mixed = self.plus(*map(self.times, shares, children))
+        if self._algebra.calculus.subtracts:
+            self._as_complements(mixed, np.array(shares), np.array(children))
+        return mixed[places]
+
+    def _as_complements(self, mixed: Nodes, shares: Nodes, children: Nodes) -> None:
+        """(1 - w) + w*v is also 1 - w*(1 - v), which is shorter where v is a complement itself."""
+        is_open = (shares != ZERO_NODE) & (children != ONE_NODE)
+        (chosen,) = ((is_open.sum(axis=0) == 1) & (children == ONE_NODE).any(axis=0)).nonzero()
+        state = is_open[:, chosen].argmax(axis=0)
+        failure = self.times(shares[state, chosen], self.minus(self.one, children[state, chosen]))
+        mixed[chosen] = self.shorter(mixed[chosen], self.minus(self.one, failure))
+
+    def _sum(self, a: Nodes, b: Nodes) -> Nodes:
+        return self.graph.applied(self._algebra.calculus.plus, a, b)
+
+    def _product(self, a: Nodes, b: Nodes) -> Nodes:
+        return self.graph.applied(self._algebra.calculus.times, a, b)
+
+    def _complement(self, nodes: Nodes) -> Nodes:
+        result = np.full(len(nodes), -1)
+        for complements, originals in self._complements:
+            found = (nodes >= complements[0]) & (nodes <= complements[-1])
+            result[found] = originals[nodes[found] - complements[0]]
+        if len(rest := nodes[result < 0]):
+            complements = self.graph.applied(DIFFERENCE, np.full(len(rest), ONE_NODE), rest)
+            self._complements.append((complements, rest))
+            result[result < 0] = complements
+        return result
+
+
+class _Lukasiewicz(Bulk):
+    """max(0, a + max(0, b) - 1) = max(0, a + b - 1), since a ≤ 1. So an entry is floored once, at the end.
+
+    A product stays a plain sum while it grows, and counts the 1s that it owes.
+    """
+
+    def __init__(self, algebra: Algebra) -> None:
+        super().__init__(algebra)
+        self._owed = np.zeros(0, np.intp)
+        self._may_be_negative = np.zeros(0, bool)
+
+    def finished(self, entries: Nodes) -> Nodes:
+        entries = np.array(entries)
+        low = self._flagged(self._may_be_negative, entries)
+        entries[low] = self.graph.applied(MAX, np.full(low.sum(), ZERO_NODE), self._paid(entries[low]))
+        return entries
+
+    def _sum(self, a: Nodes, b: Nodes) -> Nodes:
+        low = self._flagged(self._may_be_negative, a) & self._flagged(self._may_be_negative, b)
+        return self._noted(self.graph.applied(MAX, self._paid(a), self._paid(b)), 0, low)
+
+    def _product(self, a: Nodes, b: Nodes) -> Nodes:
+        owed = 1 + self._flagged(self._owed, a) + self._flagged(self._owed, b)
+        return self._noted(self.graph.applied(SUM, a, b), owed, True)
+
+    def _paid(self, nodes: Nodes) -> Nodes:
+        owed, nodes = self._flagged(self._owed, nodes), nodes.copy()
+        amounts = self.graph.nodes(map(number, range(owed.max(initial=0) + 1)))
+        nodes[owed > 0] = self.graph.applied(DIFFERENCE, nodes[owed > 0], amounts[owed[owed > 0]])
+        return nodes
+
+    def _noted(self, nodes: Nodes, owed: Nodes | int, may_be_negative: Nodes | bool) -> Nodes:
+        if len(self._owed) <= len(self.graph):
+            self._owed, self._may_be_negative = (
+                np.pad(notes, (0, 2 * len(self.graph) - len(notes)))
+                for notes in (self._owed, self._may_be_negative)
+            )
+        self._owed[nodes], self._may_be_negative[nodes] = owed, may_be_negative
+        return nodes
+
+    def _flagged(self, notes: Nodes, nodes: Nodes) -> Nodes:
+        """The last note is always 0, like that of a node made since."""
+        return notes.take(nodes, mode="clip") if len(notes) else np.zeros(nodes.shape, notes.dtype)
+
+
+def bulk_of(calculus: Calculus) -> type[Bulk] | None:
+    """None for a t-norm that repeats its arguments when it is written out."""
+    return {None: Bulk, TNORMS["lukasiewicz"]: _Lukasiewicz}.get(calculus.written_tnorm)
+
+
+def _paired(
+    a: Nodes, b: Nodes, unit: int, absorbing: int | None, operation: Callable[[Nodes, Nodes], Nodes]
+) -> Nodes:
+    a, b = np.broadcast_arrays(a, b)
+    result, pending = np.where(a == unit, b, a), (a != unit) & (b != unit)
+    if absorbing is not None:
+        absorbed = (a == absorbing) | (b == absorbing)
+        result[absorbed] = absorbing
+        pending &= ~absorbed
+    if pending.any():
+        result[pending] = operation(a[pending], b[pending])
+    return result
+
+
+def _distinct(columns: Sequence[Nodes]) -> tuple[list[Nodes], Nodes]:
+    """The distinct rows of the columns, and the place of each row among them."""
+    places = columns[0]
+    for column in columns[1:] or columns:
+        _, places = np.unique(places * (column.max(initial=0) + 1) + column, return_inverse=True)
+    rows = np.zeros(places.max(initial=-1) + 1, np.intp)
+    rows[places] = np.arange(len(places))
+    return [column[rows] for column in columns], places

@@ -1,0 +1,184 @@
+"""Large tables take other paths than small ones. Here small gates are sent down them, and brute force judges."""
+
+import ast
+import itertools
+import json
+import pickle
+
+import pytest
+from reference import (
+    CALCULI,
+    brute_force,
+    evaluate,
+    evaluate_table,
+    python_function,
+    random_combine,
+    random_gate,
+    random_values,
+    seeded,
+    tnorms_of,
+    with_subexpressions,
+)
+
+import symgates as sg
+from symgates.algebra.graph import Graph
+from symgates.algebra.printer import text_spelling
+from symgates.render.sheet import print_terms
+
+pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
+
+
+@pytest.fixture(autouse=True)
+def small_is_large(monkeypatch):
+    monkeypatch.setattr("symgates.derive.independent.MANY_ROWS", 1)
+    monkeypatch.setattr("symgates.derive.entries.MANY_ROWS", 1)
+
+
+@pytest.fixture
+def short_of_room(monkeypatch):
+    monkeypatch.setattr("symgates.algebra.graph._WORTH_A_NAME", 8)
+    monkeypatch.setattr("symgates.algebra.graph._LONGEST_FLAT", 3)
+    monkeypatch.setattr("symgates.render.node_texts._BLOCK", 150)
+    monkeypatch.setattr("symgates.render.node_texts._REMEMBERED", 300)
+
+
+def independent_gate(rng, calculus, is_plain=False):
+    """No two causes share a parameter. Unless it `is_plain`, a row may repeat one or compute with it."""
+
+    def row(width, stem):
+        forms = ["{}"] * 4 + ["0"] + ["rest"] * (calculus != "sum-product")
+        if not is_plain:
+            forms += [f"{stem}0", "min({}, " + f"{stem}0)", "{}*" + f"{stem}0"]
+            forms += ["1 - {}", "max({}, " + f"{stem}0)"] * (calculus != "sum-product" or width == 2)
+        weights = [rng.choice(forms).format(f"{stem}{k}") for k in range(width)]
+        weights[rng.randrange(width)] = "rest"
+        return weights
+
+    n, parents = rng.randint(2, 5), []
+    for i in range(n):
+        width = rng.choice([2, 2, 3])
+        local = {x: row(width, "abc"[x] + "hjkmu"[i]) for x in range(rng.choice([2, 2, 3]))}
+        parents.append({"local": local | ({0: [1] + [0] * (width - 1)} if rng.random() < 0.4 else {})})
+    names = [f"ζ{i + 1}" for i in range(n)]
+    vote = " + ".join(f"{rng.randint(1, 4)}*{name}" for name in names)
+    combine = rng.choice([random_combine(rng, names), f"{vote} >= {n + 1}", f"({vote}) % 3", "max(ζ)"])
+    keys = {"calculus": calculus, "parent": parents, "combine": f"min({combine}, 3)"}
+    if rng.random() < 0.3:
+        keys |= {"leak": ["rest", "l" if is_plain else "0.2"], "combine": f"({keys['combine']} + ζL) % 4"}
+    return keys | {"output": {"states": [0, 1, 2, 3]}}
+
+
+def assert_right(keys, rng):
+    """Both the text of a table, and the terms that are built from its graph."""
+    gate, values, times = sg.Gate(**keys), random_values(rng, keys), rng.choice(tnorms_of(keys["calculus"]))
+    table, expected = gate.table(), brute_force(keys, values, times)
+    assert evaluate_table(table, values, times) == expected, keys
+    for y, column in enumerate(table.columns):
+        texts, where = print_terms(column.terms(), text_spelling(gate.model.calculus), gate.parameters)
+        known = with_subexpressions(where, values, times)
+        assert [evaluate(text, known, times) for text in texts] == [row[y] for row in expected], keys
+    return table
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(30))
+def test_independent_causes(calculus, seed, request):
+    if seed % 2:
+        request.getfixturevalue("short_of_room")
+    rng = seeded("independent", calculus, seed)
+    is_plain = seed % 3 == 0
+    table = assert_right(independent_gate(rng, calculus, is_plain), rng)
+    assert isinstance(table.columns[0].values, Graph) or not is_plain
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(15))
+def test_any_gate(calculus, seed, short_of_room):
+    rng = seeded("any", calculus, seed)
+    assert_right(random_gate(rng, calculus), rng)
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("combine", ["sum(ζ) >= 3", "sum(ζ) % 3", "(sum(ζ[:3]) > 1) + all(ζ[3:])"])
+def test_alike_parents_under_any_names(calculus, combine, monkeypatch, short_of_room):
+    monkeypatch.setattr("symgates.algebra.sharing.WRITTEN_OUT", 30)
+    names = ["rain", "flu", "zinc", "age", "diet", "cold"]
+    parents = [{"name": name, "local": {0: ["rest", "s"], 1: [f"q_{name}", "rest"]}} for name in names]
+    keys = {"calculus": calculus, "combine": combine, "parent": parents, "output": {"states": [0, 1, 2]}}
+    table = assert_right(keys | {"latex": {"q_flu": "f"}}, seeded(calculus, combine))
+    assert isinstance(table.columns[0].values, Graph)
+
+
+def products(node):
+    """A maximum of products, multiplied out."""
+    match node:
+        case ast.Constant(value):
+            return [frozenset()] * value
+        case ast.Name(name):
+            return [frozenset([name])]
+        case ast.BinOp(left, ast.Mult(), right):
+            return [a | b for a in products(left) for b in products(right)]
+        case ast.Call(ast.Name("max"), args):
+            return [product for arg in args for product in products(arg)]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_product_is_dominated(seed, monkeypatch):
+    monkeypatch.setattr("symgates.algebra.graph._WORTH_A_NAME", 10**6)
+    keys = independent_gate(seeded("minimal", seed), "max-tnorm", is_plain=True)
+    tables = [list(parent["local"].values()) for parent in keys["parent"]] + [[keys.get("leak", [1])]]
+    f, printed = python_function(keys), json.loads(sg.Gate(**keys).table().render("json"))["rows"]
+    for rows, found in zip(itertools.product(*tables), printed, strict=True):
+        families = [set() for _ in range(4)]
+        for z in itertools.product(*([k for k, w in enumerate(row) if str(w) != "0"] for row in rows)):
+            families[f(z)].add(frozenset(row[k] for row, k in zip(rows, z, strict=True)) - {"rest", 1})
+        for family, entry in zip(families, found["entries"], strict=True):
+            minimal = [product for product in family if not any(other < product for other in family)]
+            written = products(ast.parse(entry, mode="eval").body)
+            assert sorted(map(sorted, written)) == sorted(map(sorted, minimal)), keys
+
+
+def test_assumptions_within_a_row_drop_products():
+    table = sg.gate("uncertain-max", n=2, assume=["κ02_i <= κ12_i"]).table()
+    assert json.loads(table.render("json"))["rows"][-1]["entries"][1] == "κ12_1*κ12_2"
+
+
+def test_weights_that_are_assumed_equal_do_not_drop_each_other():
+    parents = [{"local": {0: [f"a{i}", f"b{i}", "rest"]}} for i in range(1, 4)]
+    keys = {"calculus": "max-min", "combine": "max(ζ) < 2 and sum(ζ) != 1", "parent": parents}
+    keys["output"] = {"states": [0, 1]}
+    values = {f"{letter}{i}": i / 4 for letter in "ab" for i in range(1, 4)}
+    table = sg.Gate(**keys, assume=[f"a{i} == b{i}" for i in range(1, 4)]).table()
+    assert evaluate_table(table, values, min) == brute_force(keys, values, min)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_without_absorption(seed, monkeypatch):
+    monkeypatch.setattr("symgates.automaton.absorption._MOST_STATES", 1)
+    rng = seeded("plain", seed)
+    assert_right(independent_gate(rng, "max-tnorm"), rng)
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("format", ["text", "csv", "markdown", "json", "latex"])
+def test_each_format_reads_back(calculus, format, short_of_room, tmp_path):
+    local = {0: [1, 0], 1: ["q_i", "rest"]}
+    gate = sg.Gate(calculus=calculus, combine="(2*ζ1 + ζ2 + ζ3 + 2*ζ4 + ζ5) % 3", n=5, local=local)
+    table = pickle.loads(pickle.dumps(gate.table()))
+    assert len(list(table.pieces(format))) > 5 and "where" in table.render(format)
+    path = tmp_path / {"text": "t.txt", "markdown": "t.md", "latex": "t.tex"}.get(format, f"t.{format}")
+    table.save(path)
+    assert [cell.verdict for cell in gate.check(path).cells] == ["proved"] * 96
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(6))
+def test_single_entries(calculus, seed):
+    rng = seeded("single", calculus, seed)
+    keys = independent_gate(rng, calculus)
+    gate, values, times = sg.Gate(**keys), random_values(rng, keys), rng.choice(tnorms_of(calculus))
+    givens = itertools.product(*(parent.states for parent in gate.parents))
+    for given, row in rng.sample(list(zip(givens, brute_force(keys, values, times), strict=True)), 3):
+        entries = [json.loads(gate.derive(y, given).render("json")) for y in range(4)]
+        known = [with_subexpressions(entry["where"], values, times) for entry in entries]
+        assert [evaluate(a["entry"], b, times) for a, b in zip(entries, known, strict=True)] == row
