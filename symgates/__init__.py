@@ -1,7 +1,10 @@
-"""Closed forms, proofs, LaTeX and code for noisy and uncertain gates."""
+"""Closed forms, proofs, LaTeX and code for noisy and uncertain gates.
+
+Start from `gate`, `Gate` or `network`: `print(symgates.gate("noisy-or", n=3).table())`.
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symgates.errors import GateWarning, InputError, LimitError
 
@@ -45,7 +48,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(module), name)

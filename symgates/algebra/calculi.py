@@ -58,6 +58,11 @@ class Calculus(ABC):
         return self.times == PRODUCT
 
     @property
+    def selects(self) -> bool:
+        """Whether a ⊗ b is always a or b, so that the order of weights settles that of their products."""
+        return self.times == MIN
+
+    @property
     def takes_tnorm(self) -> bool:
         """Whether ⊗ is left open, so that results must hold for every t-norm."""
         return self.times == TNORM and self.tnorm is None

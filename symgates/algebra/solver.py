@@ -34,6 +34,7 @@ class Problem:
 
     def __init__(self, relations: Iterable[Relation] = ()) -> None:
         self.context = z3.Context()  # of its own, so that no answer depends on earlier questions
+        z3.Z3_enable_concurrent_dec_ref(self.context.ref())  # any thread may collect its terms while it works
         self.solver = z3.Solver(ctx=self.context)
         self.variables: dict[str, Any] = {}
         self._values: dict[Term, Any] = {}
@@ -120,7 +121,7 @@ class Problem:
             test = COMPARISONS[term.value](*(self._values[side] for side in term.args[:2]))
             guards = (test, z3.Not(test))
             branches = zip(guards, inner[2:], strict=True)
-            inner = [*inner[:2], *(z3.Implies(guard, it) for guard, it in branches if it is not None)]
+            inner = [*inner[:2], *(z3.Implies(guard, own) for guard, own in branches if own is not None)]
         conditions = [condition for condition in inner if condition is not None]
         return z3.And(conditions) if conditions else None
 

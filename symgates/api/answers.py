@@ -1,13 +1,16 @@
 """What questions about a network return."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from symgates.algebra.printer import number_text
 from symgates.algebra.terms import Term
+from symgates.api.arguments import Given, State
 from symgates.errors import InputError
 from symgates.model.labelled import in_order
 from symgates.model.network import Net, Question
@@ -16,10 +19,16 @@ from symgates.render.output import Result, latex_options
 from symgates.render.plain import markdown_text, one_line
 from symgates.render.templates import as_json, fill
 
+if TYPE_CHECKING:
+    from sympy import Expr
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Answer(Result):
-    """`answer["yes"]` is one entry: a float, or a SymPy expression if the answer is symbolic or exact."""
+    """`answer["yes"]` is one entry: a float, or a SymPy expression if the answer is symbolic or exact.
+
+    It renders as text, LaTeX, JSON or a Python module. LaTeX takes `standalone=True`.
+    """
 
     net: Net
     question: Question
@@ -29,12 +38,12 @@ class Answer(Result):
     extensions: ClassVar[Mapping[str, str]] = {**Result.extensions, ".py": "python"}
 
     @cached_property
-    def entries(self) -> dict[str, Any]:
+    def entries(self) -> dict[str, float | Expr]:
         """Every entry, under the name that it has in JSON."""
         return dict(zip(queries.keys_of(self.question), map(_value, self.weights), strict=True))
 
     @property
-    def value(self) -> Any:
+    def value(self) -> float | Expr:
         """The one entry of a proposition."""
         if len(self.weights) > 1:
             raise InputError('this answer has an entry for each state. Pick one, as in answer["yes"].')
@@ -43,7 +52,7 @@ class Answer(Result):
     def __float__(self) -> float:
         return float(self.value)
 
-    def __getitem__(self, states: Any) -> Any:
+    def __getitem__(self, states: State | Given) -> float | Expr:
         targets, row = self.question.targets, 0
         names = in_order(targets, states) or (states if isinstance(states, tuple) else (states,))
         if self.question.claim or len(names) != len(targets):
@@ -54,27 +63,25 @@ class Answer(Result):
             row = row * variable.size + variable.index(state)
         return _value(self.weights[row])
 
-    def __iter__(self) -> Iterator[tuple[str, Any]]:
+    def __iter__(self) -> Iterator[tuple[str, float | Expr]]:
         return iter(self.entries.items())
 
-    def _render(self, format: str, **options: Any) -> str:
-        options = latex_options(format, options, ("standalone",))
+    def _render(self, format: str, **options: bool) -> str:
+        standalone = latex_options(format, options, ("standalone",)).get("standalone", False)
         parts = (self.net, self.question, self.joint, self.weights)
         if format == "python":
             from symgates.code.queries import python_module
 
             return python_module(*parts)
-        return (
-            queries.render_latex(*parts, **options)
-            if format == "latex"
-            else queries.render_plain(*parts, format)
-        )
+        if format == "latex":
+            return queries.render_latex(*parts, standalone)
+        return queries.render_plain(*parts, format)
 
     def _repr_latex_(self) -> str:
         return queries.render_notebook(self.net, self.question, self.joint, self.weights)
 
 
-def _value(weight: Term | Decimal) -> Any:
+def _value(weight: Term | Decimal) -> float | Expr:
     if isinstance(weight, Decimal):
         return float(weight)
     from symgates.algebra.symbolic import to_sympy
@@ -94,28 +101,22 @@ class Structure(Result):
 
     @property
     def numbers(self) -> int:
+        """The free numbers of all the variables."""
         return sum(self.counts.values())
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         if format == "json":
-            return fill("network/structure.json.j2", it=self, whole=number_text)
-        cells = self._cells()
-        widths = [max(len(row[k]) for row in cells) for k in range(2)]
-        return fill(
-            "network/structure.text.j2",
-            title=one_line(self.name),
-            rows=[f"{a.ljust(widths[0])}  {b.rjust(widths[1])}  {c}".rstrip() for a, b, c in cells],
-            numbers=_amount(self.numbers),
-            as_tables=_amount(self.numbers_as_tables),
-            joint=_amount(self.numbers_in_joint),
-        )
+            return fill("network/structure.json.j2", structure=self, whole=number_text)
+        rows = self._cells()
+        widths = [max(len(row[k]) for row in rows) for k in range(2)]
+        layout = {"title": one_line(self.name), "rows": rows, "widths": widths, "amount": _amount}
+        return fill("network/structure.text.j2", structure=self, **layout)
 
     def _cells(self) -> list[tuple[str, str, str]]:
-        rows = [
-            (one_line(it), _amount(self.counts[it]), one_line(", ".join(own)))
-            for it, own in self.parents.items()
-        ]
-        return [("variable", "numbers", "parents"), *rows]
+        rows = [("variable", "numbers", "parents")]
+        for name, parents in self.parents.items():
+            rows.append((one_line(name), _amount(self.counts[name]), one_line(", ".join(parents))))
+        return rows
 
     def _repr_markdown_(self) -> str:
         header, *rows = (f"| {' | '.join(map(markdown_text, row))} |" for row in self._cells())
@@ -136,7 +137,7 @@ class Blanket(Result):
     def __iter__(self) -> Iterator[str]:
         return iter(self.members)
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         if format == "json":
             return as_json({"variable": self.variable, "blanket": self.members}) + "\n"
         return one_line(f"Markov blanket of {self.variable}: {', '.join(self.members) or 'empty'}") + "\n"
@@ -156,17 +157,14 @@ class Independence(Result):
     def __bool__(self) -> bool:
         return self.holds
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         if format == "json":
             sides = {"first": self.first, "second": self.second, "given": self.given}
             sides |= {"assumptions": self.assumptions} if self.assumptions else {}
-            return (
-                as_json({**sides, "independent": self.holds, "by": "graph" if self.by_graph else "numbers"})
-                + "\n"
-            )
-        first, second, given = (", ".join(side) for side in (self.first, self.second, self.given))
+            basis = "graph" if self.by_graph else "numbers"
+            return as_json({**sides, "independent": self.holds, "by": basis}) + "\n"
         verdict = "independent" if self.holds else "not d-separated" if self.by_graph else "dependent"
-        assuming = f", assuming {', '.join(self.assumptions)}" if self.assumptions else ""
-        return (
-            one_line(f"{first} and {second} are {verdict}{' given ' * bool(given)}{given}{assuming}") + "\n"
-        )
+        text = f"{', '.join(self.first)} and {', '.join(self.second)} are {verdict}"
+        text += f" given {', '.join(self.given)}" if self.given else ""
+        text += f", assuming {', '.join(self.assumptions)}" if self.assumptions else ""
+        return one_line(text) + "\n"

@@ -1,26 +1,32 @@
 """How gates behave: their properties, one beside another, and plots."""
 
-import os
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from symgates import limits
 from symgates.algebra.simplify import arithmetic
-from symgates.api.gate import Gate, Given
-from symgates.api.variants import Source, as_sequence, named_by, variants
-from symgates.check.comparison import Compared, ComparedCell, compare_models
+from symgates.api.arguments import Assumptions, Given, Settings, Size, State
+from symgates.api.gate import Gate
+from symgates.api.variants import as_sequence, named_by, variants
+from symgates.check.comparison import ComparedCell, ComparedGates, compare_models
 from symgates.check.curves import Curve, against_causes, against_parameters, present_states
-from symgates.check.properties import Finding, examine
+from symgates.check.properties import Finding
 from symgates.check.verdicts import EXIT_STATUS
 from symgates.decide.procedure import UNDECIDED
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Model
 from symgates.notation.meaning import Reader
+from symgates.read.files import FilePath
 from symgates.read.settings import read_assumptions
 from symgates.render import behaviour, chart
 from symgates.render.output import Result, write_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 CAUSES = "causes"
 _SHOWN_CELLS = 256
@@ -36,6 +42,7 @@ class Properties(Result):
 
     @property
     def verdicts(self) -> dict[str, str]:
+        """The verdict on each property, by its name."""
         return {finding.name: finding.verdict for finding in self.findings}
 
     @property
@@ -52,7 +59,7 @@ class Properties(Result):
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         return behaviour.render_properties(self.model, self.findings, format, **options)
 
     def _repr_markdown_(self) -> str:
@@ -63,25 +70,26 @@ class Properties(Result):
 class Comparison(Result):
     """Each cell has a `relation` of the first entry to the second: =, <=, >=, incomparable or undecided."""
 
-    compared: Compared
+    compared: ComparedGates
     formats = ("text", "markdown", "json")
 
     @property
     def cells(self) -> Sequence[ComparedCell]:
+        """Every cell, in the order of the first gate's table."""
         return self.compared.cells
 
     @property
     def exit_status(self) -> int:
+        """0, unless a relation is undecided."""
         return EXIT_STATUS[UNDECIDED] if any(cell.relation == UNDECIDED for cell in self.cells) else 0
 
-    def relation(self, y: object, given: Given) -> str:
+    def relation(self, y: State, given: Given) -> str:
         """The relation in one cell, which is named as in the first gate."""
         model = self.compared.first
-        states = tuple(it.states[k] for it, k in zip(model.parents, model.locate(given), strict=True))
-        state = model.output.states[model.output.index(y)]
+        states, state = model.states_at(model.locate(given)), model.output.states[model.output.index(y)]
         return next(cell.relation for cell in self.cells if (cell.given, cell.y) == (states, state))
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: int) -> str:
         return behaviour.render_comparison(self.compared, format, **options)
 
     def _repr_markdown_(self) -> str:
@@ -96,44 +104,46 @@ class Plot(Result):
     against: Sequence[str]
     formats = ("text", "csv", "json")
 
-    def figure(self) -> Any:
+    def figure(self) -> Figure:
         """A matplotlib Figure, to adjust before saving."""
         return chart.figure(self.curves, self.against)
 
     def image(self, format: str = "png") -> bytes:
-        return chart.image(self.figure(), format)
+        """The picture as `png`, `pdf` or `svg`."""
+        return chart.image(self.curves, self.against, format)
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
+    def save(self, path: FilePath, format: str | None = None) -> None:  # type: ignore[override]
+        """Write the picture or the numbers. The file's extension picks the format unless one is given."""
         suffix = Path(path).suffix.lower()
         format = format or self.extensions.get(suffix, suffix[1:] or "text")
-        if format in self.formats:
-            super().save(path, format, **options)
-        elif format in chart.IMAGES:
-            write_file(path, self.image(format))
-        else:
+        if format not in (*self.formats, *chart.IMAGES):
             raise InputError(
                 f"{path}: a plot is saved as .png, .pdf or .svg, or as numbers in .csv or .json."
             )
+        write_file(path, self.image(format) if format in chart.IMAGES else self.render(format))
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         return chart.render_numbers(self.curves, self.against, format, **options)
 
     def _repr_svg_(self) -> str | None:
         return self.image("svg").decode() if chart.is_available() else None
 
 
-def properties(model: Model, timeout: float = limits.PROOF_SECONDS) -> Properties:
-    return Properties(model, examine(model, timeout))
-
-
 def compare(
-    *gates: Source,
+    *gates: FilePath | Gate,
     calculus: str | Sequence[str] | None = None,
     match: bool = True,
     timeout: float = limits.PROOF_SECONDS,
-    **options: Any,
+    n: Size | None = None,
+    levels: int | None = None,
+    tnorm: str | None = None,
+    assume: Assumptions | None = None,
+    set: Settings | None = None,
 ) -> Comparison:
-    """Two gates, or one under two calculi. The other options are those of `gate`.
+    """Two gates, or one under two calculi, cell by cell.
+
+    With `match`, parameters in the same place of the two local tables, such as q1 and κ1, are read as one.
+    Claims that stay undecided may take `timeout` seconds in all. The other options are those of `gate`.
 
     >>> compare("uncertain-or", calculus=["max-product", "max-min"]).relation(y=0, given=(1, 1))
     '<='
@@ -142,44 +152,48 @@ def compare(
     if not gates or max(len(gates), len(calculi)) != 2:
         raise InputError("compare takes two gates, or one gate with --calculus given twice.")
     pairs = [(gates[0], calculi[0]), (gates[-1], calculi[-1])]
-    (first, second), joint = variants(pairs, **options)
+    (first, second), joint = variants(pairs, n, levels, tnorm, assume, set)
     stated = read_assumptions(joint, {*first.parameters, *second.parameters}, Reader(arithmetic()))
-    return Comparison(compare_models(first.model, second.model, [it for _, it in stated], match, timeout))
+    return Comparison(compare_models(first.model, second.model, [tie for _, tie in stated], match, timeout))
 
 
 def plot(
-    *gates: Source,
+    *gates: FilePath | Gate,
     against: str | Sequence[str] | None = None,
-    y: object = None,
+    y: State | None = None,
     given: Given | None = None,
     calculus: str | Sequence[str] | None = None,
-    **options: Any,
+    n: Size | None = None,
+    levels: int | None = None,
+    tnorm: str | None = None,
+    assume: Assumptions | None = None,
+    set: Settings | None = None,
 ) -> Plot:
-    """An entry of each gate under each calculus, against the number of causes present or against parameters.
+    """An entry of each gate under each calculus, against the number of causes present or `against` parameters.
+
+    By default `y` is the lowest state, and `given` has every cause present. The other options are those of `gate`.
 
     >>> [float(value) for _, value in plot("noisy-or", n=3, y=1, set={"q_i": 0.5}).curves[0].points]
     [0.0, 0.5, 0.75, 0.875]
     """
     if not gates:
         raise InputError("plot takes at least one gate.")
-    built, joint = variants(
-        [(it, name) for it in gates for name in as_sequence(calculus) or [None]], **options
-    )
+    pairs = [(source, name) for source in gates for name in as_sequence(calculus) or [None]]
+    built, joint = variants(pairs, n, levels, tnorm, assume, set)
     if joint:
         raise InputError(f'assume "{joint[0]}": no one gate has all its parameters.')
     names = [str(name) for name in as_sequence(against)]
-    if names == [CAUSES] and not any(CAUSES in it.parameters for it in built):
+    everyone = [name for gate in built for name in gate.parameters]
+    if names == [CAUSES] and CAUSES not in everyone:
         names = []
-    everyone = [name for it in built for name in it.parameters]
     with at("against"):
         for name in names:
             if not named_by(name, everyone):
                 raise unknown("parameter", name, [*dict.fromkeys(everyone), CAUSES])
-    return Plot([curve for it in built for curve in _curves(it, names, y, given)], names)
+    return Plot([curve for gate in built for curve in _curves(gate.model, names, y, given)], names)
 
 
-def _curves(gate: Gate, against: Sequence[str], y: object, given: Given | None) -> Iterator[Curve]:
-    model = gate.model
+def _curves(model: Model, against: Sequence[str], y: State | None, given: Given | None) -> Iterator[Curve]:
     with at(model.name):
         with at("y"):
             state = model.output.order("without --y, a plot")[0] if y is None else model.output.index(y)
@@ -189,6 +203,6 @@ def _curves(gate: Gate, against: Sequence[str], y: object, given: Given | None) 
             raise InputError(
                 f"it has no parameter {listed(against)}. Add --against with one of its own: {listed(model.parameters)}."
             )
-    return (
-        against_parameters(model, state, states, varied) if against else against_causes(model, state, states)
-    )
+    if varied:
+        return against_parameters(model, state, states, varied)
+    return against_causes(model, state, states)

@@ -1,14 +1,17 @@
 """Checking a table, proving a claim, and verifying what has been published."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from symgates import limits
 from symgates.algebra.simplify import Algebra
+from symgates.api.arguments import Assumptions
 from symgates.check.claims import judge_claim
-from symgates.check.sections import Cell, Section, counts, exit_status
+from symgates.check.sections import Cell, Section, counts
 from symgates.check.tables import check_claims
 from symgates.check.verdicts import EXIT_STATUS, Judgement, worst
 from symgates.decide.procedure import Counterexample, checked_seconds
@@ -16,19 +19,24 @@ from symgates.errors import InputError, at, unknown
 from symgates.model.gate import Model
 from symgates.read.files import FilePath
 from symgates.read.sources import plain_values
+from symgates.read.tables.claims import Hints
 from symgates.render.latex import latex_name
 from symgates.render.output import Result
 from symgates.render.verdicts import FORMATS, render_check, render_proof, render_verify
 
+if TYPE_CHECKING:
+    from sympy import Basic
 
-class _Report(Result):
+
+class _Verdict(Result):
     """True if nothing is amiss, so that `assert gate.check(path)` means what it says."""
 
     formats: ClassVar[tuple[str, ...]] = FORMATS
 
     @property
     @abstractmethod
-    def exit_status(self) -> int: ...
+    def exit_status(self) -> int:
+        """As the command gives it: 0 if all is well, 1 if something is wrong, and 3 if something is undecided."""
 
     def __bool__(self) -> bool:
         return self.exit_status == 0
@@ -38,14 +46,31 @@ class _Report(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Check(_Report):
-    """A verdict on each cell of a table. `render` takes `all=True`, and for LaTeX `standalone=True`."""
-
-    section: Section
+class _CellVerdicts(_Verdict):
+    sections: Sequence[Section]
 
     @property
-    def cells(self) -> Sequence[Cell]:
-        return self.section.cells
+    def cells(self) -> list[Cell]:
+        """Each printed value, with what it `claimed`, what was `derived`, and its `verdict`."""
+        return [cell for section in self.sections for cell in section.cells]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many cells have each verdict."""
+        return counts(self.cells)
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUS[worst({cell.outcome for cell in self.cells})]
+
+
+class Check(_CellVerdicts):
+    """A verdict on each cell of a table. `render` takes `all=True`, and for LaTeX `standalone=True`."""
+
+    @property
+    def section(self) -> Section:
+        """The cells, with the gate and the `notes` on what was left unread."""
+        return self.sections[0]
 
     @property
     def verdict(self) -> str:
@@ -53,48 +78,28 @@ class Check(_Report):
         return worst({cell.verdict for cell in self.cells})
 
     @property
-    def counts(self) -> dict[str, int]:
-        return counts(self.cells)
-
-    @property
     def mixup(self) -> str | None:
+        """The one mistake that accounts for every wrong cell, if there is one."""
         return self.section.mixup
 
-    @property
-    def exit_status(self) -> int:
-        return exit_status(self.cells)
-
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         return render_check(self.section, format, **options)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Verification(_Report):
-    """`verification["dubois-max"]` is the section with that id."""
-
-    sections: Sequence[Section]
+class Verification(_CellVerdicts):
+    """`verification["dubois-max"]` is the section with that id. It renders as a `Check` does."""
 
     def __getitem__(self, id: str) -> Section:
         return {section.id: section for section in self.sections}[id]
 
-    @property
-    def cells(self) -> list[Cell]:
-        return [cell for section in self.sections for cell in section.cells]
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return counts(self.cells)
-
-    @property
-    def exit_status(self) -> int:
-        return exit_status(self.cells)
-
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         return render_verify(self.sections, format, **options)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Proof(_Report):
+class Proof(_Verdict):
+    """The verdict on a claim, with its reasons."""
+
     claim: str
     algebra: Algebra
     judgement: Judgement
@@ -102,63 +107,46 @@ class Proof(_Report):
 
     @property
     def verdict(self) -> str:
+        """`proved`, `wrong` or `undecided`."""
         return self.judgement.verdict
 
     @property
     def counterexample(self) -> Counterexample | None:
+        """Exact `values` at which a wrong claim fails, and its sides there, `left` and `right`."""
         return self.judgement.counterexample
 
     @property
     def exit_status(self) -> int:
         return EXIT_STATUS[self.verdict]
 
-    def _render(self, format: str, **options: Any) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         return render_proof(self.claim, self.algebra, self.judgement, format, **options)
 
 
-def check_table(
-    model: Model,
-    table: FilePath,
-    *,
-    label: str | int | None = None,
-    y: object = None,
-    across: str | None = None,
-    rename: Mapping[str, str] | None = None,
-    digits: int | None = None,
-    decimal: str | None = None,
-    juxtaposition: str | None = None,
-    timeout: float = limits.PROOF_SECONDS,
-) -> Check:
-    """`table` is a file, or the text of one. The options are those of `symgates check`."""
-    from symgates.read.tables.layouts import Hints
+def check_table(model: Model, table: FilePath, hints: Hints, timeout: float) -> Check:
     from symgates.read.tables.sources import read_table, source_name
 
-    name = source_name(table)
-    with at(name):
-        claims = read_table(table, model, label, Hints(y, across, rename or {}))
-        odd = {it: latex_name(it) for it in model.parameters if "\\text" in latex_name(it)}
-        section = check_claims(
-            model,
-            claims,
-            digits=digits,
-            juxtaposition=juxtaposition,
-            decimal=decimal,
-            spellings=odd | dict(model.latex) if claims.is_latex else None,
-            seconds=checked_seconds(timeout),
-        )
-    return Check(replace(section, title=name))
+    with at(title := source_name(table)):
+        claims = read_table(table, model, hints)
+        odd = {name: latex_name(name) for name in model.parameters if "\\text" in latex_name(name)}
+        spellings = odd | dict(model.latex) if claims.is_latex else {}
+        section = check_claims(model, claims, hints, spellings, checked_seconds(timeout))
+    return Check([replace(section, title=title)])
 
 
 def prove(
-    claim: Any,
+    claim: str | Basic,
     calculus: str | None = None,
     *,
     tnorm: str | None = None,
-    assume: Any = None,
-    juxtaposition: str | None = None,
+    assume: Assumptions | None = None,
+    juxtaposition: Literal["tnorm", "product"] | None = None,
     timeout: float = limits.PROOF_SECONDS,
 ) -> Proof:
-    """Prove or refute a claim, a string or a SymPy relation, for all parameters in [0, 1].
+    """Prove or refute a claim, a string or a SymPy relation, for all parameters in [0, 1] that meet `assume`.
+
+    `*` is the ⊗ of the `calculus`. The default is sum-product, or max-tnorm if a t-norm is in play.
+    `juxtaposition` is what factors side by side mean under max. After `timeout` seconds the claim is undecided.
 
     >>> prove("max(a*a, a*b, b*b) == max(a*a, b*b)", "max-tnorm").verdict
     'proved'
@@ -181,14 +169,15 @@ def verify(*ids: str) -> Verification:
 
     found = [*tables.sections(), *formulas.sections(), *topp.sections()]
     credits = list(dict.fromkeys(section.credit for section in found))
-    sections = {it.id: it for it in sorted(found, key=lambda section: credits.index(section.credit))}
+    found.sort(key=lambda section: credits.index(section.credit))
+    sections = {section.id: section for section in found}
     for id in ids:
         if id not in sections:
             raise unknown("published table", id, sections)
     return Verification([sections[id] for id in dict.fromkeys(ids or sections)])
 
 
-def _has_tnorm(claim: Any) -> bool:
+def _has_tnorm(claim: object) -> bool:
     if isinstance(claim, str) or not hasattr(claim, "has"):
         return False
     from symgates.algebra.symbolic import T

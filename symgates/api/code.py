@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from symgates.algebra.names import canonical, is_family, member
+from symgates.api.arguments import TNorm
 from symgates.code.numbers import array_kernels
-from symgates.code.runtime import on_arrays
+from symgates.code.runtime import Array, on_arrays
 from symgates.code.source import source
 from symgates.code.targets import TARGETS, code_names
 from symgates.errors import InputError, LimitError, at, listed, unknown
@@ -25,7 +26,7 @@ def code(model: Model, target: str) -> Source:
     return Source.of(source(model, language), *TARGETS[language].extensions)
 
 
-def evaluate(model: Model, values: Any, x: Any = None, tnorm: Any = None) -> Any:
+def evaluate(model: Model, values: object, x: object = None, tnorm: "TNorm | None" = None) -> Array:
     """What `table` or `distribution` of the NumPy module gives. `tnorm` is a function, a name or an expression."""
     if tnorm is not None and not model.calculus.takes_tnorm:
         raise InputError("tnorm: the gate has its own product. Choose the calculus max-tnorm.")
@@ -45,7 +46,7 @@ def evaluate(model: Model, values: Any, x: Any = None, tnorm: Any = None) -> Any
         raise InputError(f"values: {str(error).rstrip('. ')}.") from error
 
 
-def _arguments(model: Model, given: Any) -> list[Any]:
+def _arguments(model: Model, given: object) -> list[Any]:
     """The value of each parameter, under any spelling of its name. q1 wins over q_i."""
     if (values := {} if given is None else labelled(given)) is None:
         raise InputError('values: give each parameter by name, as in {"q1": 0.2}.')
@@ -55,9 +56,8 @@ def _arguments(model: Model, given: Any) -> list[Any]:
     found = {key: value for key, value in values.items() if key in known}
     shared: dict[str, Any] = {}
     others = {str(key): value for key, value in values.items() if key not in known}
-    coded = {
-        code: name for name, code in code_names(model.parameters if others else (), TARGETS["numpy"]).items()
-    }
+    in_code = code_names(model.parameters, TARGETS["numpy"]) if others else {}
+    coded = {code: name for name, code in in_code.items()}
     for key, value in others.items():
         name = canonical(key) if canonical(key) in known else coded.get(key)
         name = name or parameter_name(key, Reader(model.algebra))

@@ -1,58 +1,125 @@
 """A gate, and everything that can be asked of it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal, Never
 
 from symgates import limits
+from symgates.api.arguments import (
+    Assumptions,
+    Expression,
+    Given,
+    Keys,
+    Settings,
+    Size,
+    State,
+    TNorm,
+    Values,
+    Weights,
+)
 from symgates.api.tables import Entry, Table
 from symgates.derive.entries import derive_entry, derive_row, derive_table
 from symgates.derive.validity import require_normalised, require_normalised_table, require_valid
 from symgates.errors import at
-from symgates.model.gate import Model
 from symgates.model.variables import Variable
 from symgates.read.files import FilePath
 from symgates.read.gate import read_gate
-from symgates.read.sources import keys_of, plain_values, with_options
+from symgates.read.sources import given_keys, keys_of, with_options
 from symgates.render.gate_file import render_gate_file
 from symgates.render.output import Source
 from symgates.render.plain import assumption_texts
 
 if TYPE_CHECKING:
-    from symgates.api.behaviour import Properties
-    from symgates.api.formulas import Derivation, Formula
-    from symgates.api.network import Drawing
+    import numpy as np
+    import pyagrum
+    import sympy
+    from numpy.typing import ArrayLike, NDArray
+    from pgmpy.factors.discrete import TabularCPD
 
-Given = str | Sequence[object] | Mapping[str, object]
+    from symgates.api.behaviour import Properties
+    from symgates.api.checks import Check
+    from symgates.api.formulas import Derivation, Formula
+    from symgates.render.drawing import Drawing
 
 
 class Gate:
-    """A gate from the keys of a gate file. Expressions are strings in the notation, or SymPy expressions.
+    """The effect Y of causes X1 … Xn: each Xi sets the weights of a latent ζi, and Y is a function of all the ζi.
+
+    `symgates.gate` takes one from the catalogue or from a file. To define your own, give the keys of a gate file:
 
     >>> both = Gate(calculus="max-tnorm", combine="all(ζ)", local={0: [1, 0], 1: ["κ_i", 1]})
     >>> both.entry(y=0, given=(1, 1))
     Max(κ1, κ2)
+    >>> both.evaluate({"κ1": 0.2, "κ2": 0.5}, x=(1, 1)).tolist()
+    [0.5, 1.0]
+
+    calculus     "sum-product" for a noisy gate. "max-tnorm", "max-min", "max-product" or "max-lukasiewicz" for an
+                 uncertain one. Under "max-tnorm", results hold for every t-norm unless `tnorm` chooses one.
+    combine      Y as a function of the list ζ, such as "any(ζ)" or "sum(ζ) >= k". `constants` gives the k.
+    local        For each state of a cause, a weight for each state of its ζ. "rest" normalises the row, and q_i is
+                 a parameter of each cause's own. `n` causes share this table, and 2 by default.
+    parent       In place of n, causes with names and tables of their own. `group` has kinds of cause that are alike.
+    rule         In place of local tables, weights that apply `when` the parents are in certain states.
+    leak         The weights of ζL, a cause that is always there.
+    formula      The entries themselves, in place of `combine` or to be checked against it.
+    output       The name and the states of Y. `threshold` makes a state fully possible once enough causes allow it.
+    assume, set  Relations such as "κL <= κ_i", and values such as {"q_i": "1 - p_i"}. `latex` has symbols' own LaTeX.
+
+    Expressions are strings or SymPy expressions. `table`, `entry`, `steps` and `formula` derive closed forms, `check`
+    and `properties` prove things, and `evaluate`, `code` and `export` give numbers. Each result prints as text, and
+    has `render(format)` and `save(path)`. Bad input raises `InputError`.
+
+    A gate never changes, so threads may share it. It pickles, and equals any gate for which `show` gives the same.
     """
 
-    def __init__(self, /, **keys: Any) -> None:
-        self.model: Model = read_gate(
-            {key: value for key, value in plain_values(keys).items() if value is not None}
-        )
+    def __init__(
+        self,
+        /,
+        *,
+        calculus: str | None = None,
+        tnorm: str | None = None,
+        combine: Expression | None = None,
+        formula: Expression | Mapping[State, Expression] | None = None,
+        local: Mapping[State, Weights] | Sequence[Weights] | None = None,
+        n: int | None = None,
+        parent: Sequence[Keys] | None = None,
+        group: Mapping[str, Keys] | None = None,
+        rule: Sequence[Keys] | None = None,
+        leak: Weights | Mapping[str, Weights] | None = None,
+        output: str | Keys | None = None,
+        threshold: Keys | None = None,
+        constants: Settings | None = None,
+        assume: Assumptions | None = None,
+        set: Settings | None = None,
+        latex: Mapping[str, str] | None = None,
+        name: str | None = None,
+        description: str | None = None,
+        source: str | None = None,
+        format: int | None = None,
+        **misspelt: Never,
+    ) -> None:
+        self.model = read_gate(given_keys(locals()))
         require_valid(self.model)
 
     @property
     def name(self) -> str:
+        """Its name in the catalogue, in its keys or of its file."""
         return self.model.name
 
     @property
     def calculus(self) -> str:
+        """The name of its calculus."""
         return self.model.calculus.name
 
     @property
     def parents(self) -> tuple[Variable, ...]:
+        """The causes, each with its `name` and its `states`."""
         return self.model.parents
 
     @property
     def output(self) -> Variable:
+        """The effect, with its `name` and its `states`."""
         return self.model.output
 
     @property
@@ -67,20 +134,21 @@ class Gate:
 
     def show(self) -> Source:
         """The gate as a gate file."""
-        return Source.of(render_gate_file(self.model.keys), ".toml")
+        return Source.of(self.model.remember(Source, lambda: render_gate_file(self.model.keys)), ".toml")
 
     def table(self) -> Table:
+        """Every entry in closed form. `table[1, 0]` is a row, and `table.save("gate.tex")` writes it for a paper."""
         columns = derive_table(self.model)
         if self.model.function is None:
             require_normalised_table(self.model, columns)
         return Table(self.model, columns)
 
-    def entry(self, y: object, given: Given) -> Any:
+    def entry(self, y: State, given: Given) -> sympy.Expr:
         """One entry as a SymPy expression. `derive` gives it as text or LaTeX, however large it is."""
         return self.derive(y, given).expression
 
-    def derive(self, y: object, given: Given) -> Entry:
-        """One entry, without the table. States go by name or by number."""
+    def derive(self, y: State, given: Given) -> Entry:
+        """The weight of the state `y` where the parents are as `given`: (1, 0), or {"Flu": "yes", "Cold": "no"}."""
         model = self.model
         places = model.locate(given)
         with at("y"):
@@ -91,69 +159,101 @@ class Gate:
         require_normalised(model, places, row)
         return Entry(model, places, state, row[state])
 
-    def steps(self, y: object, given: Given) -> "Derivation":
+    def steps(self, y: State, given: Given) -> Derivation:
         """The derivation of one entry, law by law."""
         from symgates.api.formulas import derivation
 
         return derivation(self.derive(y, given))
 
-    def formula(self) -> "Formula":
+    def formula(self) -> Formula:
         """The formula for any number of causes, with its proof."""
         from symgates.api.formulas import formula
 
         return formula(self.model)
 
-    def check(self, table: Any = None, **options: Any) -> Any:
-        """A verdict on each cell of a table file, or without one on the gate's own `formula`."""
+    def check(
+        self,
+        table: FilePath | None = None,
+        *,
+        label: str | int | None = None,
+        y: State | None = None,
+        across: str | None = None,
+        rename: Mapping[str, str] | None = None,
+        digits: int | None = None,
+        decimal: Literal["point", "comma"] | None = None,
+        juxtaposition: Literal["tnorm", "product"] | None = None,
+        timeout: float = limits.PROOF_SECONDS,
+    ) -> Check | Formula:
+        """A verdict on each cell of a table, given as a file or as text. Without one, on the gate's own `formula`.
+
+        `label` picks one of a document's tables. `y` is the output's state where the table does not name it, and
+        `across` the variable whose states head its columns. `rename` maps the table's names to the gate's.
+        Decimals are rounded to `digits`, and have the sign `decimal`. `juxtaposition` is what factors side by side
+        mean under max. Each proof may take `timeout` seconds.
+        """
         if table is None:
             from symgates.api.formulas import check_formula
 
             return check_formula(self.model)
         from symgates.api.checks import check_table
+        from symgates.read.tables.claims import Hints
 
-        return check_table(self.model, table, **options)
+        hints = Hints(label, y, across, rename or {}, digits, decimal, juxtaposition)
+        return check_table(self.model, table, hints, timeout)
 
-    def properties(self, timeout: float = limits.PROOF_SECONDS) -> "Properties":
+    def properties(self, timeout: float = limits.PROOF_SECONDS) -> Properties:
         """Whether the gate is normalised, symmetric, monotone and reinforcing, each proved or refuted."""
-        from symgates.api.behaviour import properties
+        from symgates.api.behaviour import Properties
+        from symgates.check.properties import examine
 
-        return properties(self.model, timeout)
+        return Properties(self.model, examine(self.model, timeout))
 
     def code(self, target: str = "python") -> Source:
-        """A module in `python`, `numpy`, `c` or `r`."""
+        """A module in `python`, `numpy`, `c` or `r`, which needs nothing from symgates."""
         from symgates.api.code import code
 
         return code(self.model, target)
 
-    def evaluate(self, values: Mapping[str, Any] | None = None, x: Any = None, tnorm: Any = None) -> Any:
-        """The table as a NumPy array indexed [x1]…[xn][y], or the weights of Y for the rows of states `x`."""
+    def evaluate(
+        self, values: Values | None = None, x: Given | ArrayLike | None = None, tnorm: TNorm | None = None
+    ) -> NDArray[np.float64]:
+        """The table as an array indexed [x1]…[xn][y], or the weights of Y for the rows of states `x`.
+
+        `values` has a number or an array for each parameter, or for a family such as "q_i". The default `tnorm` is min.
+        """
         from symgates.api.code import evaluate
 
         return evaluate(self.model, values, x, tnorm)
 
-    def to_pgmpy(self, values: Mapping[str, Any] | None = None) -> Any:
-        """The table as a TabularCPD."""
+    def to_pgmpy(self, values: Values | None = None) -> TabularCPD:
+        """The table for pgmpy's `add_cpds`, at `values` as `evaluate` takes them."""
         from symgates.api.peers import to_pgmpy
 
         return to_pgmpy(self.model, values)
 
-    def to_pyagrum(self, values: Mapping[str, Any] | None = None) -> Any:
-        """The table as a Tensor."""
+    def to_pyagrum(self, values: Values | None = None) -> pyagrum.Tensor:
+        """The table for pyAgrum's `fillWith`, at `values` as `evaluate` takes them."""
         from symgates.api.peers import to_pyagrum
 
         return to_pyagrum(self.model, values)
 
     def export(self, path: FilePath, format: str | None = None) -> None:
-        """Write the gate, with its parents, as BIF, XMLBIF or XDSL."""
-        from symgates.api.network import export_gate
+        """Write the gate, with its parents, as `bif`, `xmlbif` or `xdsl`. By default the extension says which."""
+        from symgates.api.network import network_of_gate
 
-        export_gate(self.model, path, format)
+        network_of_gate(self.model).export(path, format)
 
-    def draw(self) -> "Drawing":
+    def draw(self) -> Drawing:
         """The diagram X → ζ → Y, which renders as TikZ or DOT."""
-        from symgates.api.network import draw_gate
+        from symgates.render.drawing import draw_gate
 
         return draw_gate(self.model)
+
+    def __eq__(self, other: object) -> bool:
+        return self.show() == other.show() if isinstance(other, Gate) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.show())
 
     def __repr__(self) -> str:
         return f"<Gate {self.name}: {self.calculus}, {len(self.parents)} parents>"
@@ -162,15 +262,18 @@ class Gate:
 def gate(
     source: FilePath | Gate,
     /,
-    n: int | Mapping[str, int] | None = None,
+    n: Size | None = None,
     *,
     levels: int | None = None,
     calculus: str | None = None,
     tnorm: str | None = None,
-    assume: Any = None,
-    set: Mapping[Any, Any] | None = None,
+    assume: Assumptions | None = None,
+    set: Settings | None = None,
 ) -> Gate:
-    """A catalogue gate, a gate file or a variant of a gate, with the options of the commands.
+    """A gate by its name in `gates()`, from a gate file, or as a variant of another.
+
+    `n` is the number of parents, and `levels` that of the states of a graded gate. `calculus` and `tnorm` replace
+    the gate's own, and `assume` and `set` add to its own.
 
     >>> gate("noisy-or", n=2, set={"q_i": "1 - p_i"}).derive(y=1, given=(1, 1))
     1 - (1 - p1)*(1 - p2)

@@ -1,10 +1,14 @@
 """A network, and everything that can be asked of it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
+from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Never
 
 from symgates.api.answers import Answer, Blanket, Independence, Structure
+from symgates.api.arguments import Assumptions, Keys, Settings
 from symgates.derive.validity import require_valid
 from symgates.errors import at
 from symgates.model.gate import Model
@@ -16,17 +20,23 @@ from symgates.read.files import FilePath
 from symgates.read.network import read_network
 from symgates.read.network_questions import Evidence, Names, read_names, read_question
 from symgates.read.network_sources import network_keys
-from symgates.read.sources import plain_values, with_options
-from symgates.render.drawing import Drawing, draw_gate, draw_graph
+from symgates.read.sources import given_keys, with_options
+from symgates.render.drawing import Drawing, draw_graph
 from symgates.render.exports import export_format, render_export, require_exportable
 from symgates.render.output import write_file
 from symgates.render.plain import assumption_texts
 
-__all__ = ["Drawing", "Network", "draw_gate", "export_gate", "network", "network_of_gate"]
+if TYPE_CHECKING:
+    from pgmpy.models import DiscreteBayesianNetwork
+    from pyagrum import BayesNet
 
 
 class Network:
-    """A network from the keys of a network file. Expressions are strings in the notation, or SymPy expressions.
+    """Variables with tables or gates, under one calculus. `symgates.network` loads one.
+
+    To define your own, give the keys of a network file. `node` has each variable's `states` and `parents`, with a
+    `table`, the name of a `gate` or a gate's own keys. `joint` has one table over all `variables` instead.
+    The other keys are those of `Gate`. As a gate does, a network pickles, compares and may be shared by threads.
 
     >>> rain = {"states": ["no", "yes"], "table": ["rest", "r"]}
     >>> wet = {"states": ["no", "yes"], "gate": "leaky-noisy-or", "parents": ["Rain"]}
@@ -34,25 +44,49 @@ class Network:
     P(Rain=yes | Wet=no) = q1*r/(1 - (1 - q1)*r)
     """
 
-    def __init__(self, net: Net | None = None, /, **keys: Any) -> None:
-        self.net = net or read_network({key: it for key, it in plain_values(keys).items() if it is not None})
-        for name, node in self.net.nodes.items():
-            if isinstance(node.definition, Model):
-                with at(f"node {name}"):
-                    require_valid(node.definition)
-        self._inference = Inference(self.net)
+    def __init__(
+        self,
+        /,
+        *,
+        calculus: str | None = None,
+        tnorm: str | None = None,
+        node: Mapping[str, Keys] | None = None,
+        joint: Keys | None = None,
+        assume: Assumptions | None = None,
+        set: Settings | None = None,
+        latex: Mapping[str, str] | None = None,
+        name: str | None = None,
+        description: str | None = None,
+        source: str | None = None,
+        format: int | None = None,
+        **misspelt: Never,
+    ) -> None:
+        self.net = _validated(read_network(given_keys(locals())))
+
+    @classmethod
+    def _of(cls, net: Net) -> Network:
+        network = cls.__new__(cls)
+        network.net = net
+        return network
+
+    @cached_property
+    def _inference(self) -> Inference:
+        return Inference(self.net)
 
     @property
     def name(self) -> str:
+        """Its name in its keys or of its file."""
         return self.net.name
 
     @property
     def calculus(self) -> str:
+        """The name of its calculus."""
         return self.net.calculus.name
 
     @property
     def variables(self) -> Mapping[str, Variable]:
-        return self.net.variables
+        """Each variable by its name, with its `states`."""
+        return dict(self.net.variables)
 
     @property
     def parameters(self) -> list[str]:
@@ -90,19 +124,18 @@ class Network:
         holds, by_graph = structure.is_independent(self.net, a, b, c), self.net.joint is None
         return Independence(a, b, c, holds, by_graph, () if by_graph else assumption_texts(self.net.algebra))
 
-    def reordered(self, order: Names) -> "Network":
+    def reordered(self, order: Names) -> Network:
         """The same joint as a network of tables whose variables come in `order`."""
         with at("order"):
-            return Network(structure.rebuilt(self.net, read_names(self.net, order)))
+            return self._of(structure.rebuilt(self.net, read_names(self.net, order)))
 
     def exported(self, format: str) -> str:
         """The text of a file in `bif`, `xmlbif` or `xdsl`."""
         format = export_format(None, format)
         with at(self.name):
             require_exportable(self.net)
-            return render_export(
-                self.reordered(list(self.variables)).net if self.net.joint else self.net, format
-            )
+            net = self.net
+            return render_export(structure.rebuilt(net, list(net.variables)) if net.joint else net, format)
 
     def export(self, path: FilePath, format: str | None = None) -> None:
         """Write BIF, XMLBIF or XDSL. The file's extension picks the format unless one is given."""
@@ -117,43 +150,55 @@ class Network:
         if order is None and net.joint is None:
             return {name: net.parents[name] for name in net.variables}
         with at("" if order is None else "order"):
-            return structure.parents_in_order(
-                net, list(net.variables) if order is None else read_names(net, order)
-            )
+            names = list(net.variables) if order is None else read_names(net, order)
+            return structure.parents_in_order(net, names)
+
+    def __eq__(self, other: object) -> bool:
+        return self.net.signature == other.net.signature if isinstance(other, Network) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.net.signature)
+
+    def __getstate__(self) -> dict[str, Net]:
+        return {"net": self.net}
 
     def __repr__(self) -> str:
         return f"<Network {self.name}: {self.calculus}, {len(self.variables)} variables>"
 
 
 def network(
-    source: Any,
+    source: FilePath | DiscreteBayesianNetwork | BayesNet,
     /,
     *,
     calculus: str | None = None,
     tnorm: str | None = None,
-    assume: Any = None,
-    set: Mapping[Any, Any] | None = None,
+    assume: Assumptions | None = None,
+    set: Settings | None = None,
 ) -> Network:
-    """A shipped network, a TOML or XDSL file, or a Bayesian network of pgmpy or pyAgrum.
+    """A shipped network, a TOML or XDSL file, or a Bayesian network of pgmpy or pyAgrum, with the options of `gate`.
 
     >>> network("meningitis").query("Meningitis", given={"StiffNeck": "yes"})["yes"]
     0.0008
     """
     keys, folder = network_keys(source)
     with at(str(source) if isinstance(source, str | PathLike) else ""):
-        return Network(read_network(with_options(keys, None, calculus, tnorm, assume, set), folder))
+        keys = with_options(keys, None, calculus, tnorm, assume, set)
+        return Network._of(_validated(read_network(keys, folder)))
+
+
+def _validated(net: Net) -> Net:
+    for name, node in net.nodes.items():
+        if isinstance(node.definition, Model):
+            with at(f"node {name}"):
+                require_valid(node.definition)
+    return net
 
 
 def network_of_gate(model: Model) -> Network:
     """The gate under its parents, of which nothing is known."""
     nodes = {}
     for parent in model.parents:
-        size = parent.size
-        weight = model.calculus.ignorance(size)
-        nodes[parent.name] = Node(parent, (), Factor.of([parent.name], [weight] * size))
+        weights = [model.calculus.ignorance(parent.size)] * parent.size
+        nodes[parent.name] = Node(parent, (), Factor.of([parent.name], weights))
     nodes[model.output.name] = Node(model.output, tuple(nodes), model)
-    return Network(Net(model.name, model.algebra, {name: it.variable for name, it in nodes.items()}, nodes))
-
-
-def export_gate(model: Model, path: FilePath, format: str | None = None) -> None:
-    network_of_gate(model).export(path, format)
+    return Network._of(Net(model.name, model.algebra, {name: nodes[name].variable for name in nodes}, nodes))

@@ -17,7 +17,7 @@ def to_pgmpy(model: Model, values: Any) -> Any:
         table.reshape(-1, model.output.size).T,
         evidence=[parent.name for parent in model.parents],
         evidence_card=[parent.size for parent in model.parents],
-        state_names={it.name: list(it.states) for it in (model.output, *model.parents)},
+        state_names={variable.name: list(variable.states) for variable in (model.output, *model.parents)},
     )
 
 

@@ -1,12 +1,12 @@
 """Several gates under one set of options. Each gate takes the settings and assumptions that concern it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from symgates.algebra.calculi import calculus_named
 from symgates.algebra.names import is_family, member
 from symgates.algebra.simplify import arithmetic
 from symgates.algebra.terms import parameters_of
+from symgates.api.arguments import Assumptions, Settings, Size
 from symgates.api.gate import Gate, gate
 from symgates.errors import InputError, at, brief, unknown
 from symgates.notation.meaning import Reader
@@ -14,15 +14,6 @@ from symgates.read.files import FilePath
 from symgates.read.keys import as_expression
 from symgates.read.settings import numbers_of, parameter_name
 from symgates.read.sources import plain_values
-
-Source = FilePath | Gate
-
-
-class Variants(NamedTuple):
-    """`joint` has the assumptions that concern no one gate."""
-
-    gates: list[Gate]
-    joint: list[str]
 
 
 def as_sequence(value: Any) -> list[Any]:
@@ -39,16 +30,16 @@ def named_by(text: str, names: Collection[str]) -> list[str]:
 
 
 def variants(
-    pairs: Sequence[tuple[Source, str | None]],
-    n: int | Mapping[str, int] | None = None,
-    levels: int | None = None,
-    tnorm: str | None = None,
-    assume: Any = None,
-    set: Mapping[Any, Any] | None = None,
-) -> Variants:
-    """A gate for each pair of a source and a calculus."""
+    pairs: Sequence[tuple[FilePath | Gate, str | None]],
+    n: Size | None,
+    levels: int | None,
+    tnorm: str | None,
+    assume: "Assumptions | None",
+    set: "Settings | None",
+) -> tuple[list[Gate], list[str]]:
+    """A gate for each pair of a source and a calculus, and the assumptions that concern no one gate."""
     bases = [gate(source, n, levels=levels, calculus=calculus) for source, calculus in pairs]
-    is_open = [calculus_named(base.calculus).takes_tnorm for base in bases]
+    is_open = [base.model.calculus.takes_tnorm for base in bases]
     if tnorm is not None and not any(is_open):
         raise InputError("tnorm: it belongs to the calculus max-tnorm, which none of these gates has.")
     settings, assumptions = plain_values(set or {}), plain_values(as_sequence(assume))
@@ -61,8 +52,10 @@ def variants(
     for key in settings:
         if key not in used:
             with at("set"):
-                raise unknown("parameter or constant", key, [name for it in bases for name in it.parameters])
-    return Variants(gates, [text for text in assumptions if text not in used])
+                raise unknown(
+                    "parameter or constant", key, [name for base in bases for name in base.parameters]
+                )
+    return gates, [text for text in assumptions if text not in used]
 
 
 def _settings_of(base: Gate, settings: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -76,9 +69,8 @@ def _settings_of(base: Gate, settings: Mapping[str, Any]) -> tuple[dict[str, Any
                 elif key not in own and named_by(key, names):
                     own[key] = value
                     numbers = numbers_of(parameter_name(key, Reader(arithmetic())), names)
-                    for name in parameters_of(
-                        Reader(arithmetic(), keeps_names=True).term(as_expression(value))
-                    ):
+                    term = Reader(arithmetic(), keeps_names=True).term(as_expression(value))
+                    for name in parameters_of(term):
                         names += [member(name, k) for k in numbers] if is_family(name) else [name]
     return own, names
 

@@ -17,25 +17,20 @@ def absent_states(model: Model) -> list[list[int]]:
     found = []
     for place, parent in enumerate(model.parents):
         states = parent.ascending or range(parent.size)
-        idle = (
-            _idle_rows(model, own[place])
-            if place in own
-            else [it for it in states if (place, it) not in active]
-        )
+        untested = [state for state in states if (place, state) not in active]
+        idle = _idle_rows(model, own[place]) if place in own else untested
         zero = [state for state in states if parent.has_integer_states and parent.values[state] == 0]
-        found.append(
-            [state for state in states if state in idle] or zero or list(parent.order('"absent"')[:1])
-        )
+        resting = [state for state in states if state in idle]
+        found.append(resting or zero or list(parent.order('"absent"')[:1]))
     return found
 
 
 def _idle_rows(model: Model, place: int) -> list[int]:
     """The rows that leave ζ surely at rest: at its lowest, or at a middle state from which it pushes both ways."""
     latent = model.latents[place]
+    others = len(latent.values) - 1
     sure = {
-        state: row.index(ONE)
-        for state, row in enumerate(latent.rows)
-        if ONE in row and row.count(ZERO) == len(row) - 1
+        x: row.index(ONE) for x, row in enumerate(latent.rows) if ONE in row and row.count(ZERO) == others
     }
     middles = [z for z in sure.values() if 0 < z < len(latent.values) - 1]
     rest = next((z for z in middles if _is_centre(model, place, z, is_contested=0 in sure.values())), 0)
@@ -50,9 +45,7 @@ def _is_centre(model: Model, place: int, z: int, is_contested: bool) -> bool:
     function, values = model.function, model.latents[place].values
     if function is None:
         return False
-    others = {
-        k: min(z, len(latent.values) - 1) * (not latent.is_leak) for k, latent in enumerate(model.latents)
-    }
+    others = {k: 0 if own.is_leak else min(z, len(own.values) - 1) for k, own in enumerate(model.latents)}
     low, middle, high = (function.at(others | {place: state}) for state in (0, z, len(values) - 1))
     if not min(low, high) < middle < max(low, high):
         return False
@@ -60,38 +53,25 @@ def _is_centre(model: Model, place: int, z: int, is_contested: bool) -> bool:
     return not is_contested or spans or 0 in (values[z], model.y_values[middle])
 
 
-def weights_of(*latents: Latent) -> list[Term]:
-    return [weight for latent in latents for row in latent.rows for weight in row]
-
-
 def with_own_parameters_swapped(model: Model, first: int, second: int, there: Sequence[int]) -> Model:
     """The gate after two parents trade parameters, if their local tables differ only in those that no other has.
 
     `there` has the place in the second parent of each state of the first.
     """
-    turns = [there if place == second else range(it.size) for place, it in enumerate(model.parents)]
-    aligned = sorted(
-        model.over(model.parents, range(len(turns)), turns).latents, key=lambda latent: latent.when
-    )
-    owners = [{it.parent, *(parent for parent, _ in it.when)} - {None} for it in aligned]
-    ours, theirs, others = (
-        weights_of(*(it for it, owner in zip(aligned, owners, strict=True) if test(owner)))
-        for test in ({first}.__eq__, {second}.__eq__, lambda owner: owner not in ({first}, {second}))
-    )
+    turns = [there if place == second else range(parent.size) for place, parent in enumerate(model.parents)]
+    turned = model.over(model.parents, range(len(turns)), turns)
+    owned: dict[int | None, list[Term]] = {first: [], second: [], None: []}
+    for latent in sorted(turned.latents, key=lambda latent: latent.when):
+        owned[latent.parents[0] if latent.parents in ([first], [second]) else None] += latent.weights
+    ours, theirs, others = owned.values()
     uses = Counter(name for weights in (ours, theirs, others) for name in parameters_of(*weights))
     shared = {name for name in uses if uses[name] > 1} | set(parameters_of(*(model.formula or ())))
-    left, right = (
-        list(
-            dict.fromkeys(
-                parameter(name) for it in weights for name in parameters_of(it) if name not in shared
-            )
-        )
-        for weights in (ours, theirs)
-    )
+    names = ([name for weight in side for name in parameters_of(weight)] for side in (ours, theirs))
+    left, right = ([parameter(name) for name in dict.fromkeys(own) if name not in shared] for own in names)
     if not left or len(left) != len(right):
         return model
-    swap = dict(zip(left + right, right + left, strict=True))
-    if [model.algebra.rebuild(it, swap) for it in ours] != [model.algebra.rebuild(it) for it in theirs]:
+    swap, rebuild = dict(zip(left + right, right + left, strict=True)), model.algebra.rebuild
+    if [rebuild(weight, swap) for weight in ours] != list(map(rebuild, theirs)):
         return model
 
     def swapped(latent: Latent) -> Latent:
@@ -106,14 +86,15 @@ def with_weak_causes(model: Model) -> Model:
     if model.calculus.subtracts:
         return model
     stems = (letter * length for length in count(1) for letter in "λμ")
-    stem = next(it for it in stems if not any(name.startswith(it) for name in model.parameters))
+    stem = next(stem for stem in stems if not any(name.startswith(stem) for name in model.parameters))
     latents = tuple(_weakened(latent, stem, number) for number, latent in enumerate(model.latents, 1))
     if latents == model.latents:
         return model
-    fresh = [name for name in parameters_of(*weights_of(*latents)) if name.startswith(stem)]
+    weak = replace(model, latents=latents)
+    fresh = [name for name in weak.parameters if name.startswith(stem)]
     # A threshold counts the weights above 0.
     counted = [Relation(parameter(name), ">", ZERO) for name in fresh if model.threshold]
-    return replace(model, latents=latents, algebra=model.algebra.assuming(*counted))
+    return replace(weak, algebra=model.algebra.assuming(*counted))
 
 
 def _weakened(latent: Latent, stem: str, number: int) -> Latent:

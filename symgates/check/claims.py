@@ -19,8 +19,7 @@ from symgates.errors import AmbiguityError, InputError, at, brief, listed, unkno
 from symgates.notation.meaning import JUXTAPOSITIONS, Reader, splits
 from symgates.read.gate import read_calculus
 from symgates.read.keys import as_list, as_text
-from symgates.read.rows import RowChecker
-from symgates.read.settings import read_assumptions, typed_divisors
+from symgates.read.weights import WeightChecker
 
 _FACTOR = r"[^\W\d_](?:_?\d+|_[^\W\d_])?"
 
@@ -43,7 +42,7 @@ def judge_claim(
     keys = {"calculus": calculus} | ({} if tnorm is None else {"tnorm": tnorm})
     reader = Reader(Algebra(read_calculus(keys)), juxtaposition=juxtaposition)
     with at("assume"):
-        assumed = [as_text(it) for it in ([assume] if isinstance(assume, str) else as_list(assume))]
+        assumed = [as_text(item) for item in ([assume] if isinstance(assume, str) else as_list(assume))]
     claim = _read(text, assumed, reader)
     judgement = _judged(claim, seconds)
     if judgement.verdict != PROVED:
@@ -58,10 +57,7 @@ def _read(text: str, assumed: Sequence[str], reader: Reader) -> _Claim:
     for assumption in assumed:
         with at(f'assume "{brief(assumption)}"'):
             names |= {name for name in _written(assumption, reader) if not is_family(name)}
-    checker = RowChecker(reader.algebra.calculus, list(read_assumptions(assumed, names, reader)))
-    for divisor in typed_divisors(reader, names):
-        checker.require_nonzero(divisor)
-    reader = replace(reader, algebra=checker.algebra(), divisors=[])
+    reader = replace(reader, algebra=WeightChecker(reader, names, {}, assumed).algebra(), divisors=[])
     with at("claim"):
         links = reader.relations(text)
     return _Claim(reader.algebra, links, sorted(names, key=natural_key), reader.divisors)
@@ -76,9 +72,7 @@ def _judged(claim: _Claim, seconds: float) -> Judgement:
     printer = Printer(text_spelling(claim.algebra.calculus))
     with at("claim"):
         judge = Judge(claim.algebra, claim.parameters, seconds=seconds).within(claim.divisors)
-        judgement = judge.claims(
-            [(printer.relation(it) if claim.links[1:] else "", it) for it in claim.links]
-        )
+        judgement = judge.claims([(printer.relation(link), link) for link in claim.links])
     if judgement.verdict == PROVED and not is_surely_met(judge.algebra.assumptions):
         return Judgement(UNDECIDED)
     if judgement.counterexample is None or judgement.point is None:

@@ -9,11 +9,10 @@ from symgates.algebra.calculi import MAX_TNORM
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import PARAMETER, Term, parameters_of, replaced
-from symgates.check.causes import weights_of
 from symgates.check.prover import Prover, has_tnorm, require_small
 from symgates.decide.consistency import require_consistent, unmet
 from symgates.decide.procedure import PROVED, UNDECIDED, USUAL_TNORMS, WRONG, Counterexample, under
-from symgates.derive.entries import derive_table
+from symgates.derive.entries import derive_rows
 from symgates.model.gate import Latent, Model
 from symgates.model.pairing import paired
 from symgates.progress import tracked
@@ -46,7 +45,7 @@ class ComparedCell(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Compared:
+class ComparedGates:
     """`matched` has the parameters of one gate that are read as weights of the other."""
 
     first: Model
@@ -63,7 +62,7 @@ def compare_models(
     assumptions: Sequence[Relation] = (),
     match: bool = True,
     seconds: float = limits.PROOF_SECONDS,
-) -> Compared:
+) -> ComparedGates:
     """`assumptions` may tie the parameters of one gate to those of the other."""
     second, outputs, renamed = paired(first, second)
     require_small(first)
@@ -76,34 +75,33 @@ def compare_models(
     def common(term: Term) -> Term:
         return stated.rebuild(term, matched) if matched else term
 
+    replacements = dict(matched)
     algebra = Algebra(
-        calculus, [it.map(lambda side: replaced(side, dict(matched))) for it in stated.assumptions]
+        calculus, [own.map(lambda side: replaced(side, replacements)) for own in stated.assumptions]
     )
     require_consistent(algebra)
-    judge = _Judge(algebra, seconds, first.calculus.takes_tnorm or second.calculus.takes_tnorm)
-    tables = [
-        list(zip(*(it.terms() for it in derive_table(model)), strict=True)) for model in (first, second)
-    ]
+    comparer = _Comparer(algebra, seconds, first.calculus.takes_tnorm or second.calculus.takes_tnorm)
+    rows = list(first.rows())
+    tables = [derive_rows(model, rows).values() for model in (first, second)]
     cells = []
-    for x, ours, theirs in tracked(list(zip(first.rows(), *tables, strict=True)), "comparing"):
-        given = tuple(parent.states[state] for parent, state in zip(first.parents, x, strict=True))
+    for x, ours, theirs in tracked(list(zip(rows, *tables, strict=True)), "comparing"):
+        given = first.states_at(x)
         for y, a, b in zip(first.output.states, ours, map(theirs.__getitem__, outputs), strict=True):
-            cells.append(ComparedCell(given, y, a, b, *judge.judge(common(a), common(b))))
-    return Compared(first, second, algebra, matched, renamed, cells)
+            cells.append(ComparedCell(given, y, a, b, *comparer.compare(common(a), common(b))))
+    return ComparedGates(first, second, algebra, matched, renamed, cells)
 
 
 def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
     """Each parameter that only `renamed` has, as the weight that `kept` has in its place in the local tables."""
-    own, others = (
-        set(a.parameters) - set(b.parameters) - tied for a, b in ((renamed, kept), (kept, renamed))
-    )
+    own = set(renamed.parameters) - set(kept.parameters) - tied
+    others = set(kept.parameters) - set(renamed.parameters) - tied
     found: dict[Term, set[Term]] = {}
     places: dict[Hashable, list[Latent]] = {}
     for latent in reversed(kept.latents):
         places.setdefault(_place(latent), []).append(latent)
     for latent in renamed.latents:
         twin = twins.pop() if (twins := places.get(_place(latent))) else None
-        for ours, theirs in zip(weights_of(latent), weights_of(twin), strict=True) if twin else ():
+        for ours, theirs in zip(latent.weights, twin.weights, strict=True) if twin else ():
             if ours.op == PARAMETER and ours.value in own:
                 found.setdefault(ours, set()).add(theirs)
     single = {name: weight for name, (weight, *rest) in found.items() if not rest}
@@ -116,22 +114,16 @@ def _matches(kept: Model, renamed: Model, tied: set[str]) -> dict[Term, Term]:
 
 
 def _place(latent: Latent) -> Hashable:
-    return (
-        latent.name if latent.is_leak else None,
-        latent.parent,
-        latent.when,
-        len(latent.rows),
-        len(latent.values),
-    )
+    return latent.is_leak and latent.name, latent.parent, latent.when, len(latent.rows), len(latent.values)
 
 
-class _Judge:
+class _Comparer:
     def __init__(self, algebra: Algebra, seconds: float, is_abstract: bool) -> None:
         self._prover = Prover(algebra, seconds)
         self._is_abstract = is_abstract
         self._definite: dict[str, Prover] = {}
 
-    def judge(self, first: Term, second: Term) -> tuple[Standing, dict[str, str]]:
+    def compare(self, first: Term, second: Term) -> tuple[Standing, dict[str, str]]:
         claim = Relation(first, "<=", second)
         standing = self._standing(claim, self._prover)
         if standing.relation not in (INCOMPARABLE, UNDECIDED) or not has_tnorm(first, second):
@@ -148,13 +140,11 @@ class _Judge:
     def _standing(self, at_most: Relation, prover: Prover) -> Standing:
         down, up = prover.decide(at_most), prover.decide(at_most._replace(op=">="))
         less, greater = (
-            it if it is None or self._is_abstract else it._replace(tnorm=None)
-            for it in (up.counterexample, down.counterexample)
+            found if found is None or self._is_abstract else found._replace(tnorm=None)
+            for found in (up.counterexample, down.counterexample)
         )
         if PROVED in (down.verdict, up.verdict):
-            relation = (
-                EQUAL if down.verdict == up.verdict else AT_MOST if down.verdict == PROVED else AT_LEAST
-            )
+            relation = AT_LEAST if down.verdict != PROVED else EQUAL if up.verdict == PROVED else AT_MOST
         else:
             relation = INCOMPARABLE if down.verdict == up.verdict == WRONG else UNDECIDED
         return Standing(relation, less, greater)

@@ -68,7 +68,7 @@ def _curves(
         tnorm, points = TNORMS[name or "min"], []
         for x, entry, values in samples:
             point = {**middle, **values}
-            broken = next((it for it in premises if not it.holds_at(point, tnorm)), None)
+            broken = next((premise for premise in premises if not premise.holds_at(point, tnorm)), None)
             points.append((x, None if broken else value_at(entry, point, tnorm)))
         if broken and all(value is None for _, value in points):
             raise InputError(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 from symgates.algebra.arithmetic import divide, multiply, subtract
@@ -10,7 +11,7 @@ from symgates.algebra.terms import ONE, ZERO, Term
 from symgates.check.verdicts import Judge
 from symgates.derive.entries import States, derive_rows
 from symgates.errors import InputError
-from symgates.model.gate import Model, Row
+from symgates.model.gate import Latent, Model, Row
 from symgates.read.tables.cells import Side
 from symgates.read.tables.claims import Claim
 
@@ -28,11 +29,12 @@ class Mixup(NamedTuple):
     reverses_y: bool = False
 
 
-def find_mixup(model: Model, judge: Judge, wrong: Sequence[Printed], others: Sequence[Printed]) -> str | None:
+def find_mixup(model: Model, judge: Judge, cells: Sequence[Printed], are_wrong: Sequence[bool]) -> str | None:
     """One wrong cell is a slip, so it takes at least two."""
+    wrong = list(compress(cells, are_wrong))
     for mixup in _mixups(model) if len(wrong) > 1 else ():
         with suppress(InputError):  # the gate in mind may not exist, as where it would divide by 0
-            if _explains(mixup, judge, wrong[-1:]) and _explains(mixup, judge, [*wrong, *others]):
+            if _explains(mixup, judge, wrong[-1:]) and _explains(mixup, judge, cells):
                 return f"Every cell is right if {mixup.cause}."
     return None
 
@@ -65,7 +67,7 @@ def _mixups(model: Model) -> Iterator[Mixup]:
 
 def _other_weights(model: Model) -> Iterator[Mixup]:
     def complement(row: Row) -> Row:
-        return tuple(it if it in (ZERO, ONE) else subtract(ONE, it) for it in row)
+        return tuple(weight if weight in (ZERO, ONE) else subtract(ONE, weight) for weight in row)
 
     def inhibiting(weight: Term) -> Row:
         return weight, subtract(ONE, weight)
@@ -74,7 +76,7 @@ def _other_weights(model: Model) -> Iterator[Mixup]:
         return
     cause = "links and inhibitors are mixed up: the table has 1 - w where the gate has the weight w"
     yield Mixup(cause, _reweighted(model, complement))
-    leaks = [it.rows[0] for it in model.latents if it.is_leak]
+    leaks = [latent.rows[0] for latent in model.latents if latent.is_leak]
     if leaks:
         yield Mixup(f"{cause}, in the leak too", _reweighted(model, complement, leak=True))
     if len(leaks) == 1 and len(leaks[0]) == 2 and model.calculus.subtracts and leaks[0][0] is not ZERO:
@@ -91,10 +93,9 @@ def _other_weights(model: Model) -> Iterator[Mixup]:
 
 def _reweighted(model: Model, change: Callable[[Row], Row], leak: bool = False) -> Model:
     """The gate with `change` applied to each local row of two weights whose outcome is in doubt."""
-    latents = [
-        replace(it, rows=tuple(change(row) if len(row) == 2 and ZERO not in row else row for row in it.rows))
-        if leak or not it.is_leak
-        else it
-        for it in model.latents
-    ]
-    return replace(model, latents=tuple(latents))
+
+    def changed(latent: Latent) -> Latent:
+        rows = tuple(change(row) if len(row) == 2 and ZERO not in row else row for row in latent.rows)
+        return replace(latent, rows=rows) if leak or not latent.is_leak else latent
+
+    return replace(model, latents=tuple(map(changed, model.latents)))

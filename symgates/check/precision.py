@@ -27,8 +27,8 @@ class Precision(NamedTuple):
                 raise InputError(f"digits: give a whole number from 1 to {MOST_DIGITS:,}.")
             return cls(digits, digits)
         numerals = [side.numeral for side in sides if side.numeral]
-        significant = max((it.significant for it in numerals), default=0)
-        decimals = max((it.decimals for it in numerals), default=0)
+        significant = max((numeral.significant for numeral in numerals), default=0)
+        decimals = max((numeral.decimals for numeral in numerals), default=0)
         is_float = max(decimals, significant) >= FLOAT_DIGITS
         return cls(decimals, min(significant, FLOAT_DIGITS_RIGHT) if is_float else significant)
 

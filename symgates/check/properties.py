@@ -11,7 +11,7 @@ from symgates.algebra.terms import MAX, MIN, ONE, Term
 from symgates.check.causes import absent_states, with_own_parameters_swapped, with_weak_causes
 from symgates.check.prover import Prover, has_tnorm, require_small
 from symgates.decide.procedure import PROVED, UNDECIDED, Counterexample, under
-from symgates.derive.entries import derive_table
+from symgates.derive.entries import derive_rows
 from symgates.errors import AmbiguityError, InputError
 from symgates.model.gate import Model
 
@@ -49,7 +49,7 @@ class Finding(NamedTuple):
 
 def examine(model: Model, seconds: float = limits.PROOF_SECONDS) -> list[Finding]:
     require_small(model)
-    table, prover = _Table(model), Prover(model.algebra, seconds)
+    table, prover = _ClaimsOfTable(model), Prover(model.algebra, seconds)
     checks: dict[str, Callable[[str], Finding]] = {
         "normalised": lambda name: _finding(name, table.normalised(), prover),
         "symmetric": lambda name: _symmetry(table, prover),
@@ -85,7 +85,7 @@ def _finding(name: str, claims: Iterable[Claim], prover: Prover) -> Finding:
     return undecided or Finding(name, PROVED)
 
 
-def _symmetry(table: "_Table", prover: Prover) -> Finding:
+def _symmetry(table: "_ClaimsOfTable", prover: Prover) -> Finding:
     first, *others = table.model.parents
     for other in others:
         if other.size != first.size:
@@ -94,7 +94,7 @@ def _symmetry(table: "_Table", prover: Prover) -> Finding:
     return _finding("symmetric", table.symmetric(), prover)
 
 
-def _reinforcement(table: "_Table", prover: Prover) -> Finding:
+def _reinforcement(table: "_ClaimsOfTable", prover: Prover) -> Finding:
     """Causes together never count for less than one alone, and sometimes for more than the strongest."""
     name = "reinforcing"
     no_loss = _finding(name, table.no_loss(), prover)
@@ -107,9 +107,8 @@ def _reinforcement(table: "_Table", prover: Prover) -> Finding:
     if no_gain.claim and _has_tnorm(no_gain.claim.relation, *prover.algebra.assumptions):
         no_gain = _gain_for_every_tnorm(name, claims, prover)
         if no_gain.verdict == PROVED:
-            return Finding(
-                name, REFUTED, note="under min, causes together count for no more than the strongest"
-            )
+            note = "under min, causes together count for no more than the strongest"
+            return Finding(name, REFUTED, note=note)
     if UNDECIDED in (no_loss.verdict, no_gain.verdict):
         return no_loss if no_loss.verdict == UNDECIDED else no_gain
     return no_gain._replace(verdict=PROVED)
@@ -121,35 +120,34 @@ def _gain_for_every_tnorm(name: str, claims: Sequence[Claim], prover: Prover) ->
     if free.verdict == REFUTED and not _has_tnorm(*prover.algebra.assumptions):
         return free
     under_min = Prover(under("min", claims[0].relation, prover.algebra)[1], prover.seconds)
-    restated = (it._replace(relation=under("min", it.relation, prover.algebra)[0]) for it in claims)
+    restated = (claim._replace(relation=under("min", claim.relation, prover.algebra)[0]) for claim in claims)
     if _finding(name, restated, under_min).verdict == PROVED:
         return Finding(name, PROVED)
     return Finding(name, UNDECIDED, note="there is a gain under some t-norms, but no proof of one under all")
 
 
 def _has_tnorm(*relations: Relation) -> bool:
-    return any(has_tnorm(it.left, it.right) for it in relations)
+    return any(has_tnorm(relation.left, relation.right) for relation in relations)
 
 
-def _weak_causes(table: "_Table", prover: Prover) -> Finding:
+def _weak_causes(table: "_ClaimsOfTable", prover: Prover) -> Finding:
     name, weak = "no gain in plausibility", with_weak_causes(table.model)
     if weak is table.model:
         return _finding(name, table.no_gain_in_plausibility(), prover)
     try:
-        table = _Table(weak)
+        table = _ClaimsOfTable(weak)
     except InputError:  # a threshold whose count hangs on the order of the new weights
         return Finding(name, UNDECIDED, note="write the rows of weak causes into the gate, with their order")
     finding = _finding(name, table.no_gain_in_plausibility(), Prover(weak.algebra, prover.seconds))
     return finding._replace(note="for weak causes, with rows (1, λ)")
 
 
-class _Table:
+class _ClaimsOfTable:
     """The claims that make up each property. Under sum, Y < y says all that Y ≥ y does."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        columns = [column.terms() for column in derive_table(model)]
-        self.rows = dict(zip(model.rows(), zip(*columns, strict=True), strict=True))
+        self.rows = derive_rows(model, list(model.rows()))
         self._terms: dict[tuple[range, Given], Term] = {}
 
     @cached_property
@@ -170,14 +168,14 @@ class _Table:
         for i, j in combinations(range(len(model.parents)), 2):
             there = model.parents[i].places_in(model.parents[j])
             swapped = with_own_parameters_swapped(model, i, j, there)
-            other = self if swapped is model else _Table(swapped)
+            other = self if swapped is model else _ClaimsOfTable(swapped)
             note = f"{model.parents[i].name} and {model.parents[j].name} swapped"
             note += "" if other is self else ", on the right with their parameters"
             for x, entries in self.rows.items():
                 mirror = (*x[:i], there.index(x[j]), *x[i + 1 : j], there[x[i]], *x[j + 1 :])
                 for y, (left, right) in enumerate(zip(entries, other.rows[mirror], strict=True)):
                     if left is not right:
-                        sides = [Weight(range(y, y + 1), [it]) for it in (x, mirror)]
+                        sides = [Weight(range(y, y + 1), [row]) for row in (x, mirror)]
                         yield Claim(Relation(left, "==", right), sides[0], sides[1], note)
 
     def monotone(self, parent: int) -> Iterator[Claim]:

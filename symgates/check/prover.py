@@ -53,7 +53,7 @@ class Prover:
         names = involved(claim.parameters(), assumptions)
         numbered = {parameter(name): parameter(f"#{k}") for k, name in enumerate(names)}
         relations = (claim, *assumptions.about(names))
-        return tuple(it.map(lambda term: replaced(term, numbered)) for it in relations)
+        return tuple(relation.map(lambda term: replaced(term, numbered)) for relation in relations)
 
 
 def has_tnorm(*terms: Term) -> bool:

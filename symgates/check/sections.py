@@ -58,11 +58,7 @@ class Section:
 
     @property
     def exit_status(self) -> int:
-        return exit_status(self.cells)
-
-
-def exit_status(cells: Sequence[Cell]) -> int:
-    return EXIT_STATUS[worst({cell.outcome for cell in cells})]
+        return EXIT_STATUS[worst({cell.outcome for cell in self.cells})]
 
 
 def counts(cells: Sequence[Cell]) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from symgates import limits
@@ -50,9 +51,7 @@ class Judge:
         """The judge of a claim that is about the values at which none of `divisors` is 0."""
         key = tuple(divisors)
         if key and key not in self._narrower:
-            needed = [
-                it for it in (Relation(divisor, "!=", ZERO) for divisor in key) if not self._follows(it)
-            ]
+            needed = list(filterfalse(self._follows, (Relation(divisor, "!=", ZERO) for divisor in key)))
             algebra = self.algebra.assuming(*needed)
             if needed and unmet(algebra.assumptions):
                 raise InputError(
@@ -72,7 +71,7 @@ class Judge:
             part = text if len(claims) > 1 else None
             verdict, found = decide(claim, self.algebra, self.seconds)
             if found is not None:
-                return self._explained(claim, found, [it for _, it in claims])._replace(part=part)
+                return self._explained(claim, found, [link for _, link in claims])._replace(part=part)
             if verdict == UNDECIDED:
                 undecided = undecided or Judgement(UNDECIDED, part=part)
         return undecided or Judgement(PROVED)
@@ -116,12 +115,13 @@ class Judge:
 
     def _explained(self, claim: Relation, found: Counterexample, claims: Sequence[Relation]) -> Judgement:
         """A t-norm or an ordering is a remedy only if it mends all of `claims`."""
-        algebra, others = self.algebra, [it for it in claims if it != claim]
+        algebra, others = self.algebra, [link for link in claims if link != claim]
         tnorms = holds_under(claim, algebra, refuted_under=found.tnorm)
         for other in others if tnorms else ():
             tnorms = [name for name in holds_under(other, algebra) if name in tnorms]
         orderings = holds_if(claim, algebra, found)
-        if orderings and any(decide(it, algebra.assuming(*orderings)).verdict != PROVED for it in others):
+        stronger = algebra.assuming(*orderings) if orderings else None
+        if stronger and any(decide(other, stronger).verdict != PROVED for other in others):
             orderings = []
         return Judgement(WRONG, found, tnorms, orderings, point=completed(found, self.parameters, algebra))
 

@@ -1,5 +1,6 @@
 """The command line: a thin top over the Python interface. Commands import what they need when they run."""
 
+import codecs
 import io
 import logging
 import os
@@ -41,10 +42,8 @@ class _Program(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except Exception:
-            click.echo(
-                f"{traceback.format_exc()}internal error: this is a fault in symgates, and no verdict.",
-                err=True,
-            )
+            traceback.print_exc()
+            click.echo("internal error: this is a fault in symgates, and no verdict.", err=True)
             ctx.exit(INTERNAL_ERROR)
         ctx.exit(BAD_INPUT)
 
@@ -77,6 +76,7 @@ def main() -> None:
         signal.signal(signal.SIGINT, _stop)
     logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # a broken label gets our own message
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than a small table
+    codecs.register_error(console.FALLBACK, console.spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=console.FALLBACK)

@@ -1,31 +1,21 @@
 """Commands that check tables and claims."""
 
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import click
 
+import symgates
+from symgates.cli import options as shared
 from symgates.cli.console import conclude
-from symgates.cli.options import (
-    assignments,
-    assume_option,
-    calculus_option,
-    format_options,
-    stacked,
-    standalone_option,
-    takes_gate,
-    tnorm_option,
-)
 from symgates.errors import InputError
 
-if TYPE_CHECKING:
-    from symgates.api.gate import Gate
-
-report_options = stacked(
+report_options = shared.stacked(
     click.option("--all", is_flag=True, help="List every cell, with those that are proved."),
-    standalone_option,
-    format_options("text", "json", "markdown", "latex"),
+    shared.standalone_option,
+    shared.format_options("text", "json", "markdown", "latex"),
 )
-proof_options = stacked(
+proof_options = shared.stacked(
     click.option(
         "--juxtaposition",
         type=click.Choice(["tnorm", "product"]),
@@ -42,13 +32,17 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 @click.command()
-@takes_gate
+@shared.takes_gate
 @click.argument("table", required=False)
 @click.option("--label", help="Which table of a document: its \\label, its heading or its number.")
 @click.option("--y", metavar="STATE", help="The output's state, for a table that does not name it.")
 @click.option("--across", metavar="NAME", help="The variable whose states head the columns.")
 @click.option(
-    "--rename", multiple=True, metavar="ITS=OURS", help="The table's name for a variable or a state. Repeats."
+    "--rename",
+    multiple=True,
+    callback=shared.assignments,
+    metavar="ITS=OURS",
+    help="The table's name for a variable or a state. Repeats.",
 )
 @click.option(
     "--digits", type=int, help="The digits to which decimals are rounded. The default is the table's own."
@@ -59,49 +53,32 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @proof_options
 @report_options
 def check(
-    gate: "Gate",
-    table: str | None,
-    format: str | None,
-    output: str | None,
-    all: bool,
-    standalone: bool,
-    **options: Any,
+    gate: "symgates.Gate", table: str | None, format: str | None, output: str | None, **options: Any
 ) -> None:
     """Check each cell of TABLE, or else the gate's own formula.
 
     TABLE is a CSV, TSV, Markdown or LaTeX file, or any table that symgates wrote.
     """
-    options = _given(options | {"rename": assignments(options["rename"], "--rename") or None})
-    if table is None:
-        for name in _given(options | {"all": all}):
-            raise InputError(f"--{name} applies to a table. Name its file after the gate.")
-        conclude(gate.check(), format, output, standalone=standalone)
-    else:
-        from pathlib import Path
-
-        conclude(
-            gate.check(Path(table), **options),
-            format,
-            output,
-            **_given({"all": all, "standalone": standalone}),
-        )
+    options = _given(options)
+    report = {name: options.pop(name) for name in ("all", "standalone") if name in options}
+    for name in [*options, *report.keys() & {"all"}] if table is None else ():
+        raise InputError(f"--{name} applies to a table. Name its file after the gate.")
+    conclude(gate.check(None if table is None else Path(table), **options), format, output, **report)
 
 
 @click.command()
 @click.argument("claim")
-@calculus_option
-@tnorm_option
-@assume_option
+@shared.calculus_option
+@shared.tnorm_option
+@shared.assume_option
 @proof_options
-@format_options("text", "json", "markdown")
+@shared.format_options("text", "json", "markdown")
 def prove(claim: str, format: str | None, output: str | None, **options: Any) -> None:
     """Prove or refute a claim such as "A == B" or "A <= B".
 
     Every parameter lies in [0, 1]. The default calculus is sum-product, where * is the product.
     """
-    from symgates.api.checks import prove
-
-    conclude(prove(claim, **_given(options)), format, output)
+    conclude(symgates.prove(claim, **_given(options)), format, output)
 
 
 @click.command()
@@ -109,9 +86,7 @@ def prove(claim: str, format: str | None, output: str | None, **options: Any) ->
 @report_options
 def verify(ids: tuple[str, ...], format: str | None, output: str | None, **options: Any) -> None:
     """Compare published tables with a fresh derivation."""
-    from symgates.api.checks import verify
-
-    conclude(verify(*ids), format, output, **_given(options))
+    conclude(symgates.verify(*ids), format, output, **_given(options))
 
 
 COMMANDS = (check, prove, verify)

@@ -1,14 +1,10 @@
 """The command that generates code."""
 
-from typing import TYPE_CHECKING
-
 import click
 
+import symgates
 from symgates.cli.console import write
 from symgates.cli.options import takes_gate
-
-if TYPE_CHECKING:
-    from symgates.api.gate import Gate
 
 
 @click.command()
@@ -22,7 +18,7 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", metavar="FILE", help="Write to a file. Its extension, .py, .c or .R, picks the target."
 )
-def code(gate: "Gate", target: str | None, output: str | None) -> None:
+def code(gate: "symgates.Gate", target: str | None, output: str | None) -> None:
     """Generate a module that evaluates a gate."""
     from symgates.code.targets import TARGETS
     from symgates.render.output import format_of

@@ -1,37 +1,27 @@
 """Commands that show how gates behave."""
 
-from typing import TYPE_CHECKING, Any
+from importlib.util import find_spec
+from typing import Any
 
 import click
 
+import symgates
 from symgates import limits
+from symgates.cli import options as shared
 from symgates.cli.console import conclude, emit
-from symgates.cli.options import (
-    assume_option,
-    format_options,
-    gate_keywords,
-    set_option,
-    size_options,
-    stacked,
-    takes_gate,
-    tnorm_option,
-)
 from symgates.errors import InputError
-
-if TYPE_CHECKING:
-    from symgates.api.gate import Gate
 
 _IMAGES = ("png", "pdf", "svg")
 
-takes_gates = stacked(
+takes_gates = shared.stacked(
     click.argument("gates", nargs=-1, required=True, metavar="GATE..."),
-    size_options,
+    shared.size_options,
     click.option("--calculus", multiple=True, metavar="NAME", help="A calculus. Repeats."),
-    tnorm_option,
-    assume_option,
-    set_option,
+    shared.tnorm_option,
+    shared.assume_option,
+    shared.set_option,
 )
-report_options = stacked(
+report_options = shared.stacked(
     click.option(
         "--timeout",
         type=float,
@@ -39,18 +29,16 @@ report_options = stacked(
         metavar="SECONDS",
         help="The time for claims that stay undecided. The default is 20.",
     ),
-    format_options("text", "markdown", "json"),
+    shared.format_options("text", "markdown", "json"),
 )
 
 
 @click.command(short_help="Prove or refute symmetry, monotonicity and reinforcement.")
-@takes_gate
+@shared.takes_gate
 @report_options
-def properties(gate: "Gate", timeout: float, format: str | None, output: str | None) -> None:
+def properties(gate: "symgates.Gate", timeout: float, format: str | None, output: str | None) -> None:
     """Prove or refute that a gate is normalised, symmetric, monotone and reinforcing."""
-    from symgates.api.behaviour import properties
-
-    conclude(properties(gate.model, timeout), format, output)
+    conclude(gate.properties(timeout), format, output)
 
 
 @click.command()
@@ -63,10 +51,7 @@ def properties(gate: "Gate", timeout: float, format: str | None, output: str | N
 @report_options
 def compare(gates: tuple[str, ...], format: str | None, output: str | None, **options: Any) -> None:
     """Set two gates, or one gate under two calculi, side by side."""
-    from symgates.api.behaviour import compare
-
-    keywords = gate_keywords(options)
-    conclude(compare(*gates, **keywords, **options), format, output)
+    conclude(symgates.compare(*gates, **options), format, output)
 
 
 @click.command(short_help="Plot an entry against a parameter or the number of causes.")
@@ -79,22 +64,24 @@ def compare(gates: tuple[str, ...], format: str | None, output: str | None, **op
 )
 @click.option("--y", metavar="STATE", help="The output's state. The default is the lowest.")
 @click.option("--given", metavar="STATES", help="The parents' states. The default has every cause present.")
-@format_options("text", "csv", "json", *_IMAGES)
+@shared.format_options("text", "csv", "json", *_IMAGES)
 def plot(gates: tuple[str, ...], format: str | None, output: str | None, **options: Any) -> None:
     """Plot an entry against a parameter, or against the number of causes present.
 
     With -o FILE.png, .pdf or .svg it draws a picture, and otherwise it prints the numbers.
     """
-    from symgates.api.behaviour import plot
-
     if format in _IMAGES and output is None:
         raise InputError(f"an image needs a file. Add -o plot.{format}.")
-    keywords = gate_keywords(options)
-    result = plot(*gates, **keywords, **options)
+    result = symgates.plot(*gates, **options)
     if output is None:
-        emit(result, format, output)
-    else:
-        result.save(output, format)
+        return emit(result, format, output)
+    if (format or output).lower().endswith("pdf") and find_spec("matplotlib"):
+        import matplotlib
+
+        matplotlib.rcParams["pdf.fonttype"] = (
+            42  # the process is the command's own, so its text can stay text
+        )
+    result.save(output, format)
 
 
 COMMANDS = (properties, compare, plot)

@@ -1,6 +1,5 @@
 """Results on standard output or in a file, on any console."""
 
-import codecs
 import os
 import sys
 from collections.abc import Iterable
@@ -16,15 +15,12 @@ FALLBACK = "symgates-ascii"
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": "...", "¬": "not ", "−": "-", "Ł": "L", "⊗": "*", "→": "->"}
 
 
-def _spell_out(error: UnicodeError) -> tuple[str, int]:
+def spell_out(error: UnicodeError) -> tuple[str, int]:
     """On a console that lacks κ, write kappa, which reads back as the same parameter."""
     assert isinstance(error, UnicodeEncodeError)
     character = error.object[error.start]
     escaped = character.encode("ascii", "backslashreplace").decode()
     return greek_word(character) or _SIGNS.get(character, escaped), error.start + 1
-
-
-codecs.register_error(FALLBACK, _spell_out)
 
 
 def emit(result: "Result", format: str | None, output: str | None, **options: Any) -> None:

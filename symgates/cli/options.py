@@ -6,12 +6,15 @@ from typing import Any
 
 import click
 
+import symgates
+from symgates.algebra.calculi import CALCULI
 from symgates.errors import InputError, brief
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
 
-def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def stacked(*decorators: Decorator) -> Decorator:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -20,74 +23,83 @@ def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
     return decorate
 
 
+def assignments(_: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, str] | None:
+    """The callback of an option that repeats NAME=VALUE."""
+    pairs = [text.partition("=") for text in texts]
+    for name, sign, value in pairs:
+        if not (sign and name.strip() and value.strip()):
+            raise InputError(f'{option.opts[0]} "{brief(name + sign + value)}": write it as NAME=VALUE.')
+    return {name.strip(): value.strip() for name, _, value in pairs} or None
+
+
+def _sizes(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> object:
+    return assignments(context, option, texts) if "=" in "".join(texts) or not texts else texts[-1]
+
+
 output_option = click.option(
     "-o", "--output", metavar="FILE", help="Write to a file. Its extension picks the format."
 )
-calculus_option = click.option(
-    "--calculus", metavar="NAME", help="sum-product, max-tnorm, max-min, max-product or max-lukasiewicz."
-)
+calculus_option = click.option("--calculus", metavar="NAME", help=f"One of {', '.join(CALCULI)}.")
 tnorm_option = click.option(
     "--tnorm", metavar="T", help="Under max-tnorm: a t-norm by name, or an expression in a and b."
 )
 assume_option = click.option("--assume", multiple=True, metavar="A<=B", help="An assumption. Repeats.")
 set_option = click.option(
-    "--set", multiple=True, metavar="NAME=VALUE", help="A constant or a parameter. Repeats."
+    "--set",
+    multiple=True,
+    callback=assignments,
+    metavar="NAME=VALUE",
+    help="A constant or a parameter. Repeats.",
 )
 standalone_option = click.option("--standalone", is_flag=True, help="LaTeX: a whole document.")
 size_options = stacked(
     click.option(
-        "-n", "--n", "n", multiple=True, metavar="N", help="The number of parents, or GROUP=N for each group."
+        "-n",
+        "--n",
+        "n",
+        multiple=True,
+        callback=_sizes,
+        metavar="N",
+        help="The number of parents, or GROUP=N for each group.",
     ),
     click.option("--levels", type=int, help="The number of levels of a MAX or MIN gate."),
 )
 
 
-def format_options(*formats: str) -> Callable[[Command], Command]:
+def format_options(*formats: str) -> Decorator:
     choice = click.Choice(formats, case_sensitive=False)
     return stacked(click.option("--format", type=choice, help="The default is text."), output_option)
 
 
-def assignments(texts: Sequence[str], option: str) -> dict[str, str]:
-    pairs = [text.partition("=") for text in texts]
-    for name, sign, value in pairs:
-        if not (sign and name.strip() and value.strip()):
-            raise InputError(f'{option} "{brief(name + sign + value)}": write it as NAME=VALUE.')
-    return {name.strip(): value.strip() for name, _, value in pairs}
-
-
 def gate_keywords(options: dict[str, Any]) -> dict[str, Any]:
     """Take the gate options that a command has out of `options`, as keywords for `symgates.gate`."""
-    keywords: dict[str, Any] = {
+    return {
         key: options.pop(key)
         for key in ("n", "levels", "calculus", "tnorm", "assume", "set")
         if key in options
     }
-    if "n" in keywords:
-        sizes = keywords["n"]
-        keywords["n"] = (
-            assignments(sizes, "-n") if any("=" in it for it in sizes) else sizes[-1] if sizes else None
+
+
+def takes(metavar: str, load: Command, *sizes: Decorator) -> Decorator:
+    """Add an argument with the options of a gate or a network, and hand the command what `load` makes of them."""
+
+    def decorate(command: Command) -> Command:
+        @stacked(
+            click.argument("source", metavar=metavar),
+            *sizes,
+            calculus_option,
+            tnorm_option,
+            assume_option,
+            set_option,
         )
-    if "set" in keywords:
-        keywords["set"] = assignments(keywords["set"], "--set")
-    return keywords
+        @wraps(command)
+        def loading(source: str, **options: Any) -> Any:
+            subject = load(source, **gate_keywords(options))
+            return command(subject, **options)
+
+        return loading
+
+    return decorate
 
 
-def takes_gate(command: Command) -> Command:
-    """Add the argument GATE and its options, and hand the command the gate that they describe."""
-
-    @stacked(
-        click.argument("source", metavar="GATE"),
-        size_options,
-        calculus_option,
-        tnorm_option,
-        assume_option,
-        set_option,
-    )
-    @wraps(command)
-    def with_gate(source: str, **options: Any) -> Any:
-        from symgates.api.gate import gate
-
-        keywords = gate_keywords(options)
-        return command(gate(source, **keywords), **options)
-
-    return with_gate
+takes_gate = takes("GATE", lambda source, **options: symgates.gate(source, **options), size_options)

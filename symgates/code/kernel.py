@@ -89,22 +89,18 @@ def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
             raised = [_past_ties(model, result) for result in raised]
         results = [make(MAX, (cell("n", y), fold(result, placed, memo))) for y, result in enumerate(raised)]
     else:
-        results = (
-            [] if model.function else [_floored(fold(term, placed, memo)) for term in model.formula or ()]
-        )
+        formula = () if model.function else model.formula or ()
+        results = [_floored(fold(term, placed, memo)) for term in formula]
     plain, tables = Algebra(model.calculus), []
     for place, events in columns.items():
         weights = [model.weights(event) for event in events or [Event(place, (0,))]]
         rows = [[_clamped(weight, plain) for weight in row] for row in zip(*weights, strict=True)]
         tables.append(Local(model.latents[place], rows))
-    tests, steps = (
-        list(map(_tolerant, model.algebra.assumptions)),
-        steps_of(calculus, layers, model.output.size),
-    )
+    tests = list(map(_tolerant, model.algebra.assumptions))
+    steps = steps_of(calculus, layers, model.output.size)
     cuts, tnorm = [] if results else list(cuts_of(model, layers)), calculus.written_tnorm
-    return Kernel(
-        calculus, tests, tables, steps, results, cuts, tnorm if exact else tnorm and _in_floats(tnorm)
-    )
+    tnorm = _in_floats(tnorm) if tnorm and not exact else tnorm
+    return Kernel(calculus, tests, tables, steps, results, cuts, tnorm)
 
 
 def _tolerant(assumption: Relation) -> Relation:

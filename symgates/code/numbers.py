@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate, chain, pairwise
+from typing import Any
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, text_spelling
@@ -31,10 +32,11 @@ def array_kernels(model: Model, calculus: Calculus) -> Callable[[TNorm], ArrayKe
     nodes = cells("n", model.output.size if kernel.steps else 1)
     results = Program(kernel.results, [*nodes, *selected, *symbols])
     programs = {step: Program(step.terms, step.inputs) for step in set(kernel.steps)}
-    steps, written = (
-        [programs[step] for step in kernel.steps],
-        Program([kernel.tnorm or kernel.times], OPERANDS),
-    )
+    steps = [programs[step] for step in kernel.steps]
+    written, shape = Program([kernel.tnorm or kernel.times], OPERANDS), (*model.sizes, model.output.size)
+
+    def select(x: Any) -> Row:
+        return [latent.row_at(x) for latent, _ in kernel.locals]
 
     def under(given: TNorm) -> ArrayKernel:
         def times(a: object, b: object) -> object:
@@ -53,17 +55,7 @@ def array_kernels(model: Model, calculus: Calculus) -> Callable[[TNorm], ArrayKe
         def entries(nodes: Row, rows: list[Row], *values: object) -> Row:
             return results.run(tnorm, [*nodes, *chain(*rows)], values)
 
-        return kind(
-            model.parameters,
-            assumptions,
-            (*model.sizes, model.output.size),
-            assumed,
-            local,
-            lambda x: [latent.row_at(x) for latent, _ in kernel.locals],
-            [partial(program.run, tnorm) for program in steps],
-            entries if kernel.results else None,
-            times,
-            cut,
-        )
+        bound, last = [partial(step.run, tnorm) for step in steps], entries if kernel.results else None
+        return kind(model.parameters, assumptions, shape, assumed, local, select, bound, last, times, cut)
 
     return under

@@ -25,26 +25,24 @@ def preface(model: Model, names: Mapping[str, str]) -> list[str]:
         "code/preface.j2",
         name=_printable(model.name),
         definition=render_gate_file(model.keys).strip().split("\n"),
-        variables=[(_printable(", ".join(it.name for it in run)), _numbered(run[0])) for run in runs],
+        variables=[(_printable(", ".join(parent.name for parent in run)), _numbered(run[0])) for run in runs],
         output=(_printable(model.output.name), _numbered(model.output)),
         renamed=[f"{name} is {code}" for name, code in names.items() if code != ascii_name(name)],
     )
     lines = []
     for line in map(_printable, text.strip().split("\n")):
         indent = " " * (len(line) - len(line.lstrip()))
-        width = (
-            _WIDTH if max(line, default=" ") < "\u1100" else _WIDTH * 2 // 3
-        )  # wide scripts take two columns
+        width = _WIDTH if max(line, default=" ") < "\u1100" else _WIDTH * 2 // 3  # in a wide script
         lines += textwrap.wrap(line, width, subsequent_indent=indent and indent + "    ") or [""]
     return lines
 
 
 def _printable(text: str) -> str:
-    return "".join(it if it.isprintable() else it.encode("unicode_escape").decode() for it in text)
+    return "".join(sign if sign.isprintable() else sign.encode("unicode_escape").decode() for sign in text)
 
 
 def _numbered(variable: Variable) -> str:
-    states = [it if it == str(place) else f'{place} = "{it}"' for place, it in enumerate(variable.states)]
+    states = [name if name == str(k) else f'{k} = "{name}"' for k, name in enumerate(variable.states)]
     return _printable(", ".join(states))
 
 
@@ -54,8 +52,8 @@ def example_values(model: Model) -> dict[str, Rational]:
     tnorm = model.calculus.tnorm or TNORMS["min"]
     for cluster in model.algebra.assumptions.clusters:
         names = list(dict.fromkeys(name for relation in cluster for name in relation.parameters()))
-        points: list[Point] = [values, *(dict.fromkeys(names, Fraction(1, it)) for it in (10, 2, 100))]
-        point = next((it for it in points if all(relation.holds_at(it, tnorm) for relation in cluster)), None)
+        points: list[Point] = [values, *(dict.fromkeys(names, Fraction(1, scale)) for scale in (10, 2, 100))]
+        point = next((trial for trial in points if all(own.holds_at(trial, tnorm) for own in cluster)), None)
         if point is None:  # a counterexample to a false claim satisfies all that bears on its parameter
             found = decide(Relation(parameter(names[0]), "<", ZERO), model.algebra).counterexample
             point = found.values if found else values

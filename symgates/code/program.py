@@ -54,7 +54,7 @@ def _functions(term: Term) -> list[Any]:
         return [
             COMPARISONS[term.value],
             lambda *case: case,
-            lambda case, other: np.where(case[0], case[1], other),
+            lambda case, rest: np.where(case[0], case[1], rest),
         ]
     if term.op == SUM:
         return [operator.add] * (term.value - 1) + [operator.sub] * (len(term.args) - term.value)

@@ -21,7 +21,7 @@ def python_module(net: Net, question: Question, joint: bool, weights: queries.We
     target = replace(python, reserved=lambda name: name in _OWN_NAMES or python.reserved(name))
     terms = model.formula or ()
     names = code_names(parameters_of(*terms), target)
-    is_long = any(it.op == PRODUCT and len(it.args) > _LONGEST_CHAIN for it in subterms(terms))
+    is_long = any(term.op == PRODUCT and len(term.args) > _LONGEST_CHAIN for term in subterms(terms))
     spelling = replace(
         target.spelling,
         leaf=lambda term: names.get(term.value, term.value),
@@ -30,11 +30,11 @@ def python_module(net: Net, question: Question, joint: bool, weights: queries.We
         fraction=None,
     )
     texts, where = print_terms(terms, spelling, [*names, *names.values()])
-    texts = texts or [queries.float_text(it) for it in weights if isinstance(it, Decimal)]
+    texts = texts or [queries.float_text(weight) for weight in weights if isinstance(weight, Decimal)]
     headings, evidence = queries.headings(net, question, joint)
     preface = [f"{one_line(net.name)}, under {net.calculus.name}.", "", *headings[:8]]
     preface += ["…"] * (len(headings) > 8) + [f"where e: {evidence}"] * bool(evidence)
-    preface += [f"assuming {it}" for it in assumption_texts(model.algebra)]
+    preface += [f"assuming {text}" for text in assumption_texts(model.algebra)]
     return fill(
         "network/query.python.j2",
         preface=list(map(target.escape, preface)),

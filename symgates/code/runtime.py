@@ -38,11 +38,10 @@ class ArrayKernel:
 
     def distribution(self, x: Any, given: Row) -> Array:
         (values, sweep), (*sizes, outputs) = self.checked(given), self.shape
+        local = self.local(*values)
         if x.ndim == 1:
-            return self.write(
-                np.empty((*sweep, outputs)), x.astype(int).tolist(), self.local(*values), values
-            )
-        out, local = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), outputs)), self.local(*values)
+            return self.write(np.empty((*sweep, outputs)), x.astype(int).tolist(), local, values)
+        out = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), outputs))
         if sweep:
             return self.write(out, np.moveaxis(x.astype(np.intp), -1, 0), local, values, swept=True)
         x, flat = x.reshape(-1, len(sizes)), out.reshape(-1, outputs)
@@ -143,10 +142,8 @@ class Halves(ArrayKernel):
         start, *states = self.grid(others)
         rows = self.selected([*self.grid(first), *states], self.local(*values))
         front, back = np.empty((width, *first[::-1])), np.empty((self.shape[-1], *others[::-1]))
-        for half, nodes, steps in (
-            (front, [1.0], self.steps[:step]),
-            (back, list(np.eye(width).take(start, axis=1)), self.steps[step:]),
-        ):
+        starts = list(np.eye(width).take(start, axis=1))
+        for half, nodes, steps in (front, [1.0], self.steps[:step]), (back, starts, self.steps[step:]):
             for node, weight in enumerate(self.fold(nodes, steps, rows)):
                 half[node] = weight
         return front.T.reshape(-1, width), back.T.reshape(width, -1)

@@ -82,9 +82,8 @@ def _arithmetic(model: Model, kernel: Kernel, target: Target, names: Mapping[str
     def block(terms: Sequence[Term]) -> Block:
         shared, named = share(terms, [*names.values(), "w"])
         own = Printer(spelling, named) if named else printer
-        return Block(
-            [(name, own.definition(term)) for term, name in named.items()], [own[term] for term in shared]
-        )
+        definitions = [(name, own.definition(term)) for term, name in named.items()]
+        return Block(definitions, [own[term] for term in shared])
 
     cut = compiled_cut(kernel)
     pairs = [(cell("b", node, "j"), cell("a", node)) for node in range(cut.width if cut else 0)]
@@ -142,9 +141,8 @@ def _spelling(target: Target, names: Mapping[str, str], calculus: Calculus) -> S
 
     spelling = target.spelling
     call = Call("tnorm(" if calculus.takes_tnorm else f"{target.private}tnorm(", binary=True)
-    return replace(
-        spelling, leaf=leaf, tnorm={TNORM: call, MIN: spelling.minimum}.get(calculus.times, spelling.product)
-    )
+    tnorm = {TNORM: call, MIN: spelling.minimum}.get(calculus.times, spelling.product)
+    return replace(spelling, leaf=leaf, tnorm=tnorm)
 
 
 def _selector(latent: Latent, target: Target) -> str:
@@ -173,17 +171,12 @@ def _wrapped(text: str, indent: int = 0, continued: str | None = None) -> str:
 
 def _python_string(text: str) -> str:
     """A literal in ASCII, in pieces that a line can break between, and with no space at which it could break within."""
-    pieces = (
-        [text[start : start + 8] for start in range(0, len(text), 8)] if len(ascii(text)) > 60 else [text]
-    )
+    pieces = [text[k : k + 8] for k in range(0, len(text), 8)] if len(ascii(text)) > 60 else [text]
     literal = " ".join(ascii(piece).replace(" ", r"\x20") for piece in pieces)
     return f"({literal})" if pieces[1:] else literal
 
 
 def _r_string(text: str) -> str:
     """A literal in ASCII and without a space, so that it survives any locale and any line break."""
-    safe = (
-        it if it.isascii() and (it.isalnum() or it in "_.+-<>=") else f"\\U{{{ord(it) or 0xFFFD:x}}}"
-        for it in text
-    )
-    return f'"{"".join(safe)}"'
+    safe = re.sub(r"[^A-Za-z0-9_.+<>=-]", lambda sign: f"\\U{{{ord(sign[0]) or 0xFFFD:x}}}", text)
+    return f'"{safe}"'

@@ -33,9 +33,8 @@ def cells(array: str, count: int) -> list[Term]:
 def chained(op: str, args: Sequence[Term]) -> Term:
     """An associative operator over its arguments as they stand, in runs that a compiler can take."""
     if len(args) > LONGEST_CHAIN:
-        return chained(
-            op, [chained(op, args[k : k + LONGEST_CHAIN]) for k in range(0, len(args), LONGEST_CHAIN)]
-        )
+        runs = [args[start : start + LONGEST_CHAIN] for start in range(0, len(args), LONGEST_CHAIN)]
+        return chained(op, [chained(op, run) for run in runs])
     return make(op, tuple(args), len(args) if op == SUM else None) if args[1:] else args[0]
 
 

@@ -41,9 +41,8 @@ def array_plan(kernel: Kernel) -> tuple[type[runtime.ArrayKernel], tuple[int, ..
 
     if not kernel.cuts or not (calculus.overlaps or calculus.multiplies):
         return runtime.ArrayKernel, ()
-    return runtime.MaximumOfHalves if calculus.overlaps else runtime.SumOfHalves, min(kernel.cuts, key=cost)[
-        :3
-    ]
+    join = runtime.MaximumOfHalves if calculus.overlaps else runtime.SumOfHalves
+    return join, min(kernel.cuts, key=cost)[:3]
 
 
 def compiled_cut(kernel: Kernel) -> Cut | None:
@@ -174,7 +173,7 @@ def code_names(names: Iterable[str], target: Target) -> dict[str, str]:
     """A distinct valid name for each parameter. One that is valid as it stands keeps its spelling."""
     found = {name: identifier(name, "p") for name in names}
     taken: set[str] = set()
-    for name in sorted(found, key=lambda it: found[it] != it or target.reserved(it)):
+    for name in sorted(found, key=lambda own: found[own] != own or target.reserved(own)):
         stem, count = found[name], 0
         while found[name] in taken or (not count and target.reserved(stem)):
             count += 1

@@ -14,7 +14,7 @@ def open_cases(
 
     A closed case gives None, so that the caller can watch the time. The claim must be defined everywhere.
     """
-    extreme = next((it for it in subterms([claim.left, claim.right]) if it.op in (MAX, MIN)), None)
+    extreme = next((term for term in subterms([claim.left, claim.right]) if term.op in (MAX, MIN)), None)
     if algebra.settle(claim):
         yield None
     elif extreme is None:
@@ -30,9 +30,9 @@ def open_cases(
 
 
 def _knowing(term: Term, low: Term, high: Term, algebra: Algebra) -> Term:
-    def visit(it: Term, args: list[Term]) -> Term:
-        if it.op in (MAX, MIN) and low in it.args and high in it.args:
-            del args[it.args.index(low if it.op == MAX else high)]
-        return algebra.times(*args) if it.op == TNORM else algebra.apply(it.op, args, it.value)
+    def visit(part: Term, args: list[Term]) -> Term:
+        if part.op in (MAX, MIN) and low in part.args and high in part.args:
+            del args[part.args.index(low if part.op == MAX else high)]
+        return algebra.times(*args) if part.op == TNORM else algebra.apply(part.op, args, part.value)
 
     return fold(term, visit)

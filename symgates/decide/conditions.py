@@ -6,7 +6,7 @@ from itertools import combinations, islice, permutations
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import IF, MAX, MIN, parameter, subterms
+from symgates.algebra.terms import IF, MAX, MIN, parameter, uses
 from symgates.decide.consistency import is_met
 from symgates.decide.points import some_point
 from symgates.decide.procedure import PROVED, USUAL_TNORMS, Counterexample, counterexamples, decide, under
@@ -34,32 +34,29 @@ def holds_if(claim: Relation, algebra: Algebra, known: Counterexample) -> list[R
     names = claim.parameters()
     if not 2 <= len(names) <= _MOST_PARAMETERS:
         return []
-    if claim.op == "==" and not any(it.op in (MAX, MIN, IF) for it in subterms([claim.left, claim.right])):
+    if claim.op == "==" and not any(uses(op, claim.left, claim.right) for op in (MAX, MIN, IF)):
         return []  # polynomials that agree on a region agree everywhere
     deadline = time.monotonic() + 2 * _SECONDS
-    points = [known.values, *(it.values for it in islice(counterexamples(claim, algebra, 40), 30))]
-    orderings = [Relation(parameter(low), "<=", parameter(high)) for low, high in permutations(names, 2)]
+    points = [known.values, *(found.values for found in islice(counterexamples(claim, algebra, 40), 30))]
     # Bit k is set if the ordering rules out the k-th counterexample, and a remedy must rule out all.
-    excluded = {
-        it: sum(1 << k for k, point in enumerate(points) if point[it.left.value] > point[it.right.value])
-        for it in orderings
-    }
-    useful = [it for it in orderings if excluded[it]]
-    every = (1 << len(points)) - 1
-    # A chain such as a <= b <= c asks for more than it says, so it comes last.
-    pairs = sorted(
-        combinations(useful, 2), key=lambda it: it[0].left is it[1].right or it[0].right is it[1].left
-    )
-    candidates = [(it, it) for it in useful] + pairs
-    candidates = [(a, b) for a, b in candidates if a.left is not b.right or a.right is not b.left]
-    remedies = (
-        list(dict.fromkeys(pair)) for pair in candidates if excluded[pair[0]] | excluded[pair[1]] == every
-    )
-    for remedy in islice(remedies, _MOST_CANDIDATES):
+    excluded = {}
+    for low, high in permutations(names, 2):
+        bits = sum((point[low] > point[high]) << k for k, point in enumerate(points))
+        excluded[Relation(parameter(low), "<=", parameter(high))] = bits
+    useful, every = list(filter(excluded.__getitem__, excluded)), (1 << len(points)) - 1
+    pairs = [(ordering, ordering) for ordering in useful]
+    pairs += sorted(combinations(useful, 2), key=lambda pair: _links(*pair))
+    pairs = [(a, b) for a, b in pairs if _links(a, b) < 2 and excluded[a] | excluded[b] == every]
+    for remedy in ([a] if a is b else [a, b] for a, b in pairs[:_MOST_CANDIDATES]):
         stronger = algebra.assuming(*remedy)
-        strict = algebra.assuming(*(it._replace(op="<") for it in remedy))
+        strict = algebra.assuming(*(ordering._replace(op="<") for ordering in remedy))
         if some_point(names, strict.assumptions) and decide(claim, stronger, _SECONDS).verdict == PROVED:
             return remedy
         if time.monotonic() > deadline:
             break
     return []
+
+
+def _links(a: Relation, b: Relation) -> int:
+    """1 for a chain such as a <= b <= c, which asks for more than it says, and 2 for a <= b <= a."""
+    return (a.left is b.right) + (a.right is b.left)

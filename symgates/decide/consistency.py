@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 
 from symgates.algebra.assumptions import Assumptions
 from symgates.algebra.calculi import TNORMS
@@ -30,9 +30,7 @@ def is_met(relations: Sequence[Relation], tnorm: str = "min") -> bool | None:
         return True
     from symgates.algebra.solver import Problem
 
-    outcome = Problem(
-        relation.map(lambda side: _under(TNORMS[tnorm], side)) for relation in relations
-    ).solve()
+    outcome = Problem(relation.map(partial(_under, TNORMS[tnorm])) for relation in relations).solve()
     return None if outcome == "unknown" else outcome != "none"
 
 

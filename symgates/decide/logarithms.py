@@ -27,9 +27,9 @@ class LogarithmProblem(Problem):
 
     def __init__(self, premises: Iterable[Relation], goal: Relation) -> None:
         self._numbers: dict[Term, Any] = {}
-        plain = [it for it in premises if not it.left.args and not it.right.args and has_logarithms(it)]
+        plain = [own for own in premises if not own.left.args and not own.right.args and has_logarithms(own)]
         super().__init__([*plain, goal.negated()])
-        for low, high in pairwise(sorted(self._numbers, key=lambda it: it.value)):
+        for low, high in pairwise(sorted(self._numbers, key=lambda number: number.value)):
             self.solver.add(self._numbers[low] < self._numbers[high])
 
     def encode(self, term: Term, args: list[Any]) -> Any:

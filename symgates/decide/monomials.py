@@ -52,7 +52,7 @@ class ProductProblem(Problem):
         for place, factor in enumerate(term.args):
             if factor.op in (MAX, MIN) and all(map(self._order.is_degree, factor.args)):
                 others = [*term.args[:place], *term.args[place + 1 :]]
-                branches = [self._product(self._joined([*others, it])) for it in factor.args]
+                branches = [self._product(self._joined([*others, arg])) for arg in factor.args]
                 return super().encode(factor, branches)
         if len(self._products) >= _MOST_PRODUCTS:
             raise TooLarge
@@ -66,7 +66,7 @@ class ProductProblem(Problem):
 
     def _joined(self, factors: Iterable[Term]) -> Term:
         """A factor that is itself a product joins in only if it is a product of degrees."""
-        parts = [it.args if self._is_tnorm(it) else (it,) for it in factors if it is not ONE]
+        parts = [term.args if self._is_tnorm(term) else (term,) for term in factors if term is not ONE]
         return joined(self._op, [factor for part in parts for factor in part])
 
     def _is_tnorm(self, term: Term) -> bool:
@@ -77,7 +77,7 @@ class ProductProblem(Problem):
         have, want = Counter(low.args), Counter(high.args)
         spare, needed = list((have - want).elements()), list((want - have).elements())
         conclusion = self._products[low] <= self._products[high]
-        lower, upper = [self.value(it) for it in spare], [self.value(it) for it in needed]
+        lower, upper = [self.value(term) for term in spare], [self.value(term) for term in needed]
         # Hall's condition on a total order: each factor under 1 finds a factor of its own that is no larger.
         matched = [z3.Or(top == 1, self._count(lower, top) >= self._count(upper, top)) for top in upper]
         self.solver.add(z3.Implies(z3.And(*matched, self.context), conclusion))

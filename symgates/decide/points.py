@@ -7,12 +7,19 @@ from fractions import Fraction
 from symgates.algebra.assumptions import Assumptions
 from symgates.algebra.calculi import TNORMS
 from symgates.algebra.names import natural_key
-from symgates.algebra.relations import Relation
+from symgates.algebra.printer import number_text
+from symgates.algebra.relations import Point, Relation
 from symgates.algebra.terms import PARAMETER, Rational
+
+Values = dict[str, Rational]
 
 SIMPLE: tuple[Rational, ...] = (Fraction(1, 2), Fraction(1, 4), Fraction(3, 4))
 _TENTHS = tuple(Fraction(k, 10) for k in range(1, 10))
 _POOLS = (_TENTHS, (*SIMPLE, 0, 1), _TENTHS[5:], tuple(Fraction(k, 100) for k in range(101)), _TENTHS[:3])
+
+
+def point_text(point: Point) -> str:
+    return ", ".join(f"{name} = {number_text(value)}" for name, value in point.items())
 
 
 def involved(names: Iterable[str], assumptions: Assumptions) -> list[str]:
@@ -24,20 +31,18 @@ def involved(names: Iterable[str], assumptions: Assumptions) -> list[str]:
 
 def sample_points(
     names: list[str], assumptions: Assumptions, tries: int, tnorm: str = "min"
-) -> Iterator[dict[str, Rational]]:
+) -> Iterator[Values]:
     """Points from a fixed seed, so that a counterexample is the same on every run. Some tries yield none."""
     generator = random.Random(0)
     clusters = assumptions.clusters_about(names)
     for attempt in range(tries):
         pool = _POOLS[attempt % len(_POOLS)]
-        point: dict[str, Rational] = {name: generator.choice(pool) for name in names}
+        point: Values = {name: generator.choice(pool) for name in names}
         if all(_repaired(point, cluster, generator, tnorm) for cluster in clusters):
             yield point
 
 
-def _repaired(
-    point: dict[str, Rational], relations: list[Relation], generator: random.Random, tnorm: str
-) -> bool:
+def _repaired(point: Values, relations: list[Relation], generator: random.Random, tnorm: str) -> bool:
     for _ in range(12):
         broken = [relation for relation in relations if not relation.holds_at(point, TNORMS[tnorm])]
         if not broken:
@@ -46,15 +51,11 @@ def _repaired(
             if low.op == high.op == PARAMETER and point[low.value] > point[high.value] and op != "==":
                 point[low.value], point[high.value] = point[high.value], point[low.value]
             else:
-                point.update(
-                    {name: generator.choice(_TENTHS) for name in Relation(low, op, high).parameters()}
-                )
+                point |= {name: generator.choice(_TENTHS) for name in Relation(low, op, high).parameters()}
     return False
 
 
-def some_point(
-    names: Iterable[str], assumptions: Assumptions, tnorm: str = "min"
-) -> dict[str, Rational] | None:
+def some_point(names: Iterable[str], assumptions: Assumptions, tnorm: str = "min") -> Values | None:
     """Any values for `names` that the assumptions allow."""
     everyone = involved(names, assumptions)
     if (point := next(sample_points(everyone, assumptions, 10, tnorm), None)) is not None:

@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from symgates import limits
@@ -56,7 +57,7 @@ def decide(claim: Relation, algebra: Algebra, seconds: float = limits.PROOF_SECO
     """Whether `claim` holds for all allowed values at which both sides are defined, and for every t-norm."""
     if claim.left is claim.right and claim.op in ("==", "<=", ">=") and not uses(QUOTIENT, claim.left):
         return Decision(PROVED)
-    return _Attempt(claim.map(algebra.spell), algebra, time.monotonic() + seconds).decide()
+    return _ProofSearch(claim.map(algebra.spell), algebra, time.monotonic() + seconds).decide()
 
 
 def completed(found: Counterexample, names: Collection[str], algebra: Algebra) -> Point:
@@ -82,7 +83,7 @@ def under(name: str, claim: Relation, algebra: Algebra) -> tuple[Relation, Algeb
 
 def counterexamples(claim: Relation, algebra: Algebra, tries: int) -> Iterator[Counterexample]:
     """Those that turn up among the sample points."""
-    return _Attempt(claim, algebra, time.monotonic() + limits.PROOF_SECONDS).sampled(tries, USUAL_TNORMS)
+    return _ProofSearch(claim, algebra, time.monotonic() + limits.PROOF_SECONDS).sampled(tries, USUAL_TNORMS)
 
 
 def undefined_at(term: Term) -> Point | None:
@@ -107,17 +108,15 @@ def checked_seconds(timeout: float) -> float:
     return min(timeout, 1e6)  # the solver counts milliseconds in 32 bits
 
 
-class _Attempt:
+class _ProofSearch:
     def __init__(self, claim: Relation, algebra: Algebra, deadline: float) -> None:
         self._claim, self._algebra, self._deadline = claim, algebra, deadline
-        on_tnorm = (
-            algebra.assumptions.on_tnorm
-        )  # these narrow the choice of t-norm, whatever their parameters
+        on_tnorm = algebra.assumptions.on_tnorm  # they narrow the choice of t-norm, whatever their names
         sides = [side for relation in (claim, *on_tnorm) for side in (relation.left, relation.right)]
         self._names = involved(parameters_of(*sides), algebra.assumptions)
         self._premises = list(dict.fromkeys([*algebra.assumptions.about(self._names), *on_tnorm]))
-        self._terms = [side for it in (claim, *self._premises) for side in (it.left, it.right)]
-        self._depends_on_tnorm = algebra.calculus.takes_tnorm and uses(TNORM, *self._terms)
+        sides = [side for left, _, right in (claim, *self._premises) for side in (left, right)]
+        self._depends_on_tnorm = algebra.calculus.takes_tnorm and uses(TNORM, *sides)
 
     def decide(self) -> Decision:
         if found := next(self.sampled(1, USUAL_TNORMS), None):
@@ -162,17 +161,15 @@ class _Attempt:
         for low, high in [(left, right), (right, left)] if op == "==" else [(left, right)]:
             # A part may be defined where the whole is not, which can only make the goal harder.
             uppers = operands(MAX, high)
-            parts = [it for it in operands(MAX, low) if it not in uppers]
-            goals += [
-                Relation(it, "<=", high)
-                for it in parts
-                if not any(algebra.order.below(it, up) for up in uppers)
-            ]
+            for part in operands(MAX, low):
+                if part not in uppers and not any(algebra.order.below(part, upper) for upper in uppers):
+                    goals.append(Relation(part, "<=", high))
         return goals
 
     def _beyond_laws(self, goals: list[Relation], seconds: float) -> list[Relation]:
         end = time.monotonic() + seconds
-        return [it for it in goals if not self._follows_from_laws(it, self._premises, end - time.monotonic())]
+        follows = partial(self._follows_from_laws, premises=self._premises)
+        return [goal for goal in goals if not follows(goal, seconds=end - time.monotonic())]
 
     def _has_lattice_of_products(self, claim: Relation) -> bool:
         """Whether the solver would do badly on the claim as it stands."""
@@ -203,14 +200,11 @@ class _Attempt:
             if case is None or (op in ("==", "<=", ">=") and is_zero(subtract(case[0].left, case[0].right))):
                 continue
             goal, premises = case[0], [*self._premises, *case[1]]
-            if self._depends_on_tnorm:
-                halves = [goal._replace(op="<="), goal._replace(op=">=")] if op == "==" else [goal]
-                if not all(self._follows_from_laws(it.ascending(), premises, seconds) for it in halves):
-                    return False
-            elif (
-                not self._follows_from_laws(goal, premises, seconds)
-                and self._solve(goal, premises, seconds) != "none"
-            ):
+            halves = [goal._replace(op=half).ascending() for half in (("<=", ">=") if op == "==" else (op,))]
+            goals = halves if self._depends_on_tnorm else [goal]
+            if all(self._follows_from_laws(part, premises, seconds) for part in goals):
+                continue
+            if self._depends_on_tnorm or self._solve(goal, premises, seconds) != "none":
                 return False
         return True
 
@@ -226,9 +220,7 @@ class _Attempt:
                     return self._wrong(found)
         return Decision(UNDECIDED)
 
-    def _solve(
-        self, goal: Relation, premises: Iterable[Relation], seconds: float
-    ) -> Mapping[str, Rational] | str:
+    def _solve(self, goal: Relation, premises: Iterable[Relation], seconds: float) -> Point | str:
         if seconds <= 0:
             return "unknown"
         from symgates.algebra.solver import Problem
@@ -259,7 +251,7 @@ class _Attempt:
             if self._left() <= 0:
                 return
 
-    def _confirmed(self, values: Mapping[str, Rational] | str, tnorm: str) -> Counterexample | None:
+    def _confirmed(self, values: Point | str, tnorm: str) -> Counterexample | None:
         """Every counterexample passes through here, and is checked by exact evaluation."""
         if isinstance(values, str):
             return None
@@ -267,9 +259,8 @@ class _Attempt:
         left, right = value_at(self._claim.left, point, formula), value_at(self._claim.right, point, formula)
         if left is None or right is None or COMPARISONS[self._claim.op](left, right):
             return None
-        if not all(0 <= it <= 1 for it in point.values()) or not all(
-            it.holds_at(point, formula) for it in self._premises
-        ):
+        is_in_range = all(0 <= value <= 1 for value in point.values())
+        if not (is_in_range and all(premise.holds_at(point, formula) for premise in self._premises)):
             return None
         return Counterexample(point, tnorm if self._algebra.calculus.takes_tnorm else None, left, right)
 

@@ -95,9 +95,7 @@ class Net:
     @cached_property
     def signature(self) -> Hashable:
         """All that an answer can show, so that networks with one signature are the same network."""
-        weights = (
-            self.joint.signature if self.joint else tuple(node.signature for node in self.nodes.values())
-        )
+        weights = self.joint.signature if self.joint else tuple(own.signature for own in self.nodes.values())
         heading = self.name, self.calculus, tuple(self.algebra.assumptions), frozenset(self.latex.items())
         return heading, tuple(self.variables.values()), weights
 

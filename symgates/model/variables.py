@@ -130,9 +130,8 @@ class Variable:
             return self.index(number)
         is_range = all(span and span[0] < span[1] for span in map(span_of, self.states))
         place = int(float(label(number))) if is_range else self.index(number)
-        return self._only(
-            label(number), {int(float(label(number))): "by its place"} | {place: "by its value"}
-        )
+        readings = {int(float(label(number))): "by its place"} | {place: "by its value"}
+        return self._only(label(number), readings)
 
     @cached_property
     def is_numbered_by_place(self) -> bool:

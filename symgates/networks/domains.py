@@ -1,105 +1,98 @@
-"""The kinds of weight that elimination runs on: floats, decimals of wide range, fractions and terms."""
+"""The semirings that elimination runs on: arrays of floats, of decimals of wide range, of fractions and of terms."""
 
 import decimal
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from symgates.algebra.arrays import UFUNCS
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import value_at
-from symgates.algebra.terms import ONE, Rational, Term
+from symgates.algebra.semiring import Semiring
+from symgates.algebra.terms import MAX, MIN, ONE, PRODUCT, SUM, ZERO, Rational, Term
 from symgates.model.network import Factor
 from symgates.networks.forms import Forms
 
-# Entries in all the tables that one query builds.
-FLOAT_ENTRIES = 2**27
-DECIMAL_ENTRIES = 2**23
-EXACT_ENTRIES = 2**21
-SYMBOLIC_ENTRIES = 2**18
-
 WIDE_RANGE = decimal.Context(prec=28, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
-_SMALLER = "Ask for fewer variables at once, or observe some that many others depend on."
+
+_UFUNCS = {SUM: np.add, PRODUCT: np.multiply, MAX: np.maximum, MIN: np.minimum}
 
 
-@dataclass(frozen=True)
-class Domain:
-    """`times` is ⊗ on arrays that broadcast, and `total` is ⊕ along the first axis."""
+class Domain(Semiring[Any]):
+    """Arrays that broadcast, here of exact numbers. `limit` bounds the entries of all that one query builds."""
 
-    name: str
-    convert: Callable[[Term], Any]
-    dtype: type
-    times: Callable[[Any, Any], Any]
-    total: Callable[[Any], Any]
-    limit: int
-    mend: str = _SMALLER
+    name, limit = "in exact numbers", 2**21
+    mend = "Ask for fewer variables at once, or observe some that many others depend on."
+    dtype: type = object
 
-    @property
-    def one(self) -> Any:
-        return self.convert(ONE)
+    def __init__(self, calculus: Calculus) -> None:
+        self.zero, self.one, self._tnorm = self.convert(ZERO), self.convert(ONE), calculus.tnorm
+        self._plus: Any = _UFUNCS[calculus.plus]
+        self._times: Any = _UFUNCS.get(calculus.times) or np.frompyfunc(self._product, 2, 1)
 
-    def array(self, table: Factor) -> Any:
-        found = table.converted.get(self.name)
-        if found is None:
-            values: Any = np.array([self.convert(weight) for weight in table.weights.flat], dtype=self.dtype)
-            found = table.converted[self.name] = values.reshape(table.weights.shape)
-        return found
+    def convert(self, weight: Term) -> Any:
+        return weight.value
+
+    def array(self, factor: Factor) -> Any:
+        if self.name not in factor.converted:
+            values: Any = np.array(list(map(self.convert, factor.weights.flat)), dtype=self.dtype)
+            factor.converted[self.name] = values.reshape(factor.weights.shape)
+        return factor.converted[self.name]
+
+    def plus(self, *weights: Any) -> Any:
+        return reduce(self._plus, weights)
+
+    def total(self, values: Any) -> Any:
+        """⊕ along the first axis."""
+        return self._plus.reduce(values)
+
+    def times(self, *weights: Any) -> Any:
+        return reduce(self._times, weights)
+
+    def _product(self, a: Rational, b: Rational) -> Rational | None:
+        assert self._tnorm is not None
+        return min(a, b) if a in (0, 1) or b in (0, 1) else value_at(self._tnorm, {"a": a, "b": b})
 
 
-def floats(calculus: Calculus) -> Domain:
+class Floats(Domain):
     """For a calculus whose ⊗ is the product. An underflow has to raise FloatingPointError."""
-    return Domain("in floats", _float, float, np.multiply, UFUNCS[calculus.plus].reduce, FLOAT_ENTRIES)
+
+    name, limit, dtype = "in floats", 2**27, float
+
+    def convert(self, weight: Term) -> float:
+        if (value := float(weight.value)) < sys.float_info.min and weight.value:
+            raise FloatingPointError
+        return value
 
 
-def decimals(calculus: Calculus) -> Domain:
+class Decimals(Domain):
     """Floating point that does not underflow, in the context `WIDE_RANGE`."""
-    name = "for weights too small for floats"
-    return Domain(
-        name,
-        lambda it: as_decimal(it.value),
-        object,
-        np.multiply,
-        UFUNCS[calculus.plus].reduce,
-        DECIMAL_ENTRIES,
-    )
+
+    name, limit = "for weights too small for floats", 2**23
+
+    def convert(self, weight: Term) -> Decimal:
+        return as_decimal(weight.value)
 
 
-def fractions(calculus: Calculus) -> Domain:
-    def tnorm(a: Rational, b: Rational) -> Rational | None:
-        assert calculus.tnorm is not None
-        return (
-            b if a == 1 or b == 0 else a if b == 1 or a == 0 else value_at(calculus.tnorm, {"a": a, "b": b})
-        )
-
-    times = UFUNCS.get(calculus.times) or np.frompyfunc(tnorm, 2, 1)
-    return Domain(
-        "in exact numbers", lambda it: it.value, object, times, UFUNCS[calculus.plus].reduce, EXACT_ENTRIES
-    )
-
-
-def terms(forms: Forms) -> Domain:
-    def total(values: Any) -> Any:
-        sums = [forms.total(*column) for column in values.reshape(len(values), -1).T]
-        return np.array(sums, dtype=object).reshape(values.shape[1:])
-
-    times = np.frompyfunc(forms.algebra.times, 2, 1)
+class Terms(Domain):
+    name, limit = "in closed form", 2**18
     mend = "Give the parameters values with --set, or ask for fewer variables at once."
-    return Domain("in closed form", lambda it: it, object, times, total, SYMBOLIC_ENTRIES, mend)
+
+    def __init__(self, forms: Forms) -> None:
+        super().__init__(forms.algebra.calculus)
+        self._plus, self._times = np.frompyfunc(forms.total, 2, 1), np.frompyfunc(forms.algebra.times, 2, 1)
+        self._forms = forms
+
+    def convert(self, weight: Term) -> Term:
+        return weight
+
+    def total(self, values: Any) -> Any:
+        sums = [self._forms.total(*column) for column in values.reshape(len(values), -1).T]
+        return np.array(sums, dtype=object).reshape(values.shape[1:])
 
 
 def as_decimal(value: Rational | float | Decimal) -> Decimal:
-    if isinstance(value, Fraction):
-        return WIDE_RANGE.divide(value.numerator, value.denominator)
-    return Decimal(value)
-
-
-def _float(weight: Term) -> float:
-    value = float(weight.value)
-    if value < sys.float_info.min and weight.value:
-        raise FloatingPointError
-    return value
+    return WIDE_RANGE.divide(*value.as_integer_ratio()) if isinstance(value, Fraction) else Decimal(value)

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from functools import reduce
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,20 +64,16 @@ def schedule(tables: Sequence[Factor], evidence: Mapping[Any, int], keep: Mappin
     return Schedule([*order, *keep], len(keep), sizes, largest, work)
 
 
-def require_within(entries: int, domain: Domain) -> None:
-    if entries > domain.limit:
-        amount = f"{entries:,}" if entries < 10**12 else "more than a trillion"
-        raise LimitError(
-            f"the query needs tables of {amount} entries in all, and the limit {domain.name} is "
-            f"{domain.limit:,}. {domain.mend}"
-        )
-
-
 def eliminate(
     tables: Sequence[Factor], evidence: Mapping[Any, int], plan: Schedule, domain: Domain
 ) -> tuple[list[Any], list[Any]]:
     """The weights of the kept variables, the last varying fastest, and the constant factors apart."""
-    require_within(plan.work, domain)
+    if plan.work > domain.limit:
+        amount = f"{plan.work:,}" if plan.work < 10**12 else "more than a trillion"
+        raise LimitError(
+            f"the query needs tables of {amount} entries in all, and the limit {domain.name} is "
+            f"{domain.limit:,}. {domain.mend}"
+        )
     ranks = {name: rank for rank, name in enumerate(plan.order)}
     sizes = [plan.sizes[name] for name in plan.order]
     last = len(plan.order) - plan.kept
@@ -92,19 +88,19 @@ def eliminate(
 
     def product(bucket: list[tuple[list[int], Any]], scope: list[int]) -> Any:
         arrays = [
-            values if own == scope else values.reshape([sizes[it] if it in own else 1 for it in scope])
+            values if own == scope else values.reshape([sizes[axis] if axis in own else 1 for axis in scope])
             for own, values in bucket
         ]
-        return reduce(domain.times, sorted(arrays, key=_size))
+        return domain.times(*sorted(arrays, key=attrgetter("size")))
 
     for table in tables:
         names, values = observed(table.variables, domain.array(table), evidence)
         scope = [ranks[name] for name in names]
         ordered = sorted(scope)
-        file(ordered, values if ordered == scope else values.transpose([scope.index(it) for it in ordered]))
+        file(ordered, values if ordered == scope else values.transpose(list(map(scope.index, ordered))))
     for rank in range(last):
         bucket, buckets[rank] = buckets[rank], []
-        scope = sorted({it for own, _ in bucket for it in own})
+        scope = sorted({axis for own, _ in bucket for axis in own})
         file(scope[1:], domain.total(product(bucket, scope)))
     if not plan.kept:
         return [domain.one], constants
@@ -121,7 +117,3 @@ def observed(
     if len(left) == len(names):
         return names, values
     return left, values[(*[evidence.get(name, slice(None)) for name in names], ...)]
-
-
-def _size(values: Any) -> int:
-    return int(values.size)

@@ -92,11 +92,8 @@ class _Maxima(Forms):
         if rests == weights or self.algebra.calculus.times == TNORM:
             return shared, rests
         ranges = map(self.algebra.order.bounds, [shared, *rests])
-        return (
-            (shared, rests)
-            if all(bounds and bounds[0] >= 0 and bounds[1] <= 1 for bounds in ranges)
-            else (ONE, weights)
-        )
+        are_degrees = all(bounds and bounds[0] >= 0 and bounds[1] <= 1 for bounds in ranges)
+        return (shared, rests) if are_degrees else (ONE, weights)
 
     def _shorten(self, term: Term) -> Term:
         return min(self._flat(term) or term, term, key=lambda form: form.size)

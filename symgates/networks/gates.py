@@ -29,11 +29,6 @@ _WIDE = 6  # parents
 _FEW_ROWS = 256  # up to this many, a gate's closed forms serve a symbolic query better than its chain
 
 
-def has_diagram(gate: Model) -> bool:
-    """Whether the gate is nothing but f over independent latent variables, as a chain needs."""
-    return gate.function is not None and gate.threshold is None
-
-
 def tabulated(gate: Model, evidence: Mapping[str, int]) -> Factor:
     """The gate's closed forms, over the parents that are not observed."""
     free = [parent for parent in gate.parents if parent.name not in evidence]
@@ -53,7 +48,7 @@ def tabulated(gate: Model, evidence: Mapping[str, int]) -> Factor:
         ]
         weights = np.stack(arrays, axis=-1)
         if gate.function is None:
-            given = zip(*(np.broadcast_to(it, shape).ravel().tolist() for it in x), strict=True)
+            given = zip(*(np.broadcast_to(axis, shape).ravel().tolist() for axis in x), strict=True)
             for row, states in dict(zip(map(tuple, weights.reshape(-1, size)), given, strict=True)).items():
                 require_normalised(gate, states, row)
     return Factor.of([*(parent.name for parent in free), gate.output.name], weights)
@@ -64,9 +59,7 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Factor]:
     assert gate.function is not None
     name, layers = gate.output.name, _in_network_order(gate, gate.function.layers, ranks)
     widths = [*(len(layer.moves) for layer in layers), gate.output.size]
-    shapes = [
-        (widths[k], len(gate.latents[layer.latent].rows), widths[k + 1]) for k, layer in enumerate(layers)
-    ]
+    shapes = [(widths[k], len(gate.latents[z].rows), widths[k + 1]) for k, (z, _) in enumerate(layers)]
     if sum(map(math.prod, shapes)) > CHAIN_ENTRIES:
         raise LimitError(
             f"node {name}: its combine has up to {max(widths):,} cases to remember, so its chain of tables passes "
@@ -82,7 +75,7 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Factor]:
             for x, row in enumerate(latent.rows):
                 weights[before, x, ends] = forward(gate.algebra, step, [row], [ONE]) if ends[1:] else ONE
         cause: Hashable = None if latent.parent is None else gate.parents[latent.parent].name
-        if not _reads(layer):
+        if all(len(set(targets)) == 1 for targets in layer.moves):  # f ignores it
             cause, weights = None, weights[:, :1]
         elif latent.when:
             tables += _tests(gate, layer.latent)
@@ -90,10 +83,6 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Factor]:
         fixed = {links[0]: 0, None: 0}  # the first layer has one remainder, and a leak one row
         tables.append(Factor(*observed((links[k], cause, links[k + 1]), weights, fixed)))
     return tables
-
-
-def _reads(layer: Layer) -> bool:
-    return any(len(set(targets)) > 1 for targets in layer.moves)
 
 
 def ranks_of(net: Net) -> dict[str, int]:
@@ -109,7 +98,7 @@ def ranks_of(net: Net) -> dict[str, int]:
         name = pending.pop()
         if name not in ranks:
             ranks[name] = len(ranks)
-            pending += sorted(near[name], key=lambda it: -len(near[it]))  # dead ends first
+            pending += sorted(near[name], key=lambda other: -len(near[other]))  # dead ends first
     return ranks
 
 
@@ -117,9 +106,7 @@ def _in_network_order(gate: Model, layers: Sequence[Layer], ranks: Mapping[str, 
     """Where f is symmetric, take the parents in the network's order, which keeps dependent ones together."""
 
     def rank(place: int) -> int:
-        latent = gate.latents[place]
-        parent = latent.when[0][0] if latent.when else latent.parent
-        return -1 if parent is None else ranks[gate.parents[parent].name]
+        return next((ranks[gate.parents[parent].name] for parent in gate.latents[place].parents), -1)
 
     cuts = [k for k in range(1, len(layers)) if not commute(layers[k - 1], layers[k])]
     runs = [layers[start:end] for start, end in itertools.pairwise([0, *cuts, len(layers)])]
@@ -158,19 +145,16 @@ def closed_tables(
         if isinstance(gate, Factor):
             seen = {name: evidence[name] for name in node.parents if name in evidence}
             table = Factor(*observed(gate.variables, gate.weights, seen))
-        elif not has_diagram(gate):
+        elif not gate.is_plain:
             table = tabulated(gate, evidence)
         else:
             gate = _absorbing(gate, private, variables, forms)
-            if math.prod(it.size for it in gate.parents if it.name not in evidence) > _FEW_ROWS:
+            if math.prod(parent.size for parent in gate.parents if parent.name not in evidence) > _FEW_ROWS:
                 tables += chained(gate, ranks)
                 continue
             table = tabulated(_unspelled(gate), evidence)
-        if (
-            uses[node.name] == 1
-            and len(table.variables) <= 2
-            and not (node.name in evidence or node.name in keep)
-        ):
+        is_needed = uses[node.name] != 1 or node.name in evidence or node.name in keep
+        if not is_needed and len(table.variables) <= 2:
             private[node.name] = table
         else:
             tables.append(table)

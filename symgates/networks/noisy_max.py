@@ -5,7 +5,7 @@ from typing import NamedTuple
 from symgates.algebra.arithmetic import add, product, subtract
 from symgates.algebra.terms import ONE, ZERO
 from symgates.model.gate import Model, Row
-from symgates.networks.gates import has_diagram
+from symgates.model.network import Factor
 from symgates.read.definition import is_maximum
 
 
@@ -16,12 +16,12 @@ class NoisyMax(NamedTuple):
     leak: Row
 
 
-def as_noisy_max(gate: Model) -> NoisyMax | None:
+def as_noisy_max(gate: Model | Factor) -> NoisyMax | None:
     """A numeric gate's local tables, if f is the maximum and each parent has a state in which it does nothing."""
-    size = gate.output.size
-    if not has_diagram(gate) or any(it.when or len(it.values) > size for it in gate.latents):
+    if isinstance(gate, Factor) or not gate.is_plain:
         return None
-    if not is_maximum(gate):
+    size = gate.output.size
+    if any(latent.when or len(latent.values) > size for latent in gate.latents) or not is_maximum(gate):
         return None
     inert = (ONE, *[ZERO] * (size - 1))
     parents, leaks = [], []
@@ -30,7 +30,7 @@ def as_noisy_max(gate: Model) -> NoisyMax | None:
         if latent.is_leak:
             leaks += rows
         elif inert in rows:
-            parents.append(dict(sorted(enumerate(rows), key=lambda it: [w.value for w in it[1][::-1]])))
+            parents.append(dict(sorted(enumerate(rows), key=lambda pair: [w.value for w in pair[1][::-1]])))
         else:
             return None
     at_most = [product([add(*row[: y + 1]) for row in leaks]) for y in range(size)]

@@ -20,8 +20,8 @@ def length(term: Term) -> int:
     """The size, where a difference counts extra: a*x + (1 - a)*y reads better than y + a*(x - y)."""
     if term.size > REWRITTEN:
         return term.size
-    sums = [it for it in subterms([term]) if it.op == SUM and it.value < len(it.args)]
-    return term.size + 3 * sum(it.args[0].op != NUMBER for it in sums)
+    sums = [part for part in subterms([term]) if part.op == SUM and part.value < len(part.args)]
+    return term.size + 3 * sum(part.args[0].op != NUMBER for part in sums)
 
 
 def preferred(term: Term, other: Term) -> Term:

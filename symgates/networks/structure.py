@@ -9,6 +9,7 @@ import numpy as np
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import NUMBER, ONE, ZERO, Term
+from symgates.decide.procedure import PROVED, UNDECIDED, decide
 from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net, Node, Question, ancestry
@@ -82,13 +83,9 @@ def as_joint(inference: Inference, names: Sequence[str]) -> Net:
 
 def parents_in_order(net: Net, order: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The graph that results from adding the variables in `order`, each with the parents that it needs."""
-    missing = net.variables.keys() - set(order)
+    missing = [name for name in net.variables if name not in order]
     if missing or len(order) != len(net.variables):
-        fault = (
-            f"lacks {listed(it for it in net.variables if it in missing)}"
-            if missing
-            else "repeats a variable"
-        )
+        fault = f"lacks {listed(missing)}" if missing else "repeats a variable"
         raise InputError(f"it {fault}. Name every variable once.")
     return {name: parents_among(net, name, order[:place]) for place, name in enumerate(order)}
 
@@ -96,7 +93,7 @@ def parents_in_order(net: Net, order: Sequence[str]) -> dict[str, tuple[str, ...
 def rebuilt(net: Net, order: Sequence[str]) -> Net:
     """The same joint as a network of tables in another order. A row that cannot occur is left uninformative."""
     graph = parents_in_order(net, order)
-    if sum(table_numbers(net, *it) for it in graph.items()) > REBUILT_NUMBERS:
+    if sum(table_numbers(net, *family) for family in graph.items()) > REBUILT_NUMBERS:
         raise LimitError(
             f"its tables would take more than the limit of {REBUILT_NUMBERS:,} numbers. "
             "`structure --order` counts them without building them."
@@ -112,7 +109,7 @@ def rebuilt(net: Net, order: Sequence[str]) -> Net:
                 question = Question((variable,), dict(zip(parents, states, strict=True)))
                 weights[states] = family.answer(question, exact=True)
         nodes[name] = Node(variable, parents, Factor.of([*parents, name], weights))
-    return Net(net.name, net.algebra, {it: net.variables[it] for it in order}, nodes, latex=net.latex)
+    return Net(net.name, net.algebra, {name: net.variables[name] for name in order}, nodes, latex=net.latex)
 
 
 def _boundary(parents: Parents, starts: Collection[str], others: set[str]) -> set[str]:
@@ -135,7 +132,7 @@ def _boundary(parents: Parents, starts: Collection[str], others: set[str]) -> se
 def _marginal(inference: Inference, names: Sequence[str]) -> Any:
     targets = tuple(inference.net.variables[name] for name in names)
     weights = inference.answer(Question(targets), exact=True)
-    return np.array(weights, dtype=object).reshape([it.size for it in targets])
+    return np.array(weights, dtype=object).reshape([target.size for target in targets])
 
 
 def _factorises(net: Net, first: Collection[str], second: Collection[str], given: Collection[str]) -> bool:
@@ -146,7 +143,7 @@ def _factorises(net: Net, first: Collection[str], second: Collection[str], given
             "independence in a joint table rests on conditioning, which among the max calculi is defined "
             "for max-min and max-product. Choose one with --calculus."
         )
-    sizes = [math.prod(net.variables[it].size for it in side) for side in (given, first, second)]
+    sizes = [math.prod(net.variables[name].size for name in side) for side in (given, first, second)]
     for table in _marginal(Inference(net), [*given, *first, *second]).reshape(sizes):
         rows, columns = ([algebra.plus(*line) for line in lines] for lines in (table, table.T))
         total = algebra.plus(*rows)
@@ -159,8 +156,6 @@ def _factorises(net: Net, first: Collection[str], second: Collection[str], given
 def _equal(net: Net, left: Term, right: Term) -> bool:
     if left is right or left.op == right.op == NUMBER:
         return left is right
-    from symgates.decide.procedure import PROVED, UNDECIDED, decide
-
     verdict = decide(Relation(left, "==", right), net.algebra, _PROOF_SECONDS).verdict
     if verdict == UNDECIDED:
         raise InputError(

@@ -13,7 +13,7 @@ from symgates.check.tables import check_claims
 from symgates.model.gate import Model
 from symgates.read.gate import read_gate
 from symgates.read.sources import keys_of
-from symgates.read.tables.claims import Claim, Claims
+from symgates.read.tables.claims import Claim, Claims, Hints
 
 _FILES = ("dubois-2015.toml", "topp-2013.toml", "tools.toml")
 
@@ -44,8 +44,8 @@ class PublishedTable:
         ]
 
     def section(self) -> Section:
-        section = check_claims(self.model, Claims(self.claims()))
-        errata = {(tuple(it["given"].split(",")), it["y"]) for it in self.errata}
+        section = check_claims(self.model, Claims(self.claims()), Hints())
+        errata = {(tuple(erratum["given"].split(",")), erratum["y"]) for erratum in self.errata}
         cells = [cell._replace(is_erratum=(cell.given, cell.y) in errata) for cell in section.cells]
         return replace(section, id=self.id, title=self.title, credit=self.credit, url=self.url, cells=cells)
 

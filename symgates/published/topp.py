@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from symgates.algebra.terms import ONE, Term, number
 from symgates.check.sections import Cell, Section
@@ -16,97 +15,71 @@ from symgates.read.network_questions import read_question
 from symgates.read.network_sources import network_keys
 
 
-class Fact(NamedTuple):
-    """A derived term is an exact number, which `printed` may round. A derived text has to match."""
-
-    description: str
-    printed: str
-    derived: Term | str
-
-
-class Example(NamedTuple):
-    id: str
-    credit: str
-    facts: list[Fact]
-
-
-def examples() -> list[Example]:
-    found = []
+def sections() -> Iterator[Section]:
     for name, facts in _FACTS.items():
         keys, folder = network_keys(name)
-        found.append(Example(f"topp-{name}", keys["source"], list(facts(read_network(keys, folder)))))
-    return found
+        yield Section(f"topp-{name}", keys["source"], list(facts(read_network(keys, folder))), unit="result")
 
 
-def sections() -> Iterator[Section]:
-    for id, credit, facts in examples():
-        yield Section(id, credit, list(map(_judged, facts)), unit="result")
+def _fact(description: str, printed: str, derived: Term | int | str) -> Cell:
+    """A derived number is exact, and `printed` may round it. A derived text has to match."""
+    if isinstance(derived, str):
+        return Cell(printed, derived, Judgement(PROVED if printed == derived else WRONG), description)
+    value = number(derived) if isinstance(derived, int) else derived
+    return Cell(printed, value, judge(printed, value), description)
 
 
-def _judged(fact: Fact) -> Cell:
-    description, printed, derived = fact
-    if isinstance(derived, Term):
-        return Cell(printed, derived, judge(printed, derived), description)
-    return Cell(printed, derived, Judgement(PROVED if printed == derived else WRONG), description)
-
-
-def _probability(net: Net, printed: str, asked: str, given: str = "") -> Fact:
+def _probability(net: Net, printed: str, asked: str, given: str = "") -> Cell:
     (weight,) = Inference(net).answer(read_question(net, asked, given), exact=True)
     assert isinstance(weight, Term)
-    return Fact(f"P({asked}{' | ' * bool(given)}{given})", printed, weight)
+    return _fact(f"P({asked}{' | ' * bool(given)}{given})", printed, weight)
 
 
-def _count(description: str, printed: str, count: int) -> Fact:
-    return Fact(description, printed, number(count))
-
-
-def _truth(description: str, holds: bool) -> Fact:
-    return Fact(description, "true", str(holds).lower())
+def _truth(description: str, holds: bool) -> Cell:
+    return _fact(description, "true", str(holds).lower())
 
 
 def _numbers_in_order(net: Net, order: list[str]) -> int:
-    return sum(structure.table_numbers(net, *it) for it in structure.parents_in_order(net, order).items())
+    families = structure.parents_in_order(net, order).items()
+    return sum(structure.table_numbers(net, *family) for family in families)
 
 
-def _dentist(net: Net) -> Iterator[Fact]:
+def _dentist(net: Net) -> Iterator[Cell]:
     yield _probability(net, "0.2", "Toothache=yes")
     yield _probability(net, "0.28", "cavity or toothache")
     yield _probability(net, "0.6", "Cavity=yes", "Toothache=yes")
     yield _probability(net, "0.4", "Cavity=no", "Toothache=yes")
     holds = structure.is_independent(net, ["Catch"], ["Toothache"], ["Cavity"])
     yield _truth("Catch is independent of Toothache given Cavity", holds)
-    yield _count("numbers in the full joint", "7", structure.joint_numbers(net))
-    yield _count(
-        "numbers with that independence", "5", _numbers_in_order(net, ["Cavity", "Toothache", "Catch"])
-    )
+    yield _fact("numbers in the full joint", "7", structure.joint_numbers(net))
+    order = ["Cavity", "Toothache", "Catch"]
+    yield _fact("numbers with that independence", "5", _numbers_in_order(net, order))
 
 
-def _meningitis(net: Net) -> Iterator[Fact]:
+def _meningitis(net: Net) -> Iterator[Cell]:
     yield _probability(net, "0.1", "StiffNeck=yes")
     yield _probability(net, "0.0008", "Meningitis=yes", "StiffNeck=yes")
 
 
-def _burglary(net: Net) -> Iterator[Fact]:
+def _burglary(net: Net) -> Iterator[Cell]:
     yield _probability(net, "0.000628", "JohnCalls, MaryCalls, Alarm, not Burglary, not Earthquake")
-    yield _count(
-        "numbers in the network", "10", sum(structure.node_numbers(net, it) for it in net.nodes.values())
-    )
-    yield _count("numbers in the full joint", "31", structure.joint_numbers(net))
+    numbers = sum(structure.node_numbers(net, node) for node in net.nodes.values())
+    yield _fact("numbers in the network", "10", numbers)
+    yield _fact("numbers in the full joint", "31", structure.joint_numbers(net))
     order = ["MaryCalls", "JohnCalls", "Alarm", "Burglary", "Earthquake"]
-    yield _count("numbers in the order M, J, A, B, E", "13", _numbers_in_order(net, order))
+    yield _fact("numbers in the order M, J, A, B, E", "13", _numbers_in_order(net, order))
     parents = structure.parents_in_order(net, order)
     for name, printed in zip(order[1:], ["M", "J, M", "A", "A, B"], strict=True):
         derived = ", ".join(sorted(parent[0] for parent in parents[name]))
-        yield Fact(f"parents of {name[0]} in that order", printed, derived)
+        yield _fact(f"parents of {name[0]} in that order", printed, derived)
 
     # The graph implies these two by definition, so they are tested on the numbers of the joint.
     names = list(net.variables)
     table = structure.as_joint(Inference(net), names)
 
     def shields(name: str, given: tuple[str, ...], others: list[str]) -> bool:
-        return structure.is_independent(
-            table, [name], [it for it in others if it not in (name, *given)], given
-        )
+        rest = [other for other in others if other not in (name, *given)]
+        return structure.is_independent(table, [name], rest, given)
 
     yield _truth(
         "each node is independent of its non-descendants given its parents",
@@ -118,7 +91,7 @@ def _burglary(net: Net) -> Iterator[Fact]:
     )
 
 
-def _wumpus(net: Net) -> Iterator[Fact]:
+def _wumpus(net: Net) -> Iterator[Cell]:
     known = "not P11, not P12, not P21, not B11, B12, B21"
     yield _probability(net, "0.31", "P13=yes", known)
     yield _probability(net, "0.86", "P22=yes", known)
@@ -129,16 +102,16 @@ def _is_function(net: Net, name: str, state_at: Callable[..., int]) -> bool:
     inference, parents = Inference(net), net.parents[name]
     return all(
         inference.answer(Question((net.variables[name],), evidence), exact=True)[state_at(*x)] is ONE
-        for x in itertools.product(*(range(net.variables[it].size) for it in parents))
+        for x in itertools.product(*(range(net.variables[parent].size) for parent in parents))
         for evidence in [dict(zip(parents, x, strict=True))]
     )
 
 
-def _north_american(net: Net) -> Iterator[Fact]:
+def _north_american(net: Net) -> Iterator[Cell]:
     yield _truth("NorthAmerican = Canadian or US or Mexican", _is_function(net, "NorthAmerican", max))
 
 
-def _level(net: Net) -> Iterator[Fact]:
+def _level(net: Net) -> Iterator[Cell]:
     steady = net.variables["Change"].index("steady")
     holds = _is_function(net, "Change", lambda i, p, o, e: steady + i + p - o - e)
     yield _truth("the change of level = inflow + precipitation - outflow - evaporation", holds)

@@ -17,7 +17,7 @@ from symgates.read.settings import require_marked_families
 DEFAULT_N = 2
 
 
-class Draft(NamedTuple):
+class TypedRow(NamedTuple):
     """A row as typed, and where. None stands for "rest"."""
 
     place: str
@@ -29,7 +29,7 @@ class Cause(NamedTuple):
 
     name: str
     alias: str
-    drafts: list[Draft]
+    drafts: list[TypedRow]
     values: tuple[int, ...] | None = None
     parent: int | None = None
     when: tuple[tuple[int, int], ...] = ()
@@ -129,7 +129,7 @@ class _LayoutReader:
             self._add_parent(place, f"{stem}{number}", number, variable, drafts)
 
     def _add_parent(
-        self, place: str, name: str, number: int, like: Variable, drafts: list[Draft] | None
+        self, place: str, name: str, number: int, like: Variable, drafts: list[TypedRow] | None
     ) -> None:
         layout, position = self.layout, len(self.layout.parents)
         layout.parents.append(replace(like, name=name))
@@ -144,13 +144,13 @@ class _LayoutReader:
             with at(f"{place}, states"):
                 like.require_ascending()
             values = like.values
-            drafts = [Draft(place, tuple(ONE if it == value else ZERO for it in values)) for value in values]
+            drafts = [TypedRow(place, tuple(ONE if z == value else ZERO for z in values)) for value in values]
         drafts = [self._numbered(draft, number, name) for draft in drafts]
         layout.causes.append(Cause(f"ζ{position + 1}", name, drafts, values, position))
 
     def _table(
         self, place: str, name: str, spec: Mapping[str, Any], shared: bool = False
-    ) -> tuple[Variable, list[Draft] | None]:
+    ) -> tuple[Variable, list[TypedRow] | None]:
         local = spec.get("local")
         with at(place or "local"):
             if local is None:
@@ -164,7 +164,7 @@ class _LayoutReader:
             variable = as_variable(name, spec, list(rows))
             if set(variable.states) != set(rows):
                 raise InputError("its states and the keys of its local table differ. Remove states.")
-        drafts = [self._draft(f'{place or "local"}, row "{it}"', rows[it], shared) for it in variable.states]
+        drafts = [self._draft(f'{place or "local"}, row "{x}"', rows[x], shared) for x in variable.states]
         for draft in drafts:
             if len(draft.weights) != len(drafts[0].weights):
                 raise InputError(
@@ -173,24 +173,24 @@ class _LayoutReader:
                 )
         return variable, drafts
 
-    def _draft(self, place: str, row: object, shared: bool = False) -> Draft:
+    def _draft(self, place: str, row: object, shared: bool = False) -> TypedRow:
         with at(place):
             texts = [as_expression(weight) for weight in as_list(row)]
             if not 0 < len(texts) <= limits.STATES:
                 raise InputError(f"a row has from 1 to {limits.STATES:,} weights, one for each state of ζ.")
-            weights = [
-                None if text.strip().casefold() == "rest" else self._weight(text, shared) for text in texts
-            ]
-        return Draft(place, tuple(weights))
+            weights = [self._weight(text, shared) for text in texts]
+        return TypedRow(place, tuple(weights))
 
-    def _weight(self, text: str, shared: bool) -> Term:
-        if any(it.kind == "name" and it.text.casefold() == "rest" for it in walk(self._reader.tree(text))):
+    def _weight(self, text: str, shared: bool) -> Term | None:
+        if text.strip().casefold() == "rest":
+            return None
+        if "rest" in {part.text.casefold() for part in walk(self._reader.tree(text)) if part.kind == "name"}:
             raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
         if shared:
             require_marked_families(text)
         return self._reader.term(text)
 
-    def _numbered(self, draft: Draft, number: int | None, owner: str) -> Draft:
+    def _numbered(self, draft: TypedRow, number: int | None, owner: str) -> TypedRow:
         """The row with `_i` turned into the number of its parent or rule."""
         names = [name for name in parameters_of(*filter(None, draft.weights)) if is_family(name)]
         if not names:
@@ -207,9 +207,9 @@ class _LayoutReader:
                     "Use another letter in one of the two tables."
                 )
         rebuild = self._reader.algebra.rebuild
-        return Draft(draft.place, tuple(it and rebuild(it, members) for it in draft.weights))
+        return TypedRow(draft.place, tuple(weight and rebuild(weight, members) for weight in draft.weights))
 
-    def _add_leak(self, alias: str, draft: Draft) -> None:
+    def _add_leak(self, alias: str, draft: TypedRow) -> None:
         leaks = self.layout.leaks
         name = canonical(alias) or f"ζL{len(leaks) + 1 if leaks else ''}"
         leaks.append(Cause(name, alias, [self._numbered(draft, None, name)]))
@@ -236,6 +236,6 @@ class _LayoutReader:
             self._add_leak("", draft)
             return
         number = len(layout.causes) + 1
-        fails = Draft(place, (ONE, *[ZERO] * (len(draft.weights) - 1)))
+        fails = TypedRow(place, (ONE, *[ZERO] * (len(draft.weights) - 1)))
         drafts = [fails, self._numbered(draft, number, place)]
         layout.causes.append(Cause(f"ζ{number}", "", drafts, when=tuple(sorted(tests))))

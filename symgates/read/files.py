@@ -80,9 +80,8 @@ def _mend(text: str, message: str) -> str:
     if "\xa0" in line:
         return " Replace the no-break space in that line by a plain one."
     unquoted = _STRINGS.sub('""', line)
-    for key in re.findall(r"([^\s{,=\[.]+)\s*=", unquoted) + re.findall(
-        r"^\s*\[+(?:\w+\.)*([^\].]+)\]", unquoted
-    ):
+    headers = re.findall(r"^\s*\[+(?:\w+\.)*([^\].]+)\]", unquoted)
+    for key in re.findall(r"([^\s{,=\[.]+)\s*=", unquoted) + headers:
         if not key.isascii():
             return f' A key with letters outside ASCII needs quotes: "{key}".'
     if "Invalid value" in message or "Unclosed" in message:

@@ -8,7 +8,7 @@ from symgates.algebra.calculi import Calculus, calculus_named
 from symgates.algebra.names import canonical, is_family, member
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra, arithmetic
-from symgates.algebra.terms import MIN, NUMBER, ZERO, Term, number, parameters_of, replaced
+from symgates.algebra.terms import NUMBER, ZERO, number, parameters_of
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Latent, Model, Threshold
 from symgates.model.variables import label
@@ -27,10 +27,10 @@ from symgates.read.keys import (
     refuse_slipped,
     require_format,
 )
-from symgates.read.markup import checked_latex, latex_member
-from symgates.read.rows import RowChecker
-from symgates.read.settings import numbers_of, parameter_name, read_assumptions, read_settings, typed_divisors
+from symgates.read.settings import numbers_of, parameter_name
+from symgates.read.symbols import checked_latex, latex_member
 from symgates.read.tnorms import read_tnorm
+from symgates.read.weights import WeightChecker
 
 
 def read_gate(document: Mapping[str, Any]) -> Model:
@@ -38,7 +38,9 @@ def read_gate(document: Mapping[str, Any]) -> Model:
     require_format(keys)
     calculus = read_calculus(keys)
     constants, settings = _constants(keys)
-    numbers = {canonical(name): number(it.value) for name, it in constants.items() if it.kind == "number"}
+    numbers = {
+        canonical(name): number(tree.value) for name, tree in constants.items() if tree.kind == "number"
+    }
     reader = Reader(Algebra(calculus), bound=numbers)
     layout = read_layout(keys, reader)
     if "rule" in keys and "formula" not in keys:
@@ -77,7 +79,9 @@ def _constants(keys: Mapping[str, Any]) -> tuple[dict[str, Syntax], dict[str, An
             for key in [key for key in settings if canonical(key) == canonical(name)]:
                 value = settings.pop(key)
             is_list = isinstance(value, list | tuple)
-            terms = [Reader(arithmetic()).term(as_expression(it)) for it in (value if is_list else [value])]
+            terms = [
+                Reader(arithmetic()).term(as_expression(item)) for item in (value if is_list else [value])
+            ]
             if any(term.op != NUMBER for term in terms):
                 raise InputError("a number, or a list of numbers, is due.")
             items = [literal(term.value) for term in terms]
@@ -92,7 +96,7 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
         rows = tuple(tuple(weight or ZERO for weight in draft.weights) for draft in cause.drafts)
         values = cause.values or tuple(range(len(rows[0])))
         latents.append(Latent(cause.name, rows, values, cause.parent, cause.when, cause.values is not None))
-    widest = range(max(len(it.values) for it in latents)) if latents else range(1)
+    widest = range(max(len(latent.values) for latent in latents)) if latents else range(1)
     combination = function = formula = None
     trees: tuple[Syntax, ...] = ()
     if "combine" in keys:
@@ -113,7 +117,7 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
     else:
         raise InputError('a gate needs combine or formula, as in combine = "any(ζ)".')
     if "formula" in keys:
-        own = parameters_of(*(weight for it in latents for row in it.rows for weight in row))
+        own = parameters_of(*(weight for latent in latents for weight in latent.weights))
         reader = replace(reader, known=own) if function else reader  # alone, a formula may bring parameters
         with at("formula"):
             trees = tuple(map(parse, definition.formula_texts(keys["formula"], output)))
@@ -133,31 +137,18 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
 
 def _weighted(model: Model, layout: Layout, settings: Mapping[str, Any], reader: Reader) -> Model:
     """The model with `set` and `assume` applied, and its rows checked."""
-    values = read_settings(settings, model.parameters, reader)
-
-    def substituted(term: Term) -> Term:
-        return reader.algebra.rebuild(term, values) if values else term
-
-    names = {*model.parameters, *parameters_of(*values.values())}
-    stated = read_assumptions(model.keys.get("assume", []), names, reader)
-    checker = RowChecker(model.calculus, [(place, relation.map(substituted)) for place, relation in stated])
-    for name, value in values.items():
-        with at(f"set {name.value}"):
-            checker.require_degree(value, "value")
+    checker = WeightChecker(reader, model.parameters, settings, model.keys.get("assume", []))
     latents = []
     for cause, typed in zip(layout.causes + layout.leaks, model.latents, strict=True):
         rows = []
         for place, weights in cause.drafts:
             with at(place):
-                rows.append(checker.row([weight and substituted(weight) for weight in weights]))
+                rows.append(checker.row(weights))
         latents.append(replace(typed, rows=tuple(rows)))
-    for divisor in typed_divisors(reader, names):
-        checker.require_nonzero(substituted(divisor))
-    if model.threshold:
-        with at("threshold"):
-            checker.assume(_countable(model, latents))
-    formula = model.formula and tuple(replaced(it, dict(values)) for it in model.formula)
-    return replace(model, algebra=checker.algebra(), latents=tuple(latents), formula=formula)
+    with at("threshold"):
+        counted = _countable(model, latents) if model.threshold else []
+    formula = checker.formula(model.formula)
+    return replace(model, algebra=checker.algebra(*counted), latents=tuple(latents), formula=formula)
 
 
 def _threshold(spec: object, model: Model) -> Threshold:
@@ -165,7 +156,7 @@ def _threshold(spec: object, model: Model) -> Threshold:
     calculus, size = model.calculus, model.output.size
     if table.get("count") not in ("causes", "combinations"):
         raise InputError('say what it counts: count = "causes" or count = "combinations".')
-    bounds = [_bound(it, model.scope) for it in as_list(table.get("at", []))]
+    bounds = [_bound(item, model.scope) for item in as_list(table.get("at", []))]
     if len(bounds) != size:
         raise InputError(
             f"at has {len(bounds)} numbers, and needs one for each of the {size} states of {model.output.name}."
@@ -175,7 +166,7 @@ def _threshold(spec: object, model: Model) -> Threshold:
     if table["count"] == "combinations":
         if calculus.takes_tnorm:
             raise InputError("the count of combinations depends on the t-norm. Choose one, as in max-min.")
-        if sum(it.is_leak for it in model.latents) > 1:
+        if sum(latent.is_leak for latent in model.latents) > 1:
             raise InputError("combinations are measured against the leak, so there may be only one.")
     if not definition.is_maximum(model):
         raise InputError("it belongs to the MAX gate. Leave combine out, or make it the maximum of all ζ.")
@@ -192,9 +183,9 @@ def _countable(model: Model, latents: Sequence[Latent]) -> list[Relation]:
     """A symbolic weight counts as above 0, which the result then lists among its assumptions."""
     assert model.threshold is not None
     by_weight = model.threshold.count == "combinations"
-    weights = [weight for it in latents if by_weight or not it.is_leak for row in it.rows for weight in row]
+    weights = [weight for latent in latents if by_weight or not latent.is_leak for weight in latent.weights]
     symbolic = [weight for weight in dict.fromkeys(weights) if parameters_of(weight)]
-    if symbolic and by_weight and model.calculus.times != MIN:
+    if symbolic and by_weight and not model.calculus.selects:
         raise InputError(
             f"only under max-min can combinations be counted with symbols. Set {listed(parameters_of(*symbolic))}."
         )

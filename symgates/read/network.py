@@ -1,7 +1,7 @@
 """From the keys of a network file to a checked network."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -19,8 +19,7 @@ from symgates.notation.syntax import exact
 from symgates.read import network_gates as gates
 from symgates.read.gate import read_calculus, read_latex
 from symgates.read.keys import as_expression, as_list, as_table, as_variable, require_format
-from symgates.read.rows import RowChecker
-from symgates.read.settings import read_assumptions, read_settings, typed_divisors
+from symgates.read.weights import WeightChecker
 
 NETWORK_KEYS = (
     *("format", "name", "description", "source", "calculus", "tnorm"),
@@ -64,48 +63,23 @@ class _NetworkReader:
 
         constants = {name for spec in specs.values() for name in gates.constants_of(spec)} - names
         settings = {name: value for name, value in self._settings.items() if name not in constants}
-        values = read_settings(settings, names, self._reader)
-        gates.refuse_accidental_sharing(specs, models, values, self._reader)
-        names |= set(parameters_of(*values.values()))
-
-        def substituted(term: Term) -> Term:
-            return self._reader.algebra.rebuild(term, values) if values else term
-
-        stated = list(read_assumptions(keys.get("assume", []), names, self._reader))
-        stated += [(f"node {name}", it) for name, model in models.items() for it in model.algebra.assumptions]
-        checker = RowChecker(
-            self._reader.algebra.calculus, [(place, it.map(substituted)) for place, it in stated]
-        )
-        for name, value in values.items():
-            with at(f"set {name.value}"):
-                checker.require_degree(value, "value")
-        rows: dict[tuple[Term | None, ...], tuple[Term, ...]] = {}
-
-        def checked(row: Sequence[Term | None]) -> tuple[Term, ...]:
-            if (key := tuple(row)) not in rows:
-                rows[key] = checker.row([weight and substituted(weight) for weight in row])
-            return rows[key]
-
-        nodes = {}
+        inherited = [(f"node {name}", own) for name in models for own in models[name].algebra.assumptions]
+        checker = WeightChecker(self._reader, names, settings, keys.get("assume", []), inherited)
+        gates.refuse_accidental_sharing(specs, models, checker.values, self._reader)
+        definitions = {}
         for node in drafts:
             with at(f"node {node.name}"):
-                it = node.definition
-                done = (
-                    gates.with_values(it, values, checked)
-                    if isinstance(it, Model)
-                    else self._checked(it, checked)
-                )
-            nodes[node.name] = replace(node, definition=done)
+                definitions[node.name] = self._checked(node.definition, checker)
         if joint is not None:
             with at("joint"):
-                flat = np.array(checked(list(joint.weights.flat)), dtype=object)
+                flat = np.array(checker.row(joint.weights.flat), dtype=object)
             joint = self._in_order(Factor(joint.variables, flat.reshape(joint.weights.shape)))
-        for divisor in typed_divisors(self._reader, names):
-            checker.require_nonzero(substituted(divisor))
-        algebra = checker.algebra()
-        nodes = {name: gates.under(algebra, node) for name, node in nodes.items()}
+        algebra = checker.algebra()  # each gate takes the assumptions of the whole network
+        for name, gate in definitions.items():
+            definitions[name] = replace(gate, algebra=algebra) if isinstance(gate, Model) else gate
+        nodes = {node.name: replace(node, definition=definitions[node.name]) for node in drafts}
         latex = {name: text for model in models.values() for name, text in model.latex.items()}
-        latex |= read_latex(keys, sorted(names), self._reader)
+        latex |= read_latex(keys, sorted(checker.names), self._reader)
         variables = {name: self._variables[name] for name in map(label, keys.get("node", self._variables))}
         return Net(label(keys.get("name", "network")), algebra, variables, nodes, joint, latex)
 
@@ -126,29 +100,24 @@ class _NetworkReader:
                     spec = gates.completed(spec, shared, self._settings, self._folder, entries)
                 with at("parents"):
                     parents = spec["parents"] = list(map(label, as_list(spec.get("parents", []))))
-                    for parent in (it for it in parents if it not in entries):
+                    for parent in (other for other in parents if other not in entries):
                         raise unknown("variable", parent, entries)
                     if len(set(parents)) < len(parents):
                         raise InputError(f"{listed(parents)} repeat one. Name each parent once.")
             specs[name] = spec
+        graph = {name: spec["parents"] for name, spec in specs.items()}
         try:
-            order = list(
-                TopologicalSorter({name: it["parents"] for name, it in specs.items()}).static_order()
-            )
+            return {name: specs[name] for name in TopologicalSorter(graph).static_order()}
         except CycleError as error:
-            cycle = (
-                error.args[1] if len(error.args[1]) < 40 else [*error.args[1][:20], "…", *error.args[1][-2:]]
-            )
-            raise InputError(
-                f"the nodes form a cycle: {' → '.join(cycle)}. Remove one of these arcs."
-            ) from None
-        return {name: specs[name] for name in order}
+            cycle = error.args[1]
+            shown = " → ".join(cycle if len(cycle) < 40 else [*cycle[:20], "…", *cycle[-2:]])
+            raise InputError(f"the nodes form a cycle: {shown}. Remove one of these arcs.") from None
 
     def _node(self, name: str, spec: dict[str, Any]) -> Node:
         parents = tuple(spec["parents"])
         with at(f"node {name}"):
             if "table" not in spec:
-                model = gates.read_node(name, spec, [self._variables[it] for it in parents])
+                model = gates.read_node(name, spec, [self._variables[parent] for parent in parents])
                 self._variables[name] = model.output
                 return Node(model.output, parents, model)
             if "states" not in spec:
@@ -178,19 +147,10 @@ class _NetworkReader:
         with at("table"):
             found, cells = _shape_of(as_list(table))
             if found not in (shape, (count, size), (count * size,) if is_joint else shape):
-                due = (
-                    f"{count:,} rows, one for each combination of {listed(names[:-1])}, of"
-                    if names[1:]
-                    else "a row of"
-                )
-                has = (
-                    f"{len(cells)} weights in one row"
-                    if len(found) == 1
-                    else " × ".join(map(str, found)) + " weights"
-                )
-                raise InputError(
-                    f"it has {has}, and needs {due} {size} weights, one for each state of {names[-1]}."
-                )
+                rows = f"{count:,} rows, one for each combination of {listed(names[:-1])}, of"
+                has = " × ".join(map(str, found)) + (" weights" if found[1:] else " weights in one row")
+                due = f"{rows if names[1:] else 'a row of'} {size} weights"
+                raise InputError(f"it has {has}, and needs {due}, one for each state of {names[-1]}.")
             if len(names) > 60:
                 raise InputError("it spans more than 60 variables. Leave out those with one state.")
             weights = np.array([self._weight(cell) for cell in cells], dtype=object)
@@ -206,16 +166,17 @@ class _NetworkReader:
                 raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
         return self._weights[text]
 
-    def _checked(self, table: Factor, checked: Callable[[Sequence[Term | None]], tuple[Term, ...]]) -> Factor:
+    def _checked(self, table: Factor | Model, checker: WeightChecker) -> Factor | Model:
+        if isinstance(table, Model):
+            return gates.with_values(table, checker)
         *parents, _ = map(str, table.variables)
         weights = np.empty_like(table.weights)
         for states in np.ndindex(*weights.shape[:-1]):
             try:
-                weights[states] = checked(table.weights[states])
+                weights[states] = checker.row(table.weights[states])
             except InputError:
-                given = listed(
-                    f"{it}={self._variables[it].typed[k]}" for it, k in zip(parents, states, strict=True)
-                )
+                pairs = zip(parents, states, strict=True)
+                given = listed(f"{name}={self._variables[name].typed[k]}" for name, k in pairs)
                 with at(f"row {given}" if parents else "table"):
                     raise
         return self._in_order(Factor(table.variables, weights))

@@ -1,33 +1,26 @@
 """The nodes of a network that are gates: written in place, deterministic, or taken from elsewhere."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from symgates.algebra.names import is_family
-from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import Term, parameter, parameters_of, replaced
+from symgates.algebra.terms import Term, parameter, parameters_of
 from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed
-from symgates.model.gate import Model, Row
-from symgates.model.network import Node
+from symgates.model.gate import Model
 from symgates.model.variables import UNKNOWN, NameIndex, Variable, label
 from symgates.notation.meaning import Reader
 from symgates.read.gate import read_gate
 from symgates.read.keys import GATE_KEYS, as_expression, as_list, as_table, as_text, as_variable
 from symgates.read.settings import numbers_of
 from symgates.read.sources import keys_of, with_options
+from symgates.read.weights import WeightChecker
 
 _OF_THE_NETWORK = ("format", "name", "calculus", "tnorm", "output")
-_INLINE_KEYS = (
-    "states",
-    "order",
-    "parents",
-    "table",
-    "gate",
-    *(key for key in GATE_KEYS if key not in _OF_THE_NETWORK),
-)
+_OF_A_GATE = tuple(key for key in GATE_KEYS if key not in _OF_THE_NETWORK)
+_INLINE_KEYS = ("states", "order", "parents", "table", "gate", *_OF_A_GATE)
 _BORROWING_KEYS = ("states", "order", "parents", "gate", "n", "levels", "set", "assume", "description")
 
 
@@ -47,14 +40,12 @@ def completed(
     if "gate" in spec:
         keys = _borrowed(as_table(spec, _BORROWING_KEYS), folder, nodes)
     else:
-        keys = {key: it for key, it in as_table(spec, _INLINE_KEYS).items() if key in GATE_KEYS}
+        keys = {key: value for key, value in as_table(spec, _INLINE_KEYS).items() if key in GATE_KEYS}
         if not keys.keys() & {"combine", "formula", "rule"}:
             raise InputError("it needs a table, a gate, or a combine of its own.")
     with at("parent"):
-        own = [
-            label(as_table(it).get("name", f"X{k}"))
-            for k, it in enumerate(as_list(keys.get("parent", [])), 1)
-        ]
+        entries = map(as_table, as_list(keys.get("parent", [])))
+        own = [label(entry.get("name", f"X{k}")) for k, entry in enumerate(entries, 1)]
     with at("parents"):
         parents = list(map(label, as_list(spec.get("parents", own))))
     if not parents:
@@ -86,8 +77,8 @@ def constants_of(spec: Mapping[str, Any]) -> list[str]:
 def _borrowed(spec: dict[str, Any], folder: str, nodes: Mapping[str, Any]) -> dict[str, Any]:
     """A graded gate of the catalogue gets as many levels as its parents have states."""
     with at("parents"):
-        parents = [nodes.get(label(it)) for it in as_list(spec.get("parents", []))]
-    stated = [it["states"] for it in (*parents, spec) if isinstance(it, Mapping) and "states" in it]
+        parents = [nodes.get(label(parent)) for parent in as_list(spec.get("parents", []))]
+    stated = [node["states"] for node in (*parents, spec) if isinstance(node, Mapping) and "states" in node]
     with at("gate"):
         source = as_text(spec["gate"])
         listing = CATALOGUE.get(source)
@@ -99,9 +90,8 @@ def _borrowed(spec: dict[str, Any], folder: str, nodes: Mapping[str, Any]) -> di
     n = spec.get("n")
     if n is None and "parent" not in keys and len(as_table(keys.get("group", {}))) == 1 and parents:
         n = len(parents)
-    return with_options(
-        keys, n, assume=spec.get("assume"), settings=spec.get("set") and as_table(spec["set"])
-    )
+    settings = spec.get("set") and as_table(spec["set"])
+    return with_options(keys, n, assume=spec.get("assume"), settings=settings)
 
 
 def read_node(name: str, spec: Mapping[str, Any], parents: Sequence[Variable]) -> Model:
@@ -109,13 +99,10 @@ def read_node(name: str, spec: Mapping[str, Any], parents: Sequence[Variable]) -
     keys = dict(spec["keys"])
     if "parent" in keys and "local" not in keys:  # a parent with no table of its own has the network's states
         variables = {parent.name: parent for parent in parents}
-        entries = list(map(as_table, keys["parent"]))
-        keys["parent"] = [
-            entry | _lowest_first(variables[label(entry["name"])], "rule" not in keys)
-            if list(entry) == ["name"] and label(entry["name"]) in variables
-            else entry
-            for entry in entries
-        ]
+        keys["parent"] = entries = list(map(as_table, keys["parent"]))
+        for entry in entries:
+            if list(entry) == ["name"] and label(entry["name"]) in variables:
+                entry |= _lowest_first(variables[label(entry["name"])], "rule" not in keys)
     output = keys.get("output", {})
     output = dict(output) if isinstance(output, Mapping) else {}
     if "states" in spec:
@@ -125,17 +112,14 @@ def read_node(name: str, spec: Mapping[str, Any], parents: Sequence[Variable]) -
                 _require_same_places(ours, as_variable(name, output))
         output = {}
     # The output gets its name afterwards, as the node may be called X1 and a parent Y.
-    keys["output"] = (
-        output | {key: spec[key] for key in ("states", "order") if key in spec} | {"name": "the node"}
-    )
+    output |= {key: spec[key] for key in ("states", "order") if key in spec}
+    keys["output"] = output | {"name": "the node"}
     model = read_gate(keys)
     if len(model.parents) != len(parents):
         raise InputError(f"parents: it lists {len(parents)}, and its gate has {len(model.parents)}.")
     turns = [_matched(own, parent) for own, parent in zip(model.parents, parents, strict=True)]
     model = model.over(parents, range(len(parents)), turns)
-    typed = (
-        model.output.typed if "states" in spec else model.output.states
-    )  # which its children's tables follow
+    typed = model.output.typed if "states" in spec else model.output.states  # its children's tables follow it
     return replace(model, name=name, output=replace(model.output, name=name, typed=typed))
 
 
@@ -177,11 +161,11 @@ def refuse_accidental_sharing(
         if "gate" not in specs[node]:
             continue
         written = as_table(specs[node].get("set") or {}).values()
-        texts = [as_expression(it) for it in written if not isinstance(it, list | tuple)]
+        texts = [as_expression(value) for value in written if not isinstance(value, list | tuple)]
         chosen = set(parameters_of(*map(Reader(reader.algebra, keeps_names=True).term, texts)))
         for name in model.parameters:
-            families = (it for it in chosen if is_family(it))
-            if name in chosen or any(numbers_of(it, [name]) for it in families):
+            families = (own for own in chosen if is_family(own))
+            if name in chosen or any(numbers_of(family, [name]) for family in families):
                 continue
             is_left = parameters_of(values.get(parameter(name), parameter(name)))
             if is_left and owners.setdefault(name, node) != node:
@@ -192,16 +176,9 @@ def refuse_accidental_sharing(
                 )
 
 
-def with_values(model: Model, values: Mapping[Term, Term], checked: Callable[[Row], Row]) -> Model:
-    """The gate after the network's `set`. `checked` puts the values into a row."""
-    if not values or not any(parameter(name) in values for name in model.parameters):
+def with_values(model: Model, checker: WeightChecker) -> Model:
+    """The gate after the network's `set`."""
+    if not checker.values or not any(parameter(name) in checker.values for name in model.parameters):
         return model
-    latents = tuple(replace(it, rows=tuple(map(checked, it.rows))) for it in model.latents)
-    formula = model.formula and tuple(replaced(it, dict(values)) for it in model.formula)
-    return replace(model, latents=latents, formula=formula)
-
-
-def under(algebra: Algebra, node: Node) -> Node:
-    """The node with the assumptions of the whole network."""
-    gate = node.definition
-    return replace(node, definition=replace(gate, algebra=algebra)) if isinstance(gate, Model) else node
+    latents = tuple(replace(latent, rows=tuple(map(checker.row, latent.rows))) for latent in model.latents)
+    return replace(model, latents=latents, formula=checker.formula(model.formula))

@@ -42,7 +42,7 @@ def read_question(net: Net, asked: Names = (), given: Evidence = ()) -> Question
     if all(map(net.find, items)):
         targets = tuple(net.variables[name] for name in read_names(net, items))
         return Question(targets, evidence, tuple(propositions), None, tuple(stated))
-    reading = _Reading(net)
+    reading = _PropositionReader(net)
     trees = list(map(reading.tree, items))
     claim = reading.node("asked", node("and", *trees) if trees[1:] else trees[0])
     return Question((claim.variable,), evidence, (*propositions, claim), ", ".join(items), tuple(stated))
@@ -114,7 +114,7 @@ def _facts(net: Net, given: Evidence) -> Iterator[Observation | Node]:
         if seen := _observation(net, text):
             yield seen
         else:
-            reading = _Reading(net)
+            reading = _PropositionReader(net)
             proposition = reading.node(f"given {text}", reading.tree(text))
             observations: Sequence[Observation | Node] = _only_states(proposition)
             yield from observations or [proposition]
@@ -134,7 +134,7 @@ def _only_states(proposition: Node) -> list[Observation]:
     return found
 
 
-class _Reading:
+class _PropositionReader:
     """A proposition as a deterministic gate over the variables that it names."""
 
     def __init__(self, net: Net) -> None:
@@ -148,9 +148,7 @@ class _Reading:
         try:
             tree = (self._net.find(text) and Syntax("name", text=text)) or parse(text)
         except InputError:
-            if not re.search(
-                r"[(&|!~¬∧∨]|=.*=|\b(and|or)\b", text
-            ):  # more likely a misspelt name than a proposition
+            if not re.search(r"[(&|!~¬∧∨]|=.*=|\b(and|or)\b", text):  # more likely a misspelt name
                 self._net.variable(name).index(state if sign else "")
             raise
         with at(f'"{brief(text)}"' if tree.kind != "name" else ""):
@@ -159,19 +157,19 @@ class _Reading:
     def node(self, name: str, tree: Syntax) -> Node:
         parents = tuple(self._used)
         scope = {f"v{place}": latent(place) for place in range(len(parents))}
-        values = {place: it.values for place, it in enumerate(parents)}
+        values = {place: parent.values for place, parent in enumerate(parents)}
         function = compile_function(ground(tree, scope), values, range(len(parents)))
         if not set(function.values()) <= {0, 1}:
             raise InputError(
                 "a proposition is true or false, and this one is not. Compare it, as in A + B >= 1."
             )
         latents = tuple(
-            Latent(f"ζ{k}", tuple(tuple(ONE if a == b else ZERO for b in it) for a in it), it, k)
-            for k, it in values.items()
+            Latent(f"ζ{k}", tuple(tuple(ONE if a == b else ZERO for b in own) for a in own), own, k)
+            for k, own in values.items()
         )
         output = Variable(f" {name}", ("false", "true"), (0, 1))  # no variable's name starts with a space
         gate = Model(name, self._net.algebra, parents, output, latents, function)
-        return Node(output, tuple(it.name for it in parents), gate)
+        return Node(output, tuple(parent.name for parent in parents), gate)
 
     def _use(self, variable: Variable) -> Syntax:
         return Syntax("name", text=f"v{self._used.setdefault(variable, len(self._used))}")
@@ -212,9 +210,8 @@ class _Reading:
         if None in options:
             return None
         found = [option for option in options if option is not None]
-        return tree._replace(
-            args=(self._use(variable), node("list", *found) if "in" in tree.text else found[0])
-        )
+        compared = node("list", *found) if "in" in tree.text else found[0]
+        return tree._replace(args=(self._use(variable), compared))
 
     def _is_variable(self, tree: Syntax) -> bool:
         return tree.kind == "name" and self._net.find(tree.text) is not None
@@ -230,21 +227,13 @@ class _Reading:
                     f"{variable.name} and {other.name} put the same states in different orders."
                 )
             tests = [node("compare", self._use(other), literal(value), text="==") for value in other.values]
-            return node(
-                "+", *(node("*", literal(number), test) for number, test in zip(numbers, tests, strict=True))
-            )
-        if (
-            tree.kind == "number"
-            and is_ordered
-            and variable.quantities
-            and not _is_state(variable, tree.value)
-        ):
+            return node("+", *(node("*", literal(k), test) for k, test in zip(numbers, tests, strict=True)))
+        is_number = tree.kind == "number"
+        if is_number and is_ordered and variable.quantities and not _is_state(variable, tree.value):
             raise AmbiguityError(
                 f"{tree.text} is none of the states of {variable.name}. {_say_which(variable)}"
             )
-        if tree.kind == "name" or (
-            tree.kind == "number" and not (is_ordered and variable.has_integer_states)
-        ):
+        if tree.kind == "name" or (is_number and not (is_ordered and variable.has_integer_states)):
             return literal(variable.values[variable.index(tree.text)])
         return None
 
@@ -258,7 +247,5 @@ def _bare(tree: Syntax) -> Syntax:
 
 
 def _say_which(variable: Variable) -> str:
-    first = [
-        state if state.isidentifier() or state.isdigit() else f"'{state}'" for state in variable.states[:2]
-    ]
+    first = [name if name.isidentifier() or name.isdigit() else f"'{name}'" for name in variable.states[:2]]
     return f"Say which, as in {variable.name} == {first[-1]} or {variable.name} in ({listed(first)})."

@@ -100,12 +100,8 @@ def _from_pyagrum(model: Any) -> dict[str, Any]:
 
 
 def _node(states: Any, parents: Any, values: Any) -> dict[str, Any]:
-    return {
-        "states": list(states),
-        "order": UNKNOWN,
-        "parents": list(parents),
-        "table": values.reshape(-1, len(states)).tolist(),
-    }
+    table = values.reshape(-1, len(states)).tolist()
+    return {"states": list(states), "order": UNKNOWN, "parents": list(parents), "table": table}
 
 
 def _network(name: object, nodes: Mapping[Any, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ _UNMARKED = (
 
 def require_marked_families(text: str) -> None:
     """In an expression that serves every parent, refuse a name that only looks as if it varied with them."""
-    for name in (it.text for it in walk(parse(text, is_weight=True)) if it.kind == "name"):
+    for name in (part.text for part in walk(parse(text, is_weight=True)) if part.kind == "name"):
         if name in ("i", "n"):
             raise InputError(
                 f'"{name}" would be a parameter in [0, 1] here. Write q_i for one of each parent, or use a constant.'
@@ -61,9 +61,9 @@ def read_settings(table: Mapping[str, object], names: Collection[str], reader: R
             own = replace(reader, keeps_names=True, divisors=[])
             pending[name] = own.term(text)
             # `set` is applied to the divisors too, which would misread one that keeps a name.
-            reader.divisors.extend(
-                it for it in own.divisors if not uses(KEPT, it) and name not in parameters_of(it)
-            )
+            for divisor in own.divisors:
+                if not uses(KEPT, divisor) and name not in parameters_of(divisor):
+                    reader.divisors.append(divisor)
     known = set(names)
     values: dict[str, Term] = {}
     while ready := [key for key in pending if (numbers_of(key, known) if is_family(key) else key in known)]:
@@ -89,7 +89,8 @@ def _resolved(name: str, values: Mapping[str, Term], path: tuple[str, ...], alge
         raise InputError(f"set: the values of {listed(path)} depend on each other. Use new names in them.")
     kept = {part: part.args[0] for part in subterms([values[name]]) if part.op == KEPT}
     used = [part for part in subterms([values[name]], kept) if part.op == PARAMETER and part.value != name]
-    others = {it: _resolved(it.value, values, (*path, name), algebra) for it in used if it.value in values}
+    path = (*path, name)
+    others = {part: _resolved(part.value, values, path, algebra) for part in used if part.value in values}
     return algebra.rebuild(values[name], kept | others)
 
 

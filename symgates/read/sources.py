@@ -29,12 +29,8 @@ def keys_of(source: FilePath, levels: int | None = None) -> dict[str, Any]:
             count = as_count(listing.levels or 2 if levels is None else levels, 2)
             if count > limits.LEVELS:
                 raise LimitError(f"the limit is {limits.LEVELS}.")
-        return {
-            "name": name,
-            "description": listing.description,
-            "source": listing.source,
-            **listing.keys(count),
-        }
+        about = {"name": name, "description": listing.description, "source": listing.source}
+        return about | listing.keys(count)
     if node := re.fullmatch(r"(.+\.xdsl)(?::(.+))?", str(source), re.IGNORECASE):
         from symgates.read.xdsl import gate_keys
 
@@ -96,9 +92,15 @@ def _sized(keys: Mapping[str, Any], n: int | Mapping[str, int]) -> dict[str, Any
         n = dict.fromkeys(groups, n)
     for name in n.keys() - groups.keys():
         raise unknown("group", name, groups)
-    return {
-        "group": groups | {name: as_table(groups[name]) | {"n": as_count(size)} for name, size in n.items()}
-    }
+    sized = {name: as_table(groups[name]) | {"n": as_count(size)} for name, size in n.items()}
+    return {"group": groups | sized}
+
+
+def given_keys(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of a file from the arguments of a constructor. The `misspelt` ones stay, to be refused with a mend."""
+    keys = {key: value for key, value in arguments.items() if key not in ("self", "misspelt")}
+    keys |= arguments["misspelt"]
+    return {key: plain_values(value) for key, value in keys.items() if value is not None}
 
 
 def plain_values(value: Any) -> Any:
@@ -108,9 +110,8 @@ def plain_values(value: Any) -> Any:
     if "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic):
         from symgates.notation.from_sympy import notation_of
 
-        return (
-            bool(value) if value.is_Boolean and value.is_Atom and not value.is_Symbol else notation_of(value)
-        )
+        is_truth = value.is_Boolean and value.is_Atom and not value.is_Symbol
+        return bool(value) if is_truth else notation_of(value)
     if (items := labelled(value)) is not None:
         return {key if isinstance(key, int) else str(key): plain_values(item) for key, item in items.items()}
     if isinstance(value, list | tuple | range):

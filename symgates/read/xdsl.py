@@ -22,7 +22,7 @@ _NOISE = Decimal("1e-15")
 
 
 def network_keys(path: FilePath) -> dict[str, Any]:
-    file = _File(path)
+    file = _XdslFile(path)
     nodes = {}
     for name, element in file.nodes.items():
         with at(f"node {name}"):
@@ -37,14 +37,13 @@ def network_keys(path: FilePath) -> dict[str, Any]:
 
 def gate_keys(path: FilePath, node: str | None = None) -> dict[str, Any]:
     """The named node, or else the only <noisymax>, or else the only node with parents."""
-    file = _File(path)
+    file = _XdslFile(path)
     if node is None:
-        gates = [name for name, it in file.nodes.items() if it.tag == "noisymax"]
-        gates = gates or [name for name, it in file.nodes.items() if _words(it, "parents", "")]
+        gates = [name for name, element in file.nodes.items() if element.tag == "noisymax"]
+        gates = gates or [name for name, element in file.nodes.items() if _words(element, "parents", "")]
         if len(gates) != 1:
-            choice = (
-                f"Name one of {listed(gates)}, as in {Path(path).name}:{gates[0]}." if gates else "Add one."
-            )
+            example = gates and f"Name one of {listed(gates)}, as in {Path(path).name}:{gates[0]}."
+            choice = example or "Add one."
             raise InputError(f"it has {len(gates)} nodes that could be the gate. {choice}")
         node = gates[0]
     name = label(node)
@@ -57,7 +56,7 @@ def gate_keys(path: FilePath, node: str | None = None) -> dict[str, Any]:
     return {"name": name, "calculus": "sum-product", **keys}
 
 
-class _File:
+class _XdslFile:
     def __init__(self, path: FilePath) -> None:
         data = read_bytes(path)
         try:
@@ -104,7 +103,7 @@ class _File:
 
     def parents(self, name: str) -> list[tuple[str, list[str]]]:
         names = _words(self.nodes[name], "parents", "")
-        for parent in (it for it in names if it not in self.nodes):
+        for parent in (other for other in names if other not in self.nodes):
             raise unknown("parent", parent, self.nodes)
         return [(parent, self.states(parent)) for parent in names]
 
@@ -113,15 +112,14 @@ class _File:
         element, states = self.nodes[name], self.states(name)
         count = math.prod(len(states) for _, states in self.parents(name))
         if element.tag != "deterministic":  # a <noisymax> without parents is its leak
-            return _rows(
-                element, "probabilities" if element.tag == "cpt" else "parameters", count, len(states)
-            )
+            tag = "probabilities" if element.tag == "cpt" else "parameters"
+            return _rows(element, tag, count, len(states))
         results = _words(element, "resultingstates")
         if len(results) != count:
             raise InputError(
                 f"<resultingstates> has {len(results):,} states, and needs one for each combination of the parents."
             )
-        for result in (it for it in results if it not in states):
+        for result in (word for word in results if word not in states):
             raise unknown("resulting state", result, states)
         return [[int(state == result) for state in states] for result in results]
 
@@ -137,12 +135,10 @@ class _File:
     def noisy_max(self, name: str, may_turn: bool = False) -> dict[str, Any]:
         """GeNIe lists states and rows from the highest down, and a gate from the lowest up."""
         element, states, parents = self.nodes[name], self.states(name), self.parents(name)
-        rows = _rows(element, "parameters", sum(len(it) for _, it in parents) + 1, len(states))
+        rows = _rows(element, "parameters", sum(len(own) for _, own in parents) + 1, len(states))
         # Where the states are not turned, the gate is the De Morgan dual: the minimum over them as they stand.
         output = _keys(as_variable(name, self.variable(name)))
-        if (
-            may_turn and "order" in output and digits_in(states)
-        ):  # the last state stays the one that does nothing
+        if may_turn and "order" in output and digits_in(states):  # the last stays the one that does nothing
             output["states"] = states[::-1]
         is_dual = output["states"] == states
         if not is_dual and output["states"] != states[::-1]:
@@ -160,11 +156,11 @@ class _File:
         """A table as a gate: a rule for each row, of which exactly one applies."""
         states, parents, rows = self.states(name), self.parents(name), self.table(name)
         names = [parent for parent, _ in parents]
-        output, *entries = (_keys(as_variable(it, self.variable(it))) for it in (name, *names))
+        output, *entries = (_keys(as_variable(node, self.variable(node))) for node in (name, *names))
         places = list(map(states.index, output["states"]))
         rules = [
             {"when": dict(zip(names, given, strict=True)), "weights": [row[place] for place in places]}
-            for given, row in zip(itertools.product(*(it for _, it in parents)), rows, strict=True)
+            for given, row in zip(itertools.product(*(own for _, own in parents)), rows, strict=True)
         ]
         return {"output": output, "parent": entries, "rule": rules}
 
@@ -198,7 +194,7 @@ def _rows(element: Element, tag: str, count: int, size: int) -> list[list[Any]]:
     if len(words) != count * size:
         due = f"{count * size:,}: {count:,} rows of {size}" if count < 10**12 else "more than a trillion"
         raise InputError(f"<{tag}> has {len(words):,} numbers, and needs {due}.")
-    for word in (it for it in words if not _NUMBER.fullmatch(it)):
+    for word in (entry for entry in words if not _NUMBER.fullmatch(entry)):
         raise InputError(f'<{tag}> holds "{brief(word)}", which is not a number. A decimal takes a point.')
     values = list(map(_denoised, words))
     return [values[start : start + size] for start in range(0, len(values), size)]
@@ -219,7 +215,7 @@ def _strengths(element: Element, parents: list[tuple[str, list[str]]]) -> list[l
     if not (words := _words(element, "strengths", "")):
         return plain
     remaining = iter(words)
-    orders = [list(itertools.islice(remaining, len(it))) for it in plain]
+    orders = [list(itertools.islice(remaining, len(places))) for places in plain]
     for (parent, _), order, places in zip(parents, orders, plain, strict=True):
         if sorted(order) != sorted(map(str, places)):
             raise InputError(

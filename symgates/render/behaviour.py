@@ -2,19 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from symgates.algebra.printer import Printer, number_text, text_spelling
-from symgates.algebra.terms import Term
-from symgates.check.comparison import INCOMPARABLE, RELATIONS, Compared, ComparedCell
-from symgates.check.properties import Finding, Weight
-from symgates.check.verdicts import Judgement
-from symgates.decide.procedure import WRONG, Counterexample
+from symgates.check.comparison import INCOMPARABLE, RELATIONS, ComparedCell, ComparedGates
+from symgates.check.properties import Claim, Finding, Weight
+from symgates.decide.points import point_text
+from symgates.decide.procedure import Counterexample
 from symgates.model.gate import Model
 from symgates.render.plain import assumption_texts, markdown_text, one_line
-from symgates.render.sheet import print_terms
 from symgates.render.templates import fill
-from symgates.render.verdicts import judgement_data
+from symgates.render.verdicts import texts_of, witness_data
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
 _WIDEST_PADDING = 60
@@ -35,14 +32,14 @@ def render_properties(model: Model, findings: Sequence[Finding], format: str) ->
     assumptions = assumption_texts(model.algebra)
     if format == "json":
         records = [
-            {"name": it.name, "verdict": it.verdict, "claim": _claim(model, it), "note": it.note or None}
-            | {"witness": _witness_data(it.witness, model)}
-            for it in findings
+            {"name": name, "verdict": verdict, "claim": claim and _claim(model, claim), "note": note or None}
+            | {"witness": witness_data(witness)}
+            for name, verdict, claim, witness, note in findings
         ]
         head = {"name": model.name, "calculus": model.calculus.name, "assumptions": assumptions}
-        return fill("behaviour/json.j2", head=head, key="properties", records=records)
+        return fill("records.json.j2", head=head, key="properties", records=records)
     quote = markdown_text if format == "markdown" else one_line
-    rows = [[quote(text) for text in (it.name, it.verdict, _reason(model, it))] for it in findings]
+    rows = [list(map(quote, (own.name, own.verdict, _reason(model, own)))) for own in findings]
     return fill(
         f"behaviour/properties.{format}.j2",
         title=quote(title(model)),
@@ -51,10 +48,7 @@ def render_properties(model: Model, findings: Sequence[Finding], format: str) ->
     )
 
 
-def _claim(model: Model, finding: Finding) -> str | None:
-    """The claim that the witness breaks, or that is left open."""
-    if (claim := finding.claim) is None:
-        return None
+def _claim(model: Model, claim: Claim) -> str:
     return f"{_weight(model, claim.left)} {claim.relation.op} {_weight(model, claim.right)}"
 
 
@@ -78,28 +72,29 @@ def _weight(model: Model, weight: Weight | None) -> str:
     states, places = model.output.states, weight.states
     test = f"≥{states[places[0]]}" if places[0] else f"≤{states[places[-1]]}"
     event = model.output.name + (f"={states[places[0]]}" if len(places) == 1 else test)
-    rows = [
-        ",".join(it.states[state] for it, state in zip(model.parents, x, strict=True)) for x in weight.rows
-    ]
-    text = ", ".join(f"{model.calculus.symbol}({event} | {row})" for row in rows)
+    text = ", ".join(
+        f"{model.calculus.symbol}({event} | {','.join(model.states_at(x))})" for x in weight.rows
+    )
     return f"{weight.extreme}({text})" if weight.extreme else text
 
 
 def _at(found: Counterexample) -> str:
-    values = ", ".join(f"{name} = {number_text(value)}" for name, value in found.values.items())
-    return (f" at {values}" if values else "") + (f" under {found.tnorm}" if values and found.tnorm else "")
+    under = f" under {found.tnorm}" if found.tnorm else ""
+    return f" at {point_text(found.values)}{under}" if found.values else ""
 
 
-def _witness_data(found: Counterexample | None, model: Model) -> Any:
-    return judgement_data(Judgement(WRONG, found), model.calculus)["counterexample"]
+def _sign(relation: str) -> str:
+    return _SIGNS.get(relation, relation)
 
 
-def render_comparison(compared: Compared, format: str, most: int | None = None) -> str:
+def render_comparison(compared: ComparedGates, format: str, most: int | None = None) -> str:
     """`most` limits the cells that are listed."""
     models, cells = (compared.first, compared.second), compared.cells[:most]
     taken = [name for model in models for name in model.parameters]
-    ours, where = _printed(compared.first, [cell.first for cell in cells], taken)
-    theirs, more = _printed(compared.second, [cell.second for cell in cells], [*taken, *dict(where)])
+    first, second = (text_spelling(model.calculus) for model in models)
+    ours, where = texts_of([cell.first for cell in cells], first, taken)
+    theirs, more = texts_of([cell.second for cell in cells], second, [*taken, *dict(where)])
+    texts = [(cell, ours[cell.first], theirs[cell.second]) for cell in cells]
     printer = Printer(text_spelling(compared.algebra.calculus))
     tally = Counter(cell.relation for cell in compared.cells)
     head = {
@@ -113,34 +108,26 @@ def render_comparison(compared: Compared, format: str, most: int | None = None) 
     if format == "json":
         records = [
             {"given": cell.given, "y": cell.y, "first": a, "second": b, "relation": cell.relation}
-            | {side: _witness_data(getattr(cell.standing, side), models[0]) for side in ("less", "greater")}
+            | {"less": witness_data(cell.standing.less), "greater": witness_data(cell.standing.greater)}
             | ({"by_tnorm": cell.by_tnorm} if cell.by_tnorm else {})
-            for cell, a, b in zip(cells, ours, theirs, strict=True)
+            for cell, a, b in texts
         ]
-        return fill("behaviour/json.j2", head=head, key="cells", records=records)
+        return fill("records.json.j2", head=head, key="cells", records=records)
     quote, code = (markdown_text, "`{}`".format) if format == "markdown" else (one_line, str)
-    variables = [it.name for it in (*models[0].parents, models[0].output)]
+    variables = [variable.name for variable in models[0].variables]
     rows = [[*map(quote, [*variables, title(models[0]), "", title(models[1])])]]
-    rows += [
-        [*map(quote, (*cell.given, cell.y)), code(a), _SIGNS.get(cell.relation, cell.relation), code(b)]
-        for cell, a, b in zip(cells, ours, theirs, strict=True)
-    ]
+    for cell, a, b in texts:
+        rows.append([*map(quote, (*cell.given, cell.y)), code(a), _sign(cell.relation), code(b)])
     incomparable = [cell for cell in cells if cell.relation == INCOMPARABLE]
     return fill(
         f"behaviour/comparison.{format}.j2",
         **head,
         rows=rows if format == "markdown" else aligned(rows),
         size=len(compared.cells),
-        tally=[f"{tally[it]:,} {_SIGNS.get(it, it)}" for it in RELATIONS if tally[it]],
+        tally=[f"{tally[relation]:,} {_sign(relation)}" for relation in RELATIONS if tally[relation]],
         witnesses=[[*map(quote, _witnesses(models[0], cell))] for cell in incomparable[:_SHOWN_WITNESSES]],
         unexplained=max(0, len(incomparable) - _SHOWN_WITNESSES),
     )
-
-
-def _printed(model: Model, terms: list[Term], taken: list[str]) -> tuple[list[str], list[tuple[str, str]]]:
-    distinct = list(dict.fromkeys(terms))
-    texts, where = print_terms(distinct, text_spelling(model.calculus), taken)
-    return list(map(dict(zip(distinct, texts, strict=True)).__getitem__, terms)), where
 
 
 def _witnesses(model: Model, cell: ComparedCell) -> list[str]:
@@ -150,5 +137,5 @@ def _witnesses(model: Model, cell: ComparedCell) -> list[str]:
         if found:
             lines.append(f"{number_text(found.left)} {sign} {number_text(found.right)}{_at(found)}")
     if set(cell.by_tnorm.values()) - {INCOMPARABLE}:
-        lines.append(", ".join(f"{_SIGNS.get(it, it)} under {name}" for name, it in cell.by_tnorm.items()))
+        lines.append(", ".join(f"{_sign(relation)} under {name}" for name, relation in cell.by_tnorm.items()))
     return lines

@@ -45,7 +45,7 @@ class _Sketch(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Drawing(Result):
-    """`note` is a line of text under the diagram."""
+    """A diagram, which renders as `tikz` or `dot`. TikZ takes `standalone=True`. `note` is a line of text under it."""
 
     name: str
     nodes: Sequence[Node]
@@ -55,7 +55,6 @@ class Drawing(Result):
     extensions: ClassVar[Mapping[str, str]] = {".tex": "tikz", ".tikz": "tikz", ".dot": "dot", ".gv": "dot"}
 
     def _render(self, format: str, **options: Any) -> str:
-        """TikZ takes the option `standalone`."""
         options = latex_options(format, options, ("standalone",))
         if format == "dot":
             return fill("drawing/dot.j2", drawing=self, quote=_dot_text)
@@ -65,10 +64,11 @@ class Drawing(Result):
         """A notebook shows the picture if Graphviz is installed, and the source otherwise."""
         if len(self.nodes) > TIKZ_NODES or not shutil.which("dot"):
             return None
-        done = subprocess.run(
-            ["dot", "-Tsvg"], input=self.render("dot"), capture_output=True, encoding="utf-8"
+        source = self.render("dot")
+        return (
+            subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True, encoding="utf-8").stdout
+            or None
         )
-        return done.stdout or None
 
     def _tikz(self) -> str:
         _require_drawable(len(self.nodes), TIKZ_NODES, "nodes")
@@ -76,7 +76,7 @@ class Drawing(Result):
         _require_drawable(sum(len(route) - 1 for route in graph.routes), TIKZ_BENDS, "segments of edges")
         names = [_tikz_text(node.name) for node in self.nodes]
         labels = [latex_text(brief(edge.label, 30)) for edge in self.edges]
-        sketch = _best_sketch(graph, [max(_HEIGHT, width(it) + _PADDING) for it in names], labels)
+        sketch = _best_sketch(graph, [max(_HEIGHT, width(name) + _PADDING) for name in names], labels)
         scale, (across, down) = sketch.scale, sketch.extent
         points = [f"({x * scale:.2f},{-y * scale:.2f})" for x, y in sketch.points]
         return fill(
@@ -103,18 +103,15 @@ def draw_gate(model: Model) -> Drawing:
             continue
         if latent.parent is not None:
             edges.append(Edge(latent.parent, len(nodes)))
-        edges += [Edge(it, len(nodes), model.parents[it].states[state]) for it, state in latent.when]
+        edges += [Edge(parent, len(nodes), model.parents[parent].states[x]) for parent, x in latent.when]
         feeding.append(len(nodes))
         nodes.append(Node(latent.name, "latent"))
     edges += [Edge(source, len(nodes)) for source in feeding]
-    is_determined = model.function is not None and model.threshold is None
-    nodes.append(Node(model.output.name, "determined" if is_determined else "plain"))
+    nodes.append(Node(model.output.name, "determined" if model.is_plain else "plain"))
     parts = [f"f = {' '.join(model.keys['combine'].split())}"] if "combine" in model.keys else []
     parts += [f"thresholds {', '.join(map(str, model.threshold.at))}"] if model.threshold else []
-    note = ", with ".join(
-        part for part in parts if len(part) <= 56 // len(parts)
-    )  # a cut formula would mislead
-    return Drawing(model.name, nodes, edges, note)
+    short = [part for part in parts if len(part) <= 56 // len(parts)]  # a cut formula would mislead
+    return Drawing(model.name, nodes, edges, ", with ".join(short))
 
 
 def draw_graph(name: str, parents: Mapping[str, Sequence[str]]) -> Drawing:
@@ -134,15 +131,15 @@ def _best_sketch(graph: LayeredGraph, widths: Sequence[float], labels: Sequence[
     """From the top down, unless from left to right needs less shrinking to fit a page."""
     label = max(map(width, labels), default=0)
     fan = max(map(len, graph.above))  # many arrows into one node need room to stay apart
-    downwards = placed(graph, [(it, _HEIGHT) for it in widths], (1.2, 2.2 + bool(label) + fan / 4))
-    sideways = placed(graph, [(_HEIGHT, it) for it in widths], (0.7, 2.5 + 1.5 * label + fan / 3))
+    downwards = placed(graph, [(size, _HEIGHT) for size in widths], (1.2, 2.2 + bool(label) + fan / 4))
+    sideways = placed(graph, [(_HEIGHT, size) for size in widths], (0.7, 2.5 + 1.5 * label + fan / 3))
     sketches = []
     for points, is_sideways in ((downwards, False), ([(y, x) for x, y in sideways], True)):
-        across = max(x + it / 2 for (x, _), it in zip(points, [*widths, *[0] * len(points)], strict=False))
+        across = max(x + (widths[k] / 2 if k < len(widths) else 0) for k, (x, _) in enumerate(points))
         down = max(y for _, y in points) + _HEIGHT / 2
         scale = min(1, _PAGE[0] / across, _PAGE[1] / down)
         sketches.append(_Sketch(points, scale, is_sideways, (across, down)))
-    return max(sketches, key=lambda it: it.scale)
+    return max(sketches, key=lambda sketch: sketch.scale)
 
 
 def _tikz_text(name: str) -> str:

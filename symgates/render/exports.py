@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+import numpy as np
+
 from symgates.algebra.terms import Term
 from symgates.errors import InputError, brief, listed, unknown
 from symgates.model.network import Factor, Net, Node
@@ -36,7 +38,7 @@ _NAMES = {
 }
 
 
-class _Written(NamedTuple):
+class _ExportedNode(NamedTuple):
     name: str
     states: Sequence[str]
     parents: Sequence[str]
@@ -67,13 +69,8 @@ def require_exportable(net: Net) -> None:
 
 
 def render_export(net: Net, format: str) -> str:
-    gates = {
-        name: found
-        for name, node in net.nodes.items()
-        if format == "xdsl"
-        and not isinstance(node.definition, Factor)
-        and (found := as_noisy_max(node.definition))
-    }
+    found = {name: as_noisy_max(node.definition) for name, node in net.nodes.items() if format == "xdsl"}
+    gates = {name: gate for name, gate in found.items() if gate}
     states = {name: _state_names(net, name, format) for name in net.nodes}
     # GeNIe lists a noisy-MAX's states from the highest down, and its children's tables follow suit.
     states |= {name: states[name][::-1] for name in gates}
@@ -91,7 +88,7 @@ def _state_names(net: Net, name: str, format: str) -> list[str]:
     variables, states, mend = _NAMES[format]
     names = list(net.variables[name].states)
     if format == "xdsl" and names == list(map(str, range(len(names)))):
-        names = [f"State{it}" for it in names]  # GeNIe's own names for numbered states
+        names = [f"State{state}" for state in names]  # GeNIe's own names for numbered states
     for pattern, text in [(variables, name), *((states, state) for state in names)]:
         if not re.fullmatch(pattern, text):
             raise InputError(
@@ -104,23 +101,23 @@ def _state_names(net: Net, name: str, format: str) -> list[str]:
 
 def _table(
     node: Node, turned: Mapping[str, NoisyMax], states: Mapping[str, list[str]], format: str
-) -> _Written:
+) -> _ExportedNode:
     table = node.definition if isinstance(node.definition, Factor) else tabulated(node.definition, {})
-    weights = table.weights[tuple(slice(None, None, -1 if it in turned else 1) for it in node.parents)]
+    weights = np.flip(table.weights, [axis for axis, name in enumerate(node.parents) if name in turned])
     rows = _rows(weights.reshape(-1, weights.shape[-1]).tolist(), ", " if format == "bif" else " ")
-    labels = row_labels([states[it] for it in node.parents], ", ") if format == "bif" and node.parents else ()
-    return _Written(escape(node.name), states[node.name], list(map(escape, node.parents)), rows, labels)
+    given = [states[parent] for parent in node.parents]
+    labels = row_labels(given, ", ") if format == "bif" and given else ()
+    return _ExportedNode(escape(node.name), states[node.name], list(map(escape, node.parents)), rows, labels)
 
 
-def _noisy_max(node: Node, gates: Mapping[str, NoisyMax], states: Mapping[str, list[str]]) -> _Written:
+def _noisy_max(node: Node, gates: Mapping[str, NoisyMax], states: Mapping[str, list[str]]) -> _ExportedNode:
     gate, rows, strengths = gates[node.name], [], []
     for parent, local in zip(node.parents, gate.parents, strict=True):
         for place, row in reversed(local.items()):
             strengths.append(len(local) - 1 - place if parent in gates else place)
             rows.append(row[::-1])
-    return _Written(
-        node.name, states[node.name], node.parents, _rows([*rows, gate.leak[::-1]], " "), (), strengths
-    )
+    rows.append(gate.leak[::-1])
+    return _ExportedNode(node.name, states[node.name], node.parents, _rows(rows, " "), (), strengths)
 
 
 def _rows(rows: Iterable[Sequence[Term]], separator: str) -> list[str]:

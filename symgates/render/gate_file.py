@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
+from itertools import starmap
 from typing import Any
 
 from symgates.model.variables import label
@@ -18,15 +20,11 @@ def render_gate_file(keys: Mapping[str, Any]) -> str:
     sections += [("[[parent]]", parent) for parent in keys.get("parent", [])]
     sections += [(f"[group.{_key(name)}]", group) for name, group in keys.get("group", {}).items()]
     sections += [("[[rule]]", rule) for rule in keys.get("rule", [])]
-    tables = [
-        (header, table if isinstance(table, Mapping) else dict(enumerate(table)))
-        for header, table in sections
-    ]
-    return fill(
-        "gate.toml.j2",
-        top=top,
-        tables=[(it, [_assignment(*pair) for pair in table.items()]) for it, table in tables],
-    )
+    return fill("gate.toml.j2", top=top, tables=[(header, _assignments(table)) for header, table in sections])
+
+
+def _assignments(table: Any) -> list[str]:
+    return list(starmap(_assignment, table.items() if isinstance(table, Mapping) else enumerate(table)))
 
 
 def _assignment(key: object, value: object) -> str:
@@ -39,11 +37,11 @@ def _key(key: object) -> str:
 
 def _value(value: object) -> str:
     if isinstance(value, Mapping):
-        return f"{{ {', '.join(_assignment(*pair) for pair in value.items())} }}"
+        return f"{{ {', '.join(_assignments(value))} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_value, value))}]"
-    if not isinstance(value, str):
-        return label(value)
+    if not isinstance(value, str):  # a float is spelled as the decimal that a file would have given
+        return label(Decimal(str(value)) if isinstance(value, float) else value)
     if "\\" in value and "'" not in value and value.isprintable():
         return f"'{value}'"
     return as_json(value).replace("\x7f", "\\u007f")

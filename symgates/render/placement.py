@@ -57,7 +57,7 @@ def _untangle(graph: LayeredGraph) -> None:
     for sweep in range(_SWEEPS + 1):
         near = graph.below if sweep % 2 else graph.above
         for layer in graph.layers[:: -1 if sweep % 2 else 1]:
-            pull = {node: fmean([place[it] for it in near[node] or [node]]) for node in layer}
+            pull = {node: fmean([place[other] for other in near[node] or [node]]) for node in layer}
             layer.sort(key=pull.__getitem__)
             place.update({node: (k + 0.5) / len(layer) for k, node in enumerate(layer)})
 
@@ -70,7 +70,7 @@ def placed(graph: LayeredGraph, sizes: Sequence[Point], gaps: Point) -> list[Poi
     # The last sweeps put each node right under its parents, which straightens the arrows of a gate.
     for near, way in [(around, 1), (around, -1)] * _SWEEPS + [(graph.above, 1)] * _SWEEPS:
         for layer in graph.layers[::way]:
-            wishes = [fmean([along[it] for it in near[node] or [node]]) for node in layer]
+            wishes = [fmean([along[other] for other in near[node] or [node]]) for node in layer]
             steps = [(sizes[a][0] + sizes[b][0]) / 2 + gaps[0] for a, b in pairwise(layer)]
             for node, place in zip(layer, _spread(wishes, steps), strict=True):
                 along[node] = place

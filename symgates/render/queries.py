@@ -27,13 +27,14 @@ def states_of(question: Question) -> list[tuple[int, ...]]:
     """The places of the targets' states in each entry."""
     if question.claim:
         return [(1,)]
-    return list(itertools.product(*(range(it.size) for it in question.targets)))
+    return list(itertools.product(*(range(target.size) for target in question.targets)))
 
 
 def keys_of(question: Question) -> list[str]:
     """The name of each entry: a state, several with commas between, or `true` for a proposition."""
     names = [
-        [it.states[k] for it, k in zip(question.targets, row, strict=True)] for row in states_of(question)
+        [target.states[k] for target, k in zip(question.targets, row, strict=True)]
+        for row in states_of(question)
     ]
     return [",".join(row) or "true" for row in names]
 
@@ -53,7 +54,7 @@ def as_model(net: Net, weights: Weights) -> Model:
 def render_plain(net: Net, question: Question, joint: bool, weights: Weights, format: str) -> str:
     model = as_model(net, weights)
     texts, where = print_terms(model.formula or (), text_spelling(net.calculus), model.parameters)
-    texts = texts or [float_text(it) for it in weights if isinstance(it, Decimal)]
+    texts = texts or [float_text(weight) for weight in weights if isinstance(weight, Decimal)]
     heads, evidence = headings(net, question, joint)
     return fill(
         f"network/query.{format}.j2",
@@ -81,7 +82,7 @@ def render_latex(
     model = as_model(net, weights)
     heads, evidence = _math_headings(net, question, joint, breakable_math, f", {BREAK}")
     notes: dict[str, Any] = {"where": [], "assumptions": []}
-    texts = [_float_latex(it) for it in weights if isinstance(it, Decimal)]
+    texts = [_float_latex(weight) for weight in weights if isinstance(weight, Decimal)]
     if model.formula:
         texts, notes = print_latex(model, model.formula)
     if evidence:
@@ -94,7 +95,7 @@ def render_notebook(net: Net, question: Question, joint: bool, weights: Weights)
     model, most = as_model(net, weights), notebook.MOST_ROWS
     heads, _ = _math_headings(net, question, joint, notebook.math_text, ", ")
     texts, notes = notebook.printed(model, (model.formula or ())[:most])
-    texts = texts or [_float_latex(it) for it in weights[:most] if isinstance(it, Decimal)]
+    texts = texts or [_float_latex(weight) for weight in weights[:most] if isinstance(weight, Decimal)]
     lines = [f"{head} = {text}" for head, text in zip(heads, texts, strict=False)]
     return fill("entry/notebook.tex.j2", lines=[*lines, *[r"\vdots"] * (len(heads) > most), *notes])
 
@@ -103,7 +104,9 @@ def _math_headings(
     net: Net, question: Question, joint: bool, text: Callable[[str], str], comma: str
 ) -> tuple[list[str], str]:
     symbol = latex_name(net.calculus.symbol)
-    return _headings(symbol, question, joint, lambda it, k: event(it, k, text), text, r" \mid ", comma)
+    return _headings(
+        symbol, question, joint, lambda target, k: event(target, k, text), text, r" \mid ", comma
+    )
 
 
 def _headings(
@@ -115,7 +118,7 @@ def _headings(
     bar: str,
     comma: str,
 ) -> tuple[list[str], str]:
-    evidence = comma.join(words(it) if isinstance(it, str) else state(*it) for it in question.given)
+    evidence = comma.join(words(fact) if isinstance(fact, str) else state(*fact) for fact in question.given)
     is_long = len(question.given) > _LISTED and bool(question.targets)
     heads = []
     for row in states_of(question):

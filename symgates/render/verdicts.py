@@ -2,17 +2,19 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal
 from typing import Any, NamedTuple
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, Spelling, decimal_text, text_spelling
+from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import NUMBER, Rational, Term, number, parameter, parameters_of
 from symgates.check.sections import Cell, Section, counts
 from symgates.check.verdicts import ROUNDED, Judgement
-from symgates.decide.procedure import PROVED, WRONG
+from symgates.decide.procedure import PROVED, WRONG, Counterexample
+from symgates.read.tables.cells import Side
 from symgates.render.latex import finished, latex_name, latex_spelling, latex_text
 from symgates.render.output import latex_options
 from symgates.render.plain import assumed, markdown_text, one_line
@@ -20,6 +22,7 @@ from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
 
 FORMATS = ("text", "json", "markdown", "latex")
+_ABOUT = ("id", "title", "credit", "url")
 _SHOWN_ROUNDED = 10
 _SHOWN_OF_A_MIXUP = 3
 _LARGEST_SET = 400
@@ -33,12 +36,14 @@ class Style(NamedTuple):
     math: Callable[[str], str]
     verbatim: Callable[[str], str]
 
+    def relations(self, relations: Iterable[Relation]) -> list[str]:
+        return list(map(self.math, map(Printer(self.spelling).relation, relations)))
+
 
 def style_of(format: str, calculus: Calculus, own: Any = None) -> Style:
     if format == "latex":
-        return Style(
-            latex_spelling(calculus, own, breakable=True), latex_text, "${}$".format, _latex_verbatim
-        )
+        spelling = latex_spelling(calculus, own, breakable=True)
+        return Style(spelling, latex_text, "${}$".format, lambda text: rf"\texttt{{{latex_text(text)}}}")
     if format == "markdown":
         return Style(text_spelling(calculus), markdown_text, _code, _code)
     return Style(text_spelling(calculus), one_line, str, one_line)
@@ -46,10 +51,6 @@ def style_of(format: str, calculus: Calculus, own: Any = None) -> Style:
 
 def _code(text: str) -> str:
     return "`" + one_line(text).replace("`", "'") + "`"
-
-
-def _latex_verbatim(text: str) -> str:
-    return rf"\texttt{{{latex_text(text)}}}"
 
 
 def reasons(judgement: Judgement, style: Style) -> dict[str, Any]:
@@ -64,26 +65,27 @@ def reasons(judgement: Judgement, style: Style) -> dict[str, Any]:
         "part": judgement.part and style.verbatim(judgement.part),
         "at": values,
         "tnorm": found and found.tnorm,
-        "sides": found and [style.math(printer[number(it)]) for it in (found.left, found.right)],
+        "sides": found and [style.math(printer[number(side)]) for side in (found.left, found.right)],
         "holds_under": judgement.holds_under,
-        "holds_if": [style.math(printer.relation(it)) for it in judgement.holds_if],
+        "holds_if": style.relations(judgement.holds_if),
     }
 
 
 def judgement_data(judgement: Judgement, calculus: Calculus) -> dict[str, Any]:
     data: dict[str, Any] = {"verdict": judgement.verdict, "counterexample": None, "holds_if": []}
     if found := judgement.counterexample:
-        values = {name: _fraction(value) for name, value in (judgement.point or found.values).items()}
-        tnorm = {"tnorm": found.tnorm} if found.tnorm else {}
-        data["counterexample"] = {
-            "values": values,
-            **tnorm,
-            "left": _fraction(found.left),
-            "right": _fraction(found.right),
-        }
+        data["counterexample"] = witness_data(found._replace(values=dict(judgement.point or found.values)))
         data["holds_if"] = list(map(Printer(text_spelling(calculus)).relation, judgement.holds_if))
         data |= {"holds_under": list(judgement.holds_under)} if found.tnorm else {}
     return data | ({"part": judgement.part} if judgement.part else {})
+
+
+def witness_data(found: Counterexample | None) -> dict[str, Any] | None:
+    if found is None:
+        return None
+    values = {"values": {name: _fraction(value) for name, value in found.values.items()}}
+    tnorm = {"tnorm": found.tnorm} if found.tnorm else {}
+    return {**values, **tnorm, "left": _fraction(found.left), "right": _fraction(found.right)}
 
 
 def _fraction(value: Rational) -> str:
@@ -93,7 +95,7 @@ def _fraction(value: Rational) -> str:
 
 def render_check(section: Section, format: str, all: bool = False, standalone: bool = False) -> str:
     if format == "json":
-        return fill("check/table.json.j2", table=_section_data(section))
+        return _section_json(section)
     view = _section_view(section, format, all, rounded=_SHOWN_ROUNDED)
     return _report("check", format, standalone, section=view)
 
@@ -103,18 +105,12 @@ def render_verify(
 ) -> str:
     cells = [cell for section in sections for cell in section.cells]
     if format == "json":
-        return fill("check/verify.json.j2", tables=list(map(_section_data, sections)), counts=counts(cells))
+        return fill("check/verify.json.j2", tables=list(map(_section_json, sections)), counts=counts(cells))
     views = [_section_view(section, format, all, rounded=0) for section in sections]
-    return _report(
-        "verify",
-        format,
-        standalone,
-        sections=views,
-        count=len(cells),
-        tally=_tally(cells),
-        errata=sum(cell.is_erratum for cell in cells),
-        surprises=sum(cell.outcome not in (PROVED, ROUNDED) for cell in cells),
-    )
+    errata = sum(cell.is_erratum for cell in cells)
+    surprises = sum(cell.outcome not in (PROVED, ROUNDED) for cell in cells)
+    totals = (len(cells), _tally(cells), errata, surprises)
+    return _report("verify", format, standalone, sections=views, totals=totals)
 
 
 def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str) -> str:
@@ -126,8 +122,8 @@ def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str
         f"check/proof.{format}.j2",
         claim=style.verbatim(claim),
         calculus=style.words(calculus.label),
-        assumptions=[style.math(Printer(style.spelling).relation(it)) for it in algebra.assumptions],
-        it=reasons(judgement, style),
+        assumptions=style.relations(algebra.assumptions),
+        outcome=reasons(judgement, style),
     )
 
 
@@ -143,14 +139,20 @@ def _tally(cells: Sequence[Cell]) -> str:
 
 def _derived(section: Section, cells: Sequence[Cell], spelling: Spelling) -> tuple[list[str], Any]:
     """The text of each cell's derived value, and the subexpressions that these use."""
-    terms = list(dict.fromkeys(cell.derived for cell in cells if isinstance(cell.derived, Term)))
+    terms = [cell.derived for cell in cells if isinstance(cell.derived, Term)]
     taken = section.model.parameters if section.model else parameters_of(*terms)
-    texts, where = print_terms(terms, spelling, taken)
-    printed = dict(zip(terms, texts, strict=True))
-    return [it.derived if isinstance(it.derived, str) else printed[it.derived] for it in cells], where
+    texts, where = texts_of(terms, spelling, taken)
+    return [cell.derived if isinstance(cell.derived, str) else texts[cell.derived] for cell in cells], where
 
 
-def _section_data(section: Section) -> dict[str, Any]:
+def texts_of(terms: Sequence[Term], spelling: Spelling, taken: Sequence[str]) -> tuple[dict[Term, str], Any]:
+    """`print_terms`, for terms of which many are the same."""
+    distinct = list(dict.fromkeys(terms))
+    texts, where = print_terms(distinct, spelling, taken)
+    return dict(zip(distinct, texts, strict=True)), where
+
+
+def _section_json(section: Section) -> str:
     derived, where = _derived(section, section.cells, text_spelling(section.calculus))
     cells = [
         ({"subject": cell.subject} if cell.y is None else {"given": cell.given, "y": cell.y})
@@ -159,16 +161,11 @@ def _section_data(section: Section) -> dict[str, Any]:
         | ({"erratum": True} if cell.is_erratum else {})
         for cell, text in zip(section.cells, derived, strict=True)
     ]
-    head: dict[str, Any] = {
-        "id": section.id,
-        "title": section.title,
-        "credit": section.credit,
-        "url": section.url,
-    }
-    head = {key: value for key, value in head.items() if value} | {"calculus": section.calculus.name}
-    head |= assumed(section.model.algebra) if section.model else {}
-    rest = {"counts": counts(section.cells), "missing": _missing(section), "mixup": section.mixup}
-    return {"head": head | rest | {"notes": list(section.notes), "where": where}, "cells": cells}
+    head: dict[str, Any] = {key: getattr(section, key) for key in _ABOUT if getattr(section, key)}
+    head |= {"calculus": section.calculus.name} | (assumed(section.model.algebra) if section.model else {})
+    head |= {"counts": counts(section.cells), "missing": _missing(section), "mixup": section.mixup}
+    head |= {"notes": list(section.notes), "where": where}
+    return fill("records.json.j2", head=head, key="cells", records=cells)
 
 
 def _missing(section: Section) -> int:
@@ -180,8 +177,8 @@ def _missing(section: Section) -> int:
 
 
 def _shown(section: Section, rounded: int) -> list[Cell]:
-    faults = [it for it in section.cells if it.is_erratum or it.verdict not in (PROVED, ROUNDED)]
-    roundings = [it for it in section.cells if it.verdict == ROUNDED and not it.is_erratum]
+    faults = [cell for cell in section.cells if cell.is_erratum or cell.verdict not in (PROVED, ROUNDED)]
+    roundings = [cell for cell in section.cells if cell.verdict == ROUNDED and not cell.is_erratum]
     return faults[:_SHOWN_OF_A_MIXUP] if section.mixup else faults + roundings[:rounded]
 
 
@@ -191,21 +188,17 @@ def _section_view(section: Section, format: str, all: bool, rounded: int) -> dic
     shown = section.cells if all else _shown(section, rounded)
     derived, where = _derived(section, shown, style.spelling)
     missing, count = _missing(section), len(section.cells)
-    assumptions = map(Printer(style.spelling).relation, model.algebra.assumptions) if model else ()
     return {
-        **{key: style.words(getattr(section, key)) for key in ("id", "title", "credit", "url")},
+        **{key: style.words(getattr(section, key)) for key in _ABOUT},
         "calculus": style.words(model.calculus.label if model else section.calculus.name),
-        "assumptions": list(map(style.math, assumptions)),
+        "assumptions": style.relations(model.algebra.assumptions if model else ()),
         "count": f"{count:,} {section.unit}{'s' * (count != 1)}",
         "missing": f"{missing:,}" if missing < 10**15 else f"about 1e{round(math.log10(missing))}",
         "tally": _tally(section.cells),
         "mixup": section.mixup and style.words(section.mixup),
         "notes": list(map(style.words, section.notes)),
-        "cells": [
-            _cell_view(section, cell, text, style, format) for cell, text in zip(shown, derived, strict=True)
-        ],
-        "unlisted": sum(cell.verdict != PROVED for cell in section.cells)
-        - sum(it.verdict != PROVED for it in shown),
+        "cells": [_cell_view(section, *pair, style, format) for pair in zip(shown, derived, strict=True)],
+        "unlisted": count - counts(section.cells)[PROVED] - (len(shown) - counts(shown)[PROVED]),
         "where": [style.math(f"{name} = {text}") for name, text in where],
     }
 
@@ -229,19 +222,17 @@ def _approximate(value: Rational) -> str:
 
 def _claimed(cell: Cell, style: Style, format: str) -> str:
     """LaTeX sets a cell from the terms that were read, never from its source, which could hold any command."""
-    terms = [
-        side.term for side in cell.sides if side.numeral or side.term.op != NUMBER or side.text.isdigit()
-    ]
-    if (
-        format != "latex"
-        or not terms
-        or len(terms) < len(cell.sides)
-        or any(it.size > _LARGEST_SET for it in terms)
-    ):
+    if format != "latex" or not cell.sides or not all(map(_is_typeset, cell.sides)):
         return style.verbatim(cell.claimed)
     printer = Printer(style.spelling)
     texts = [side.text if re.fullmatch(r"[0-9.]+", side.text) else printer[side.term] for side in cell.sides]
     return style.math(" = ".join(texts))
+
+
+def _is_typeset(side: Side) -> bool:
+    """Arithmetic on numbers has become its result, which is not what was printed."""
+    is_faithful = side.numeral is not None or side.term.op != NUMBER or side.text.isdigit()
+    return is_faithful and side.term.size <= _LARGEST_SET
 
 
 def _entry_name(section: Section, cell: Cell, style: Style, format: str) -> str:

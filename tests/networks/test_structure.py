@@ -94,9 +94,9 @@ def test_the_command():
 
 
 def test_every_fact_of_the_lecture_is_derived():
-    facts = [fact for example in topp.examples() for fact in example.facts]
-    assert {"0.28", "0.0008", "0.000628", "10", "13", "0.31", "0.86"} <= {fact.printed for fact in facts}
-    for description, printed, derived in facts:
+    cells = [cell for section in topp.sections() for cell in section.cells]
+    assert {"0.28", "0.0008", "0.000628", "10", "13", "0.31", "0.86"} <= {cell.claimed for cell in cells}
+    for printed, derived, _, description, *_ in cells:
         if isinstance(derived, str):
             assert derived == printed, description
         else:

@@ -15,7 +15,7 @@ from symgates.check.tables import check_claims
 from symgates.check.verdicts import Judgement, judge
 from symgates.published import formulas, tables, topp
 from symgates.published.tables import published_tables
-from symgates.read.tables.claims import Claims
+from symgates.read.tables.claims import Claims, Hints
 
 TABLES = {table.id: table for table in published_tables()}
 
@@ -73,7 +73,7 @@ def test_every_change_of_one_cell_is_caught_there(id):
             changed = [*claims[:k], claim._replace(text=text), *claims[k + 1 :]]
             if len(claims) > 30:  # its neighbours carry the table's precision
                 changed = [*claims[30:32], changed[k]]
-            cells = check_claims(table.model, Claims(changed)).cells
+            cells = check_claims(table.model, Claims(changed), Hints()).cells
             cell = cells[k if len(claims) <= 30 else -1]
             if len(claims) <= 30:
                 assert [it.verdict for it in cells if it is not cell] == [

@@ -66,7 +66,7 @@ class CellReader:
         self._bound = dict(reader.bound)
         self._reader = replace(reader, bound=self._bound, divisors=[])
         self._decimal, self._commas = decimal, commas
-        self._spellings = sorted((spellings or {}).items(), key=lambda it: -len(it[1]))
+        self._spellings = sorted((spellings or {}).items(), key=lambda pair: -len(pair[1]))
         patterns = [f"({_spelling_pattern(latex)})" for _, latex in self._spellings]
         self._spelled = re.compile("|".join([*patterns, _OTHER_NAME]))
         self._divisors: dict[str, tuple[Term, ...]] = {}
@@ -91,12 +91,10 @@ class CellReader:
 
     def as_written(self, side: Side) -> Side:
         """The side with nothing simplified, for a report that quotes it."""
-        return (
-            side
-            if side.numeral
-            else side._replace(
-                term=self._reader.unsimplified().build(self._reader.tree(self._source(side.text)))
-            )
+        if side.numeral:
+            return side
+        return side._replace(
+            term=self._reader.unsimplified().build(self._reader.tree(self._source(side.text)))
         )
 
     def _source(self, text: str) -> str:

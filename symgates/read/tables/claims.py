@@ -1,8 +1,20 @@
 """What the readers of tables hand on: grids of text, and then claims about entries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+
+class Hints(NamedTuple):
+    """The options of `check`, which settle what a table leaves open."""
+
+    label: str | int | None = None
+    y: object = None
+    across: str | None = None
+    rename: Mapping[str, str] = {}
+    digits: int | None = None
+    decimal: str | None = None
+    juxtaposition: str | None = None
 
 
 class Row(NamedTuple):

@@ -9,7 +9,7 @@ from symgates.errors import InputError
 from symgates.read.tables.claims import Definition, Document, Grid, Row
 
 _DELIMITERS = "\t;,"
-_OWN_TITLE = re.compile(r".* \((?:sum|max)-.*\)\n\n.*  [Pπ]\(")
+_OWN_TITLE = re.compile(r".* \(\w+-.*\)\n\n.*  \w\(")  # the gate with its calculus, and a header with P(…)
 _NAME = r"[^\W\d]\w*"
 
 
@@ -76,7 +76,7 @@ def is_aligned(text: str) -> bool:
 
 def read_aligned(text: str, names: Iterable[str]) -> Document:
     """Two spaces part the cells, or one if the table has no two. `names` may hold spaces of their own."""
-    for name in sorted((it for it in names if "  " in it), key=len, reverse=True):
+    for name in sorted((name for name in names if "  " in name), key=len, reverse=True):
         text = text.replace(name, " ".join(name.split()))
     gap = r"\s{2,}" if re.search(r"\S {2,}\S", text) else r"\s+"
     rows: list[Row] = []

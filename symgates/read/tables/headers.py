@@ -75,7 +75,7 @@ class Header:
                 self._read(column, text, texts, across)
             if column.owners:  # a heading over a column of states is the corner of a grid
                 column.facts, column.is_headed = {}, False
-                column.implied = {k: it for k, it in corner.items() if k == self._words.y}
+                column.implied = {k: state for k, state in corner.items() if k == self._words.y}
 
     def _row_owner(self, texts: Sequence[str]) -> int | None:
         """The variable of a row such as `Flu | yes | no | yes | no`."""
@@ -98,22 +98,19 @@ class Header:
         """The variables down the side and along the top, from `X1 \\ X2`."""
         names = [self._words.name(part) for part in re.split(r"\s*[\\/∖]\s*", text, maxsplit=2)]
         is_corner = len(names) == 2 and None not in names and self._words.name(text) is None
-        return tuple(it for it in names if it is not None) if is_corner else ()
+        return tuple(name for name in names if name is not None) if is_corner else ()
 
     def _read(self, column: Column, text: str, row: Sequence[str], across: int | None) -> None:
         words, above = self._words, column.owners
         column.owners, column.is_unknown = (), False
         variable = words.name(text)
-        if (
-            len(above) == 1
-            and variable in (None, *above)
-            and (state := words.state(above[0], text)) is not None
-        ):
+        is_under_name = len(above) == 1 and variable in (None, *above)
+        if is_under_name and (state := words.state(above[0], text)) is not None:
             column.facts[above[0]] = state
-        elif variable is not None and not any(words.is_negation(it, variable) for it in row):
+        elif variable is not None and not any(words.is_negation(cell, variable) for cell in row):
             column.owners = (variable,)
         elif heading := words.heading(text):
-            column.facts = {k: it for k, it in column.facts.items() if k != words.y} | heading.facts
+            column.facts = {k: state for k, state in column.facts.items() if k != words.y} | heading.facts
             column.implied, column.is_headed, column.is_foreign = heading.implied, True, heading.is_foreign
             self.order = heading.order or self.order
         elif (names := words.names(text)) and not (words.has_literals and self._has_negations(row)):
@@ -131,7 +128,7 @@ class Header:
     def _has_negations(self, row: Sequence[str]) -> bool:
         """Whether `x1 x2` stands beside the likes of `x1 ¬x2`, and so gives states and not names."""
         words = self._words
-        return any(len(words.facts(it, literals=True) or ()) > 1 and not words.names(it) for it in row)
+        return any(len(words.facts(cell, literals=True) or ()) > 1 and not words.names(cell) for cell in row)
 
     def _bare(self, text: str, across: int | None) -> Facts | None:
         words = self._words
@@ -150,7 +147,9 @@ class Header:
             if self._holds_entries(column):
                 entries.append(column)
                 continue
-            repeats = any(it.text == column.text for it in labels) and (column.owners or column.text == "x")
+            repeats = column.text in [label.text for label in labels] and (
+                column.owners or column.text == "x"
+            )
             if entries and (repeats or (self.is_grid and not column.is_unknown)):
                 panels.append(Panel([], []))
             panels[-1].labels.append(column)

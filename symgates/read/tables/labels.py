@@ -36,7 +36,7 @@ class Heading(NamedTuple):
 
 
 def _tidy(text: str) -> str:
-    printable = text if text.isprintable() else "".join(it if it.isprintable() else " " for it in text)
+    printable = text if text.isprintable() else "".join(sign if sign.isprintable() else " " for sign in text)
     return " ".join(unicodedata.normalize("NFC", printable).translate(_FULL_WIDTH).split())
 
 
@@ -60,10 +60,10 @@ class Vocabulary:
         self.has_literal_conditions = False
         self.ambiguity: AmbiguityError | None = None  # why the last number with two readings was no state
         self._is_latex = is_latex
-        self._find = _finder(it.name for it in self.variables)
+        self._find = _finder(variable.name for variable in self.variables)
         self._find_usual = _finder([*(f"x{k + 1}" for k in range(self.y)), "y"])
-        self._find_state = [_finder(it.states) for it in self.variables]
-        self._words = [name for it in self.variables for name in (it.name, *it.states)]
+        self._find_state = [_finder(variable.states) for variable in self.variables]
+        self._words = [name for variable in self.variables for name in (variable.name, *variable.states)]
         self._longest = _LONGEST + sum(map(len, self._words))
         self._renamed: dict[str, str] = {}
         for its, ours in rename.items():
@@ -84,10 +84,9 @@ class Vocabulary:
         """A label without its markup. Outside LaTeX, a $ or a backslash may be part of a name."""
         if len(text) > 8 * self._longest:
             return "…"
-        is_marked = self._is_latex or re.search(r"\$.+\$|\\[A-Za-z]{2}", text)
-        if is_marked and (
-            self._is_latex or not any(it in text for it in self._words if re.search(r"[$\\]", it))
-        ):
+        is_marked = not self._is_latex and re.search(r"\$.+\$|\\[A-Za-z]{2}", text)
+        marked_names = (word for word in self._words if re.search(r"[$\\]", word))
+        if self._is_latex or (is_marked and not any(word in text for word in marked_names)):
             text = text_of(text)
         return _tidy(text)
 
@@ -118,7 +117,7 @@ class Vocabulary:
         for pieces in (self._joined(text), _pieces(text), re.findall(r"\D+\d*", text)):
             found = [self.name(piece.strip()) for piece in pieces]
             if len(found) == len(set(found)) > 1 and None not in found:
-                return tuple(it for it in found if it is not None)
+                return tuple(place for place in found if place is not None)
         return None
 
     def bare(self, variable: int, text: str) -> int | None:
@@ -148,16 +147,14 @@ class Vocabulary:
             if len(pieces) == len(variables):
                 found = [self.state(*pair) for pair in zip(variables, pieces, strict=True)]
                 if None not in found:
-                    return {
-                        it: state for it, state in zip(variables, found, strict=True) if state is not None
-                    }
+                    return {k: state for k, state in zip(variables, found, strict=True) if state is not None}
         return None
 
     def fact(self, text: str, literals: bool) -> Facts | None:
         """`Flu=yes`, `Flu(yes)` or `¬flu`, and with `literals` also a plain `flu`."""
         if len(text) > self._longest:
             return None
-        pairs = [(text[: it.start()], text[it.end() :]) for it in re.finditer("=", text)]
+        pairs = [(text[: cut.start()], text[cut.end() :]) for cut in re.finditer("=", text)]
         pairs += [text.partition("==")[::2]] if "==" in text else []
         if stated := _STATED.fullmatch(text):
             pairs.append((stated[1], stated[2] or stated[3]))
@@ -176,7 +173,7 @@ class Vocabulary:
             return found
         pieces = _pieces(text) if len(text) <= self._longest else []
         each = [self.fact(piece, literals) for piece in pieces]
-        merged = {variable: state for it in each for variable, state in (it or {}).items()}
+        merged = {variable: state for facts in each for variable, state in (facts or {}).items()}
         return merged if pieces and len(merged) == len(pieces) else None
 
     def heading(self, text: str) -> Heading | None:
@@ -185,7 +182,7 @@ class Vocabulary:
         if len(text) > self._longest or not (match := _HEADING.fullmatch(text)):
             return None
         inside = match[1]
-        cuts = [(inside[: it.start()], inside[it.end() :]) for it in re.finditer("[|∣]", inside)]
+        cuts = [(inside[: cut.start()], inside[cut.end() :]) for cut in re.finditer("[|∣]", inside)]
         for event, condition in [(inside, ""), *cuts]:
             event, condition = event.strip(), condition.strip()
             given = self.facts(condition, self.has_literal_conditions) or {}
@@ -193,7 +190,7 @@ class Vocabulary:
                 given |= self.fact(piece, literals=False) or {}
             order = self.names(condition) or ()
             is_named = self.name(event) == self.y and event not in self.variables[self.y].states
-            if is_named or [self.name(it.strip()) for it in event.split("=")] == [self.y, self.y]:
+            if is_named or [self.name(side.strip()) for side in event.split("=")] == [self.y, self.y]:
                 return Heading(given, self._truth(self.y, True) or {}, order)
             if (state := self.state(self.y, event)) is not None:
                 return Heading(given | {self.y: state}, {}, order)
@@ -201,15 +198,14 @@ class Vocabulary:
 
     def context(self, title: str) -> Facts:
         """What a title or a caption says of the cells under it."""
-        headings = [self.heading(it) for it in _HEADING_INSIDE.findall(title)]
-        found = [it.implied | it.facts for it in headings if it]
+        found = [heading.implied | heading.facts for heading in self._headings(title)]
         if found:
-            return found[0] if all(it == found[0] for it in found) else {}
+            return found[0] if all(facts == found[0] for facts in found) else {}
         return self.facts(title, literals=False) or {}
 
     def order(self, title: str) -> tuple[int, ...]:
         """The parents as a title or a caption lists them, as in P(Y | X2, X1)."""
-        orders = {it.order for it in map(self.heading, _HEADING_INSIDE.findall(title)) if it and it.order}
+        orders = {heading.order for heading in self._headings(title) if heading.order}
         return orders.pop() if len(orders) == 1 else ()
 
     def is_generic(self, text: str) -> bool:
@@ -218,6 +214,9 @@ class Vocabulary:
 
     def is_negation(self, text: str, variable: int) -> bool:
         return self._literal(text) == (variable, False)
+
+    def _headings(self, title: str) -> list[Heading]:
+        return list(filter(None, map(self.heading, _HEADING_INSIDE.findall(title))))
 
     def _literal(self, text: str) -> tuple[int, bool | None] | None:
         """The variable in `x`, `+x` or `¬x`, and its sign if it has one."""
@@ -236,11 +235,10 @@ class Vocabulary:
 
     def _joined(self, text: str) -> list[str]:
         """The items of a list in which some of the gate's own names hold commas."""
-        own = sorted((_tidy(it) for it in self._words if re.search("[,;∧&]", it)), key=len, reverse=True)
+        own = [_tidy(word) for word in self._words if re.search("[,;∧&]", word)]
+        item = "|".join([*map(re.escape, sorted(own, key=len, reverse=True)), "[^,]+?"])
         inside = text[1:-1] if text[:1] + text[-1:] == "()" else text
-        return (
-            re.findall(rf"\s*({'|'.join([*map(re.escape, own), '[^,]+?'])})\s*(?:,|$)", inside) if own else []
-        )
+        return re.findall(rf"\s*({item})\s*(?:,|$)", inside) if own else []
 
 
 def _pieces(text: str) -> list[str]:

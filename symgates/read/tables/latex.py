@@ -32,14 +32,14 @@ class _Tabular:
 
 
 @dataclass
-class _Group:
+class _Holder:
     """An environment that holds tabulars. Its captions and labels come with their places."""
 
     name: str
     tabulars: list[_Tabular] = field(default_factory=list)
     captions: list[tuple[int, int]] = field(default_factory=list)
     labels: list[tuple[int, str]] = field(default_factory=list)
-    parts: list["_Group"] = field(default_factory=list)  # with labels of their own, as subtables have
+    parts: list["_Holder"] = field(default_factory=list)  # with labels of their own, as subtables have
 
 
 def has_tabular(text: str) -> bool:
@@ -47,37 +47,35 @@ def has_tabular(text: str) -> bool:
 
 
 def read_latex(text: str, label: str | None) -> Document:
-    source = _Source(visible(text))
+    source = _LatexSource(visible(text))
     tables = [table for group in source.groups() for table in _by_caption(group)]
     parts = [part for table in tables for part in table.parts if label in [name for _, name in part.labels]]
-    options = [
-        ([name for _, name in it.labels or _inner_labels(it)], it) for it in parts or tables if it.tabulars
-    ]
+    candidates = [table for table in parts or tables if table.tabulars]
+    options = [([name for _, name in table.labels or _inner_labels(table)], table) for table in candidates]
     return source.document(choose(options, label))
 
 
-def _inner_labels(group: _Group) -> list[tuple[int, str]]:
+def _inner_labels(group: _Holder) -> list[tuple[int, str]]:
     return [label for part in group.parts for label in part.labels]
 
 
-def _by_caption(group: _Group) -> list[_Group]:
+def _by_caption(group: _Holder) -> list[_Holder]:
     """A float with several captions holds several tables. The first caption shows on which side they stand."""
     starts = [start for start, _ in group.captions]
     if len(starts) < 2 or len(group.tabulars) < 2 or group.name == "longtable":
         return [group]
     is_above = starts[0] < group.tabulars[0].end
-    tables = [_Group(group.name, captions=[it]) for it in group.captions]
+    tables = [_Holder(group.name, captions=[caption]) for caption in group.captions]
     tables[0].parts = group.parts
     for tabular in group.tabulars:
-        tables[min(max(bisect(starts, tabular.start) - is_above, 0), len(starts) - 1)].tabulars.append(
-            tabular
-        )
+        place = bisect(starts, tabular.start) - is_above
+        tables[min(max(place, 0), len(starts) - 1)].tabulars.append(tabular)
     for label in group.labels:
         tables[max(bisect(starts, label[0]) - 1, 0)].labels.append(label)
     return tables
 
 
-class _Source:
+class _LatexSource:
     def __init__(self, text: str) -> None:
         self._text = text
         self._breaks = [match.start() for match in re.finditer("\n", text)]
@@ -85,15 +83,15 @@ class _Source:
     def _line(self, place: int) -> int:
         return bisect(self._breaks, place - 1) + 1
 
-    def groups(self) -> list[_Group]:
+    def groups(self) -> list[_Holder]:
         """Each outermost float, and each tabular that stands in none."""
-        found: list[_Group] = []
-        stack: list[_Group] = []
+        found: list[_Holder] = []
+        stack: list[_Holder] = []
         open_tabulars: list[_Tabular] = []
         for match in _MARK.finditer(self._text):
             kind, name = match[1], (match[2] or "").strip()
             if kind == "begin" and (name in _TABULARS or name in _HOLDERS):
-                stack.append(_Group(name))
+                stack.append(_Holder(name))
                 if name in _TABULARS:
                     open_tabulars.append(_Tabular(name, match.start(), match.end()))
             elif kind == "end" and stack and stack[-1].name == name:
@@ -102,7 +100,7 @@ class _Source:
                     tabular = open_tabulars.pop()
                     tabular.stop, tabular.end = match.span()
                     # One that holds others only arranges them, unless those just break a cell into lines.
-                    inner = [it for it in group.tabulars if "&" in self._text[it.body : it.stop]]
+                    inner = [part for part in group.tabulars if "&" in self._text[part.body : part.stop]]
                     group.tabulars = inner or [tabular]
                 self._close(group, stack[-1] if stack else None, found)
             elif kind == "label" and stack:
@@ -113,7 +111,7 @@ class _Source:
             raise InputError(f"line {self._line(tabular.start)}: \\begin{{{tabular.name}}} has no \\end.")
         return found + stack[:1]
 
-    def _close(self, group: _Group, outer: _Group | None, found: list[_Group]) -> None:
+    def _close(self, group: _Holder, outer: _Holder | None, found: list[_Holder]) -> None:
         if outer is not None:
             outer.tabulars += group.tabulars
             outer.parts += [group] if group.labels and group.tabulars else group.parts
@@ -127,7 +125,7 @@ class _Source:
             else:
                 found.append(group)
 
-    def document(self, table: _Group) -> Document:
+    def document(self, table: _Holder) -> Document:
         macros = defined_in(self._text[: table.tabulars[-1].start])
         grids = []
         for tabular in table.tabulars:
@@ -154,4 +152,4 @@ class _Source:
 def _flattened(body: str) -> str:
     """A tabular inside a cell only breaks it into lines."""
     inner = r"\\begin\{tabular\}(?:\[\w\])?\{(?:@\{\}|\w)*\}((?:(?!\\begin\{).)*?)\\end\{tabular\}"
-    return re.sub(inner, lambda it: it[1].replace("\\\\", " "), body, flags=re.DOTALL)
+    return re.sub(inner, lambda match: match[1].replace("\\\\", " "), body, flags=re.DOTALL)

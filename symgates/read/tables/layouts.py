@@ -2,12 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from symgates.errors import AmbiguityError, InputError, LimitError, at, brief, listed, unknown
 from symgates.model.gate import Model
-from symgates.read.tables.claims import Claim, Claims, Document, Grid, Row
+from symgates.read.tables.claims import Claim, Claims, Document, Grid, Hints, Row
 from symgates.read.tables.headers import Header
 from symgates.read.tables.labels import Facts, Vocabulary
 from symgates.read.tables.rows import RENAME, RowReader
@@ -17,21 +15,15 @@ LINES_OF_PROSE = 1_000
 SPARE_COLUMNS = 200  # beside four times what the gate's whole table could fill
 
 
-class Hints(NamedTuple):
-    """The options that settle what a table leaves open."""
-
-    y: object = None
-    across: str | None = None
-    rename: Mapping[str, str] = {}
-
-
 def read_claims(document: Document, model: Model, hints: Hints) -> Claims:
     words = Vocabulary(model, hints.rename, document.is_latex)
     with at("y"):
         context = {} if hints.y is None else {words.y: model.output.index(hints.y)}
     across = None if hints.across is None else words.name(words.cleaned(hints.across))
     if hints.across is not None and across is None:
-        raise InputError(f"across: {unknown('variable', hints.across, [it.name for it in words.variables])}")
+        raise InputError(
+            f"across: {unknown('variable', hints.across, [variable.name for variable in words.variables])}"
+        )
     cells: list[Claim] = []
     notes: list[str] = []
     for grid in document.grids:
@@ -51,19 +43,19 @@ def read_claims(document: Document, model: Model, hints: Hints) -> Claims:
     return Claims(cells, document.where, list(dict.fromkeys(notes)), document.is_latex)
 
 
-def _scanned(grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> "_Scan":
+def _scanned(grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> "_GridScan":
     """With one parent, `X1 | 0 | 1` may head the states of the parent or those of the output."""
     scans, errors = [], []
     for variable in (words.y, None) if words.y == 1 and across is None else (across,):
         try:
-            scans.append(_Scan(grid, words, variable, context))
+            scans.append(_GridScan(grid, words, variable, context))
         except InputError as error:
             errors.append(error)
     if not scans:
         raise errors[0]
     for first, second in zip(scans[0].claims, scans[-1].claims, strict=False):
         if first != second:
-            parent, output = (it.name for it in words.variables)
+            parent, output = (variable.name for variable in words.variables)
             raise InputError(
                 f"{first.place}: the states over the columns may be those of {output} or of {parent}. "
                 f"Pass --across {output} or --across {parent}."
@@ -71,7 +63,7 @@ def _scanned(grid: Grid, words: Vocabulary, across: int | None, context: Facts) 
     return scans[0]
 
 
-class _Scan:
+class _GridScan:
     """One pass over a grid. A row is dropped only as a title, and under the first header only with a note."""
 
     def __init__(self, grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> None:
@@ -86,7 +78,7 @@ class _Scan:
         self._above: list[Row] = []  # the header rows since the last entry
         self._reader: RowReader | None = None
         self._failure: InputError | None = None  # why the first of those rows was no row of entries
-        self._widest = SPARE_COLUMNS + 4 * (words.y + math.prod(it.size for it in words.variables))
+        self._widest = SPARE_COLUMNS + 4 * (words.y + math.prod(own.size for own in words.variables))
         for row in grid.rows:
             while row.cells and not row.cells[-1]:
                 row.cells.pop()
@@ -99,12 +91,10 @@ class _Scan:
     def _take(self, row: Row) -> None:
         reader, failure = self._reader, None
         if reader is not None:
-            if any(row.cells == it.cells for it in reader.header.rows) and not self._titles:
+            if any(row.cells == above.cells for above in reader.header.rows) and not self._titles:
                 return  # the header again, as on a new page
             try:
-                if claims := reader.read(
-                    row, self._context | self._titles if self._titles else self._context
-                ):
+                if claims := reader.read(row, self._context | self._titles):
                     return self._accept(claims)
             except LimitError:
                 raise
@@ -178,10 +168,10 @@ class _Scan:
         place = f"line {rows[0].line}: " if rows else ""
         header = self._reader and self._reader.header
         entries = header.entries if header else []
-        if not rows or any(it.is_headed or len(self._above) == 1 for it in entries):
+        if not rows or any(column.is_headed or len(self._above) == 1 for column in entries):
             return InputError(f"{place}the table has no cell to check.")
+        names = [*(parent.name for parent in parents[:6]), f"P({output.name}={output.states[-1]})"]
         return InputError(
-            f"{place}no cell can be checked, as no header says which entries the table holds. "
-            f"Head its columns {listed([*(it.name for it in parents[:6]), f'P({output.name}={output.states[-1]})'])}. "
-            "Where the table has its own names, pass --rename ITS=OURS for each."
+            f"{place}no cell can be checked, as no header says which entries the table holds. Head its columns "
+            f"{listed(names)}. Where the table has its own names, pass --rename ITS=OURS for each."
         )

@@ -32,7 +32,7 @@ class Macro(NamedTuple):
 
 def visible(source: str) -> str:
     """`source` without comments and verbatim text. Every line keeps its number."""
-    return _HIDDEN.sub(lambda it: it[3] or "\n" * it[0].count("\n"), source)
+    return _HIDDEN.sub(lambda match: match[3] or "\n" * match[0].count("\n"), source)
 
 
 def argument(text: str, start: int) -> tuple[str, int]:
@@ -104,7 +104,7 @@ def expanded(text: str, macros: Mapping[str, Macro]) -> str:
         # A space keeps a command apart from the letters that follow it.
         body = " " * body[:1].isalpha() + body
         body = re.sub(r"(\\[A-Za-z]+)(?=#|$)", r"\1 ", body)
-        return re.sub(r"#([1-9])", lambda it: "".join(args[int(it[1]) - 1 : int(it[1])]), body), end
+        return re.sub(r"#([1-9])", lambda match: "".join(args[int(match[1]) - 1 : int(match[1])]), body), end
 
     for _ in range(MACRO_DEPTH):
         if (changed := rewritten(text, rewrite) if macros else text) == text:

@@ -13,27 +13,26 @@ _CELL = re.compile(r"(?:\\.|`[^`]*`|\$[^$]*\$|(?<=[Pπrib])\([^()|]*\|[^()|]*\)|
 
 
 def has_table(text: str) -> bool:
-    return any("|" in line or "+" in line for line in text.split("\n") if _is_rule(line))
+    return any(map(_is_rule, text.split("\n")))
 
 
 def _is_rule(line: str) -> bool:
+    is_bare = len(line) < 100_000 and not line.strip("|+-=: \t")
     return (
-        len(line) < 100_000
-        and not line.strip("|+-=: \t")
-        and ("--" in line or "==" in line or "|:-" in line or "|-|" in line)
+        is_bare and ("|" in line or "+" in line) and any(mark in line for mark in ("--", "==", "|:-", "|-|"))
     )
 
 
 def read_markdown(text: str, label: str | None) -> Document:
     """The tables under one heading are one table, as are the two grids of a gate."""
-    text = re.sub(r"<!--(?:(?!<!--).)*?-->", lambda it: "\n" * it[0].count("\n"), text, flags=re.DOTALL)
+    text = re.sub(r"<!--(?:(?!<!--).)*?-->", lambda match: "\n" * match[0].count("\n"), text, flags=re.DOTALL)
     tables: list[tuple[list[str], Document]] = [([], Document([]))]
     rows: list[Row] = []
     caption, is_ruled = "", has_table(text)
     for number, line in enumerate([*text.split("\n"), ""], 1):
         document = tables[-1][1]
         is_heading = re.match(r"#+ ", line)
-        if not is_heading and (_is_rule(line) and ("|" in line or "+" in line)):
+        if not is_heading and _is_rule(line):
             rows.append(Row(number, []))
             continue
         if not is_heading and len(cells := _cells(line)) > 1:
@@ -53,14 +52,15 @@ def read_markdown(text: str, label: str | None) -> Document:
             tables.append(([caption], Document([])))
         elif match := _DEFINITION.fullmatch(line):
             document.where.append(Definition(match[1], match[2], f"line {number}"))
-    return choose([it for it in tables if it[1].grids], label)
+    return choose([table for table in tables if table[1].grids], label)
 
 
 def _cells(line: str) -> list[str]:
     line = line.strip()
     if "|" not in line:
         return []
-    if not re.search(r"[\\$]|\([^()|]*\|", line) and all(it.count("`") % 2 == 0 for it in line.split("|")):
+    has_open_code = "`" in line and any(piece.count("`") % 2 for piece in line.split("|"))
+    if not has_open_code and not re.search(r"[\\$]|\([^()|]*\|", line):
         return list(map(_unmarked, line.removeprefix("|").removesuffix("|").split("|")))
     cells, start = [], int(line[0] == "|")
     while start < len(line):

@@ -1,7 +1,9 @@
 """The words of a label that is written in LaTeX."""
 
 import re
+from contextlib import suppress
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 from symgates.errors import LimitError
@@ -20,23 +22,21 @@ _SIMPLE = re.compile(r"\$?([A-Za-z0-9 ,.=()+]|_\{[0-9]+\})*\$?")
 
 
 @cache
-def _converter() -> tuple[Any, Any]:
+def _commands() -> tuple[Any, Any]:
+    """What each command means, and which arguments it takes."""
     from pylatexenc import latex2text, latexwalker, macrospec
 
     fonts = ("textsf", "texttt", "textsc", "mathbf", "mathbb", "mathcal", "mathsf", "mathtt", "mathit", "bm")
     kept = (*fonts, "boldsymbol", "mbox", "operatorname")
     syntax = latexwalker.get_default_latex_context_db()
-    syntax.add_context_category(
-        "labels", [macrospec.MacroSpec(name, "{") for name in (*kept, "overline")], prepend=True
-    )
+    arguments = [macrospec.MacroSpec(name, "{") for name in (*kept, "overline")]
+    syntax.add_context_category("labels", arguments, prepend=True)
     meanings = latex2text.get_default_latex_context_db()
     words = _WORDS | dict.fromkeys(kept, "%s") | {"overline": "¬%s", "bar": "¬%s"}
-    meanings.add_context_category(
-        "labels", [latex2text.MacroTextSpec(name, text) for name, text in words.items()], prepend=True
-    )
+    meanings.add_context_category("labels", list(starmap(latex2text.MacroTextSpec, words.items())), True)
     # An unknown command may be a negation, so it stays, and the label then names nothing.
     meanings.set_unknown_macro_spec(latex2text.MacroTextSpec("", _unknown))
-    return latex2text.LatexNodes2Text(meanings), syntax
+    return meanings, syntax
 
 
 def _unknown(node: Any) -> str:
@@ -55,10 +55,10 @@ def text_of(latex: str) -> str:
         depth += (brace == "{") - (brace == "}")
         if depth > _DEEPEST:
             raise LimitError(f"a label is nested more than {_DEEPEST} deep.")
-    converter, syntax = _converter()
-    try:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    meanings, syntax = _commands()
+    with suppress(Exception):  # the library fails in many ways on broken LaTeX, which then names nothing
+        converter = LatexNodes2Text(meanings)  # it changes as it works, so threads cannot share one
         return str(converter.latex_to_text(re.sub(r"(?<!\\)%", r"\\%", latex), latex_context=syntax))
-    except (
-        Exception
-    ):  # the library fails in many ways on broken LaTeX, which is then a label that names nothing
-        return latex
+    return latex

@@ -29,7 +29,7 @@ def read_json(text: str, words: Vocabulary) -> Claims:
             given, entries = _field(row, "given", list), _field(row, "entries", list)
             if (len(given), len(entries)) != (len(parents), len(states)):
                 raise InputError(f"it needs {len(parents)} states in given, and {len(states)} entries.")
-            if not all(isinstance(it, str | None) for it in entries):
+            if not all(isinstance(entry, str | None) for entry in entries):
                 raise InputError("an entry is a string, a number or null.")
             pairs = sorted(zip(parents, given, strict=True), key=lambda pair: pair[0])
             places = tuple([_state(words, parent, name) for parent, name in pairs])
@@ -50,14 +50,14 @@ def _field(data: object, key: str, kind: type) -> Any:
 def _parents(data: dict[str, Any], words: Vocabulary) -> list[int]:
     if "parents" not in data:
         return list(range(words.y))
-    names = [_field(it, "name", str) for it in _field(data, "parents", list)]
+    names = [_field(parent, "name", str) for parent in _field(data, "parents", list)]
     found = [words.name(words.cleaned(name)) for name in names]
     if len(found) != words.y or set(found) != set(range(words.y)):
-        own = ", ".join(it.name for it in words.variables[:-1])
+        own = ", ".join(parent.name for parent in words.variables[:-1])
         raise InputError(
             f"parents: the table has {brief(', '.join(names))}, and the gate {brief(own)}. {RENAME}"
         )
-    return [it for it in found if it is not None]
+    return [place for place in found if place is not None]
 
 
 def _state(words: Vocabulary, variable: int, name: object) -> int:
@@ -67,6 +67,6 @@ def _state(words: Vocabulary, variable: int, name: object) -> int:
 
 def _where(data: dict[str, Any]) -> list[Definition]:
     pairs = _field(data, "where", list) if data.get("where") else []
-    if not all(isinstance(it, list) and [type(part) for part in it] == [str, str] for it in pairs):
+    if not all(isinstance(pair, list) and [type(part) for part in pair] == [str, str] for pair in pairs):
         raise InputError("where: each item is a name and an expression.")
     return [Definition(name, text, f"where {brief(name)}") for name, text in pairs]

@@ -69,7 +69,8 @@ class RowReader:
     def is_header(self, row: Row) -> bool:
         """Whether a row that does not read as entries reads as a header, and so is no row with a typo."""
         words = self._words
-        is_labelled, is_bare = self._is_labelled(row), not any(_cell(row, it) for it in self._label_columns())
+        is_labelled = self._is_labelled(row)
+        is_bare = not any(_cell(row, column) for column in self._label_columns())
         for column in _filled(row, self.header.entries):
             text = words.cleaned(_cell(row, column))
             if words.heading(text) or words.facts(text, literals=True) or words.name(text) is not None:
@@ -86,25 +87,21 @@ class RowReader:
         with suppress(InputError):
             stated = self._labels(row, panel, set())[0]
             return bool(stated) and set(range(self._words.y)) <= {*stated, *panel.entries[0].facts}
-        return not any(_cell(row, it).strip("$ ") not in _BLANKS for it in self.header.columns)
+        return not any(_cell(row, column).strip("$ ") not in _BLANKS for column in self.header.columns)
 
     def _is_labelled(self, row: Row) -> bool:
         """Whether a row opens with anything but the names and headings that a header opens with."""
         words = self._words
-        labels = [words.cleaned(_cell(row, it)) for it in self._label_columns()]
-        return not all(
-            words.is_generic(it)
-            or words.name(it) is not None
-            or words.names(it)
-            or words.heading(it)
-            or "/" in it
-            for it in labels
-        )
+        labels = [words.cleaned(_cell(row, column)) for column in self._label_columns()]
+        opening = (words.is_generic, words.names, words.heading, lambda text: words.name(text) is not None)
+        return not all("/" in label or any(test(label) for test in opening) for label in labels)
 
     def _label_columns(self) -> list[Column]:
-        panels = self.header.panels
         return [
-            it for labels, entries in panels for it in labels if it.owners or it.number < entries[0].number
+            column
+            for labels, entries in self.header.panels
+            for column in labels
+            if column.owners or column.number < entries[0].number
         ]
 
     def _is_heading(self, text: str) -> bool:
@@ -112,11 +109,8 @@ class RowReader:
         words = self._words
         if self._is_first and len(text) < 200:
             name = words.cleaned(text)
-            if (
-                words.name(name) is not None
-                and not name[:1].isdigit()
-                and canonical(name) not in words.parameters
-            ):
+            is_name = words.name(name) is not None and not name[:1].isdigit()
+            if is_name and canonical(name) not in words.parameters:
                 return True
         if not _OPENS_A_HEADING.match(text):
             return False
@@ -131,7 +125,7 @@ class RowReader:
         texts = {column.number: words.cleaned(_cell(row, column)) for column in panel.labels}
         for column in panel.labels:
             implied |= column.implied | column.facts
-            if not texts[column.number] and any(it for k, it in texts.items() if k > column.number):
+            if not texts[column.number] and any(text for k, text in texts.items() if k > column.number):
                 texts[column.number] = self._last.get(column.number, "")
                 self._inherits |= bool(texts[column.number])
             if column.owners:
@@ -142,9 +136,8 @@ class RowReader:
             if column.owners or not text:
                 continue
             missing = [k for k in range(words.y + 1) if k not in stated and k not in panel.entries[0].facts]
-            is_spare = not missing or (
-                missing == [words.y] and (column.is_unknown or panel.entries[0].implied)
-            )
+            needs_no_y = column.is_unknown or panel.entries[0].implied
+            is_spare = not missing or (missing == [words.y] and needs_no_y)
             if is_spare and not self.header.is_grid:  # as are remarks and the numbers of the rows
                 continue
             if (found := self._unowned(column, text, missing)) is None:
@@ -190,15 +183,14 @@ class RowReader:
         words, place = self._words, row.place(column.number)
         variables = [words.variables[k] for k in wanted if k != words.y or len(wanted) == 1]
         if column.is_unknown:
-            names = [it.name for it in variables or words.variables]
-            return InputError(f"{column.place}: {unknown('variable', column.text, names)} {RENAME}")
+            known = [variable.name for variable in variables or words.variables]
+            return InputError(f"{column.place}: {unknown('variable', column.text, known)} {RENAME}")
+        names = listed(variable.name for variable in variables)
         if not text:
-            return InputError(f"{place}: the state of {listed(it.name for it in variables)} is missing.")
+            return InputError(f"{place}: the state of {names} is missing.")
         if len(variables) == 1:
-            return InputError(
-                f"{place}: {unknown(f'state of {variables[0].name}', text, variables[0].states)} {RENAME}"
-            )
-        wish = f"a state for each of {listed(it.name for it in variables)}" if variables else "nothing more"
+            return InputError(f"{place}: {unknown(f'state of {names}', text, variables[0].states)} {RENAME}")
+        wish = f"a state for each of {names}" if variables else "nothing more"
         return InputError(f'{place}: cannot read the label "{brief(text)}". The row needs {wish}.')
 
     def _foreign(self, column: Column) -> InputError:

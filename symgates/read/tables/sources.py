@@ -9,9 +9,9 @@ from symgates.errors import InputError, LimitError
 from symgates.model.gate import Model
 from symgates.read.files import FilePath, read_text
 from symgates.read.tables import delimited, latex, markdown
-from symgates.read.tables.claims import Claims, Document
+from symgates.read.tables.claims import Claims, Document, Hints
 from symgates.read.tables.labels import Vocabulary
-from symgates.read.tables.layouts import Hints, read_claims
+from symgates.read.tables.layouts import read_claims
 from symgates.read.tables.records import read_json
 
 _FORMATS = {".csv": "csv", ".tsv": "csv", ".tab": "csv", ".tex": "latex", ".json": "json"}
@@ -29,18 +29,19 @@ def source_name(table: object) -> str:
     return "the table" if _is_text(table) else str(table)
 
 
-def read_table(table: FilePath, model: Model, label: object, hints: Hints) -> Claims:
+def read_table(table: FilePath, model: Model, hints: Hints) -> Claims:
     """A file's extension names its format. Where it names none, the text shows it."""
     suffix = "" if _is_text(table) else Path(table).suffix.lower()
     if suffix in _WORKBOOKS:
         raise InputError(f"symgates does not read {suffix} files. Save the table as CSV in UTF-8.")
     text = re.sub("\r\n?", "\n", str(table)).removeprefix("\ufeff") if _is_text(table) else read_text(table)
     format = _FORMATS.get(suffix) or _format_of(text)
+    label = None if hints.label is None else str(hints.label)
     if label is not None and format not in ("latex", "markdown"):
         raise InputError("label: only a LaTeX or Markdown document has several tables to choose from.")
     if format == "json":
         return read_json(text, Vocabulary(model, hints.rename, is_latex=False))
-    document = _document(text, format, model, None if label is None else str(label))
+    document = _document(text, format, model, label)
     if sum(len(row.cells) for grid in document.grids for row in grid.rows) > 16 * limits.TABLE_ENTRIES:
         raise LimitError(f"the table has more than {16 * limits.TABLE_ENTRIES:,} cells.")
     return read_claims(document, model, hints)
@@ -63,5 +64,5 @@ def _document(text: str, format: str, model: Model, label: str | None) -> Docume
         return markdown.read_markdown(text, label)
     if format == "csv":
         return delimited.read_delimited(text)
-    variables = model.variables
-    return delimited.read_aligned(text, [name for it in variables for name in (it.name, *it.states)])
+    names = [name for variable in model.variables for name in (variable.name, *variable.states)]
+    return delimited.read_aligned(text, names)

@@ -10,14 +10,7 @@ COLUMNS = 20_000
 _DRESS_DEPTH = 20
 
 # How many arguments each command takes before the one that it keeps.
-_KEEPS = {
-    "textcolor": 1,
-    "colorbox": 1,
-    "rotatebox": 1,
-    "scalebox": 1,
-    "raisebox": 1,
-    "parbox": 1,
-}
+_KEEPS = dict.fromkeys(["textcolor", "colorbox", "rotatebox", "scalebox", "raisebox", "parbox"], 1)
 _FONTS = (
     "ensuremath makecell thead shortstack textbf emph underline uline hl boxed fbox bm boldsymbol mathbf "
     "num tablenum"
@@ -33,9 +26,8 @@ _ASIDES = (
     "vphantom footnote tnote arrayrulecolor"
 )
 # How many arguments go with each command that leaves nothing.
-_DROPS = (
-    dict.fromkeys(_SWITCHES.split(), 0) | dict.fromkeys(_ASIDES.split(), 1) | {"rule": 2, "specialrule": 3}
-)
+_DROPS = dict.fromkeys(_SWITCHES.split(), 0) | dict.fromkeys(_ASIDES.split(), 1)
+_DROPS |= {"rule": 2, "specialrule": 3}
 _BORDER = re.compile(r"(\\\\\*?(?:\[[^\]\n]{0,40}\])?|\\tabularnewline|\\cr\b)|\\.|([&{}])", re.DOTALL)
 _SPAN = re.compile("\0[^\0]*\0")  # marks a \multirow, with its count
 _TRIM = re.compile(r"\*|\s*\([lr{}0-9.a-z]{1,20}\)")
@@ -67,7 +59,9 @@ def read_rows(body: str, line: int) -> list[Row]:
 
 def _fill_spans(rows: list[Row]) -> None:
     """A \\multirow stands in each row that it covers, downwards or, if its count is negative, upwards."""
-    spans = [(k, place, it) for k, row in enumerate(rows) for place, it in enumerate(row.cells) if "\0" in it]
+    spans = [
+        (k, place, cell) for k, row in enumerate(rows) for place, cell in enumerate(row.cells) if "\0" in cell
+    ]
     for k, place, cell in spans:
         text = rows[k].cells[place] = _SPAN.sub("", cell).strip()
         count = int(match[1]) if (match := re.search("\0(-?[0-9]{1,4})\0", cell)) else 1
@@ -101,9 +95,8 @@ def _undress(name: str, text: str, end: int) -> tuple[str, int] | None:
         return f" {value} {unit} ".replace(r"\percent", r"\%"), end
     if name not in _KEEPS and name not in _DROPS:
         return None
-    if name in ("cmidrule", "hspace", "vspace", "caption") and (
-        trim := _TRIM.match(text, option(text, end)[1])
-    ):
+    is_trimmed = name in ("cmidrule", "hspace", "vspace", "caption")
+    if is_trimmed and (trim := _TRIM.match(text, option(text, end)[1])):
         end = trim.end()
     for _ in range(_KEEPS.get(name) or _DROPS.get(name, 0)):
         end = argument(text, option(text, end)[1])[1]

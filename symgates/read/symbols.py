@@ -26,17 +26,12 @@ def checked_latex(latex: str) -> str:
             )
     bare = re.sub(r"\\.", "", latex)
     depths = list(accumulate((character == "{") - (character == "}") for character in bare))
-    if (
-        not latex.strip()
-        or re.search(r"\^\^|[$%&#]|[^ -~]", bare)
-        or (depths and (min(depths) < 0 or depths[-1]))
-    ):
+    is_balanced = not depths or (min(depths) >= 0 and not depths[-1])
+    if not latex.strip() or re.search(r"\^\^|[$%&#]|[^ -~]", bare) or not is_balanced:
         raise InputError("write one symbol in plain ASCII math, with balanced braces and no $, %, & or #.")
     return latex.strip()
 
 
 def latex_member(latex: str, number: int) -> str:
     """The LaTeX of a family such as `\\rho_i`, for one parent."""
-    return re.sub(
-        r"\\[A-Za-z]+|[A-Za-z]+", lambda word: f"{{{number}}}" if word[0] == "i" else word[0], latex
-    )
+    return re.sub(r"\\?[A-Za-z]+", lambda word: f"{{{number}}}" if word[0] == "i" else word[0], latex)
