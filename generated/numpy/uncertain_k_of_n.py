@@ -124,11 +124,10 @@ class ArrayKernel:
 
     def distribution(self, x: Any, given: Row) -> Array:
         (values, sweep), (*sizes, outputs) = self.checked(given), self.shape
+        local = self.local(*values)
         if x.ndim == 1:
-            return self.write(
-                np.empty((*sweep, outputs)), x.astype(int).tolist(), self.local(*values), values
-            )
-        out, local = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), outputs)), self.local(*values)
+            return self.write(np.empty((*sweep, outputs)), x.astype(int).tolist(), local, values)
+        out = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), outputs))
         if sweep:
             return self.write(out, np.moveaxis(x.astype(np.intp), -1, 0), local, values, swept=True)
         x, flat = x.reshape(-1, len(sizes)), out.reshape(-1, outputs)

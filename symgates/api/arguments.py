@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 Expression: TypeAlias = "str | float | Decimal | Fraction | Basic"  # a string is in the notation
 Weights: TypeAlias = "Sequence[Expression]"
 Assumptions: TypeAlias = "str | Basic | Sequence[str | Basic]"
-Settings: TypeAlias = "Mapping[str | Symbol, Expression | Weights]"  # of parameters and constants
+Settings: TypeAlias = (
+    "Mapping[str, Expression | Weights] | Mapping[Symbol, Expression]"  # a constant may be a list
+)
 Values: TypeAlias = "Mapping[str, ArrayLike]"
 TNorm: TypeAlias = "str | Callable[[float, float], float]"  # a name, an expression in a and b, or a function
 Size = int | Mapping[str, int]  # the number of parents, in all or in each group

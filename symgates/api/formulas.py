@@ -7,6 +7,7 @@ from typing import Any
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term
+from symgates.api.arguments import Assumptions, Settings
 from symgates.api.gate import Gate, gate
 from symgates.api.tables import Entry
 from symgates.derive.steps import Step, derive_steps
@@ -121,8 +122,8 @@ def convert(
     levels: int | None = None,
     calculus: str | None = None,
     tnorm: str | None = None,
-    assume: str | Sequence[object] | None = None,
-    set: Mapping[Any, object] | None = None,
+    assume: "Assumptions | None" = None,
+    set: "Settings | None" = None,
 ) -> Conversion:
     """The parameters of `target` in terms of those of `source`, such that their tables are equal.
 

@@ -125,7 +125,9 @@ def _labels(curves: Sequence[Curve]) -> list[str]:
 
 
 def _entries(curves: Sequence[Curve]) -> str:
-    names = [heading(model.calculus.symbol, model.output, model.output.states[y]) for model, _, y, *_ in curves]
+    names = [
+        heading(model.calculus.symbol, model.output, model.output.states[y]) for model, _, y, *_ in curves
+    ]
     return one_line(", ".join(dict.fromkeys(names)))
 
 

@@ -103,7 +103,7 @@ def _table(
     node: Node, turned: Mapping[str, NoisyMax], states: Mapping[str, list[str]], format: str
 ) -> _ExportedNode:
     table = node.definition if isinstance(node.definition, Factor) else tabulated(node.definition, {})
-    weights = np.flip(table.weights, [axis for axis, name in enumerate(node.parents) if name in turned])
+    weights = np.flip(table.weights, tuple(k for k, name in enumerate(node.parents) if name in turned))
     rows = _rows(weights.reshape(-1, weights.shape[-1]).tolist(), ", " if format == "bif" else " ")
     given = [states[parent] for parent in node.parents]
     labels = row_labels(given, ", ") if format == "bif" and given else ()

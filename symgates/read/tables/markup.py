@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from functools import cache
-from itertools import starmap
 from typing import Any
 
 from symgates.errors import LimitError
@@ -33,7 +32,8 @@ def _commands() -> tuple[Any, Any]:
     syntax.add_context_category("labels", arguments, prepend=True)
     meanings = latex2text.get_default_latex_context_db()
     words = _WORDS | dict.fromkeys(kept, "%s") | {"overline": "¬%s", "bar": "¬%s"}
-    meanings.add_context_category("labels", list(starmap(latex2text.MacroTextSpec, words.items())), True)
+    texts = [latex2text.MacroTextSpec(name, text) for name, text in words.items()]
+    meanings.add_context_category("labels", texts, prepend=True)
     # An unknown command may be a negation, so it stays, and the label then names nothing.
     meanings.set_unknown_macro_spec(latex2text.MacroTextSpec("", _unknown))
     return meanings, syntax
