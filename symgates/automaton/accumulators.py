@@ -33,6 +33,10 @@ class Accumulator(NamedTuple):
     start: Total
     limit: Limit | None = None
 
+    @property
+    def is_length(self) -> bool:
+        return self.operation == "+" and set(self.items) == {1} and not self.limit
+
     def step(self, total: Total, z: int) -> Total:
         return (self.limit.add if self.limit else OPERATIONS[self.operation])(total, self.items[z])
 
@@ -61,7 +65,6 @@ class Automaton:
     """`finish` is what `combine` does with the accumulators and the fixed ζ."""
 
     shape: Shape
-    order: Sequence[int]  # in which it reads the places of the fixed ζ and of the segments
     finish: Syntax
     accumulators: Sequence[Accumulator]
     obstacle: str = ""  # why it has no `output`, where its states are endless or too many
@@ -93,9 +96,9 @@ class Automaton:
     def output(self) -> Function:
         """f for every n, over the fixed ζ and the state of each segment. To compile it is to prove the limits."""
         states = {segment: states for segment, (states, _) in self.tracks.items()}
-        return self.over(self.finish, states, small_budget(self.order))
+        return self.over(states, small_budget(self.shape.order))
 
-    def over(self, finish: Syntax, ends: Mapping[Segment, Sequence[State]], budget: int) -> Function:
+    def over(self, ends: Mapping[Segment, Sequence[State]], budget: int) -> Function:
         """`finish` as a function of the fixed ζ, and of which of its `ends` each segment comes to."""
         readings = {}
         for segment, states in ends.items():
@@ -103,7 +106,7 @@ class Automaton:
                 reading = Reading(self.accumulators.index(own), segment.place, totals)
                 readings[own.big] = Syntax("accumulator", value=reading)
         values = {**self.shape.fixed, **{segment.place: states for segment, states in ends.items()}}
-        return compile_in_order(substituted(finish, readings), values, self.order, budget)
+        return compile_in_order(substituted(self.finish, readings), values, self.shape.order, budget)
 
     def limited(self) -> "Automaton":
         """With the limits that `finish` asks of its sums, raised until they are proved. Otherwise `NoPattern`."""
@@ -121,13 +124,15 @@ class Automaton:
                     raise NoPattern(UNBOUNDED) from None
                 needs = raised
 
-    def unrolled(
-        self, values: Values, order: Sequence[int], members: Mapping[Segment, Sequence[int]]
-    ) -> Function:
-        """The diagram for one n. No segment is empty, and the members of two never alternate in `order`."""
-        output, levels = self.output, {place: level for level, place in enumerate(self.order)}
-        owners = {place: segment for segment, places in members.items() for place in places}
-        lasts = {segment: place for place in order if (segment := owners.get(place))}
+    def unrolled(self, values: Values) -> Function:
+        """The diagram at the n at hand. No segment is empty, and the members of two never alternate in `values`."""
+        output, order, levels = (
+            self.output,
+            list(values),
+            {place: k for k, place in enumerate(self.shape.order)},
+        )
+        owners = {place: segment for segment in self.shape.segments for place in segment.members}
+        lasts = {owners[place].place: place for place in order if place in owners}
 
         def step(level: int, state: tuple[Node, int]) -> list[tuple[Node, int]]:
             """A state is what remains of the output, and where the segment that is being read has come to."""
@@ -135,7 +140,7 @@ class Automaton:
             if (segment := owners.get(place)) is None:
                 return [(child, reached) for child in output.moves(levels[place], rest)]
             targets = self.tracks[segment][1][reached]
-            if place != lasts[segment]:
+            if place != lasts[segment.place]:
                 return [(rest, target) for target in targets]
             children = output.moves(levels[segment.place], rest)
             return [(children[target], 0) for target in targets]

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from symgates import limits
@@ -88,7 +90,7 @@ class _Compiler:
             return diagrams.leaf(tree.value)
         if kind == "latent":
             return self._variable(tree.value, self._values[tree.value])
-        if kind == "size" or grows(tree):  # nothing around it forgets
+        if grows(tree):  # nothing around it forgets
             raise Unproved
         if kind == "accumulator":
             return self._variable(tree.value.place, tree.value.totals)
@@ -100,16 +102,15 @@ class _Compiler:
         if kind == "not":
             return self._sum(addends(args[0]), "==", diagrams.false)
         if kind == "if":
-            test = self._truth(args[0])
-            then = diagrams.apply(_LAZY["and"], test, self.build(args[1]))
+            test, both = self._truth(args[0]), partial(diagrams.apply, _LAZY["and"])
             opposite = diagrams.apply(_STRICT["=="], test, diagrams.false)
             return diagrams.apply(
-                _STRICT["+"], then, diagrams.apply(_LAZY["and"], opposite, self.build(args[2]))
+                _STRICT["+"], both(test, self.build(args[1])), both(opposite, self.build(args[2]))
             )
-        if kind == "neg" or name == "abs":
-            return diagrams.map(
-                lambda value: value and (-value if kind == "neg" else abs(value)), self.build(args[0])
-            )
+        if kind == "neg":
+            return self._affine(self.build(args[0]), -1, 0)
+        if name == "abs":
+            return diagrams.map(lambda value: value and abs(value), self.build(args[0]))
         if kind == "**" and args[1].kind == "number" and args[1].value in range(9):
             return self._reduce(_STRICT["*"], [diagrams.true, *map(self.build, args[:1] * args[1].value)])
         if kind == "%" and args[1].kind == "number" and args[1].value > 0:
@@ -139,40 +140,28 @@ class _Compiler:
 
     def _sum(self, terms: list[tuple[Syntax, Rational]], operation: str, operand: Node) -> Node:
         """A comparison with 0, a minimum or a remainder, of a sum that is kept only as far as that needs."""
-        diagrams, parts = self._diagrams, list[Node]()
+        diagrams, scales, parts = self._diagrams, [scale for _, scale in terms], list[Node]()
         for term, _ in terms:
             parts.append(self._variable(*term.value[1:]) if grows(term) else self.build(term))
-        scales = [scale for _, scale in terms]
         growing = {term.value.number: scale for term, scale in terms if grows(term)}
         if scales == [1] and not growing:
             return diagrams.apply(_STRICT[operation], parts[0], operand)
-        taken = [
-            [scale * value for value in _numbers(part)] for part, scale in zip(parts, scales, strict=True)
-        ]
-        lean = sum(growing.values()) or sum(min(values) + max(values) for values in taken)
-        sign = (
-            -1 if lean < 0 and operation not in ("min", "%") else 1
-        )  # count from the nearer end of the range
-        operation = operation.translate(MIRRORED) if sign < 0 else operation
-        floors = [min(values) if sign > 0 else -max(values) for values in taken]
-        floor, grain = (
-            sum(floors),
-            math.lcm(*(value.denominator for values in (*taken, scales) for value in values)),
-        )
-        reach = max(_numbers(operand)) - (floor if operation != "%" else 0)
+        taken = list(map(_numbers, parts, scales))
+        lean = sum(growing.values()) or sum(min(numbers) + max(numbers) for numbers in taken)
+        if lean < 0 and operation not in ("min", "%"):  # count from the nearer end of the range
+            scales, operation = [-scale for scale in scales], operation.translate(MIRRORED)
+            taken = [[-number for number in numbers] for numbers in taken]
+        # Each part is shifted to start at 0, so that a total at its cap stays there.
+        shifts = [-min(numbers) for numbers in taken]
+        shift, grain = sum(shifts), math.lcm(*(number.denominator for number in chain(scales, *taken)))
+        reach = max(_numbers(operand)) + (0 if operation == "%" else shift)
         limit = Limit.of(operation, reach, Fraction(1, grain) if grain > 1 else 1)
-        try:  # each part is shifted to start at 0, so that a total at its cap stays there
-            shifted = [
-                self._affine(part, sign * scale, -low)
-                for part, scale, low in zip(parts, scales, floors, strict=True)
-            ]
-            total = self._reduce(_strict(limit.add), shifted)
-            result = _strict(lambda total, operand: settled(affine(total, 1, floor), operation, operand))
+        try:
+            total = self._reduce(_strict(limit.add), list(map(self._affine, parts, scales, shifts)))
+            result = _strict(lambda total, operand: settled(affine(total, 1, -shift), operation, operand))
             return diagrams.apply(result, total, operand)
         except Unproved:
-            raise Unproved(
-                {number: limit.share(scale) for number, scale in growing.items() if scale}
-            ) from None
+            raise Unproved({k: limit.share(scale) for k, scale in growing.items() if scale}) from None
 
     def _affine(self, part: Node, scale: Rational, shift: Rational) -> Node:
         if (scale, shift) == (1, 0):
@@ -180,9 +169,9 @@ class _Compiler:
         return self._diagrams.map(lambda value: None if value is None else affine(value, scale, shift), part)
 
 
-def _numbers(root: Node) -> list[Rational]:
-    """The least number that each leaf stands for."""
-    return [spread(leaf.value)[0] for leaf in nodes_of(root) if leaf.value is not None] or [0]
+def _numbers(root: Node, scale: Rational = 1) -> list[Rational]:
+    """The least number that each leaf stands for, times `scale`."""
+    return [scale * spread(leaf.value)[0] for leaf in nodes_of(root) if leaf.value is not None] or [0]
 
 
 def _refusal(name: str, tree: Syntax) -> str:

@@ -11,7 +11,7 @@ from symgates.automaton.accumulators import Automaton
 from symgates.derive.validity import require_valid
 from symgates.errors import InputError, at
 from symgates.formulas.induction import Proof, prove_formula
-from symgates.formulas.parameters import Table, shared_table
+from symgates.formulas.parameters import Table, shared_tables
 from symgates.formulas.recurrence import run
 from symgates.formulas.synthesis import Synthesis, counting_formula
 from symgates.formulas.trials import Failure, try_sizes
@@ -55,11 +55,8 @@ class Finding:
 
     @property
     def as_in_file(self) -> str | dict[str, str] | None:
-        return (
-            self.texts[0]
-            if self.in_y
-            else dict(zip(self.model.output.states, self.texts, strict=False)) or None
-        )
+        by_state = dict(zip(self.model.output.states, self.texts, strict=False))
+        return self.texts[0] if self.in_y else by_state or None
 
 
 def find_formula(model: Model, family: Family) -> Finding:
@@ -87,7 +84,7 @@ def find_formula(model: Model, family: Family) -> Finding:
         found = Finding(model, automaton=automaton, reason=str(error))
         trials = try_sizes(up_to(first + 6), partial(run, automaton, model))
         assert trials.failure is None, "the recurrence is the definition, read one cause at a time"
-    return _with_tables(replace(found, sizes=trials.sizes), family)
+    return replace(found, sizes=trials.sizes, tables=shared_tables(model, automaton, family))
 
 
 def check_formula(model: Model, family: Family) -> Finding:
@@ -104,8 +101,8 @@ def check_formula(model: Model, family: Family) -> Finding:
         automaton = _automaton(model)
         wide = _widened(model, automaton) if in_y else model
         formulas = model.formula_trees[:1] * len(wide.y_values) if in_y else model.formula_trees
-        proof = _proof(automaton, wide, formulas)
-        found = _with_tables(Finding(wide, formulas, in_y, automaton, proof, typed=typed), family)
+        proof, tables = _proof(automaton, wide, formulas), shared_tables(model, automaton, family)
+        found = Finding(wide, formulas, in_y, automaton, proof, typed=typed, tables=tables)
     except NoPattern as error:
         found = replace(found, reason=str(error))
     sizes, failure = try_sizes(family.up_to(3 if found.proof else _how_far(model)))
@@ -129,9 +126,8 @@ def _widened(model: Model, automaton: Automaton) -> Model:
     top = max([0, *(value for value in automaton.output.values() if isinstance(value, int))])
     if not model.y_values[-1] < top < limits.STATES:
         return model
-    return replace(
-        model, output=Variable.of(model.output.name, range(top + 1)), y_values=tuple(range(top + 1))
-    )
+    values = tuple(range(top + 1))
+    return replace(model, output=Variable.of(model.output.name, values), y_values=values)
 
 
 def _synthesised(model: Model, automaton: Automaton) -> Finding:
@@ -164,18 +160,12 @@ def _with_formulas(gates: Iterable[tuple[Size, Model]], found: Finding) -> Itera
     by_state = dict(zip(found.model.output.states, found.formulas, strict=True))
     for size, gate in gates:
         trees = [found.formulas[0] if found.in_y else by_state[state] for state in gate.output.states]
+        reader = Reader(Algebra(gate.calculus))
         with suppress(InputError):  # written out, it may pass a limit
-            terms = read_formulas(
-                trees, gate.y_values, gate.scope, gate.latents, Reader(Algebra(gate.calculus))
+            yield (
+                size,
+                replace(gate, formula=read_formulas(trees, gate.y_values, gate.scope, gate.latents, reader)),
             )
-            yield size, replace(gate, formula=terms)
-
-
-def _with_tables(found: Finding, family: Family) -> Finding:
-    segments = found.automaton.shape.segments if found.automaton else ()
-    return replace(
-        found, tables={segment: shared_table(found.model, segment, family) for segment in segments}
-    )
 
 
 def _how_far(model: Model) -> int:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, parameter
-from symgates.automaton.accumulators import Automaton, reachable
+from symgates.automaton.accumulators import Automaton, State, reachable
 from symgates.automaton.fold import Layer, forward
 from symgates.decide.procedure import PROVED, decide
 from symgates.errors import InputError
@@ -38,6 +38,7 @@ class Case(NamedTuple):
     """
 
     reached: int
+    totals: State
     marks: tuple[Term, ...]
 
 
@@ -47,7 +48,7 @@ class Hypothesis(NamedTuple):
     symbol: Term
     start: Term
     recurrence: Term
-    invariant: Term
+    invariant: Relation
     base: Relation
     step: Relation
 
@@ -56,6 +57,7 @@ class Induction(NamedTuple):
     """The induction on the length of one segment, from `segment.least` on."""
 
     segment: Segment
+    row: list[Term]  # the weights of the next cause
     cases: Mapping[Term, Case]  # by the symbol for their weight
     hypotheses: Mapping[Operator, Hypothesis]
 
@@ -96,6 +98,10 @@ def _symbols(letter: str, first: int) -> Iterator[Term]:
     return (parameter(f"{letter}{number}") for number in itertools.count(first))
 
 
+def _equations(lefts: Sequence[Term], rights: Sequence[Term]) -> list[Relation]:
+    return [Relation(left, "==", right) for left, right in zip(lefts, rights, strict=True)]
+
+
 class _Prover:
     def __init__(self, automaton: Automaton, model: Model, algebra: Algebra) -> None:
         self._automaton, self._model, self._algebra = automaton, model, algebra
@@ -117,7 +123,7 @@ class _Prover:
         definition = self._definition(inductions, fixed)
         hypotheses = {operator: own for each in inductions for operator, own in each.hypotheses.items()}
         names = {big: named(hypotheses[operator].symbol.value) for big, operator in operators.items()}
-        invariants = {own.symbol: own.invariant for own in hypotheses.values()}
+        invariants = {own.symbol: own.invariant.right for own in hypotheses.values()}
         reader = Reader(algebra, weigh=partial(event_weight, values=shape.fixed))
         conclusions = []
         for tree, y in zip(trees, ys, strict=True):
@@ -129,7 +135,7 @@ class _Prover:
         return Proof(inductions, fixed, conclusions)
 
     def _induction(self, segment: Segment, used: list[Operator]) -> Induction:
-        algebra, row, moves = self._algebra, next_weights(segment), self._automaton.tracks[segment][1]
+        algebra, row, (states, moves) = self._algebra, next_weights(segment), self._automaton.tracks[segment]
         own = [operator for operator in used if operator.segment == segment]
         operators = with_lower([*own, Operator(segment, ONE)])  # the empty product keeps the A_s normalised
         certain = [[ONE if other is weight else ZERO for other in row] for weight in row]
@@ -139,40 +145,41 @@ class _Prover:
             return tuple(operator.step(before, weights, algebra) for operator in operators)
 
         def advance(case: Case) -> list[Case]:
-            return [Case(moves[case.reached][z], stepped(case.marks, sure)) for z, sure in enumerate(certain)]
+            return [
+                Case(k, states[k], stepped(case.marks, sure))
+                for k, sure in zip(moves[case.reached], certain, strict=True)
+            ]
 
         def combined(cases: Sequence[Case], weights: Sequence[Term]) -> list[Term]:
             """What the invariant makes of each operator, where the cases have these weights."""
             marks = zip(*(case.marks for case in cases), strict=True)
             return [algebra.plus(ZERO, *map(algebra.times, own, weights)) for own in marks]
 
-        empty = Case(0, tuple(operator.start for operator in operators))
+        empty = Case(0, states[0], tuple(operator.start for operator in operators))
         firsts = advance(empty) if segment.least else [empty]
         cases, case_moves = reachable(firsts, advance)
         weights = list(itertools.islice(self._case_symbols, len(cases)))
         symbols = list(itertools.islice(self._operator_symbols, len(operators)))
         invariants = combined(cases, weights)
         following = forward(algebra, [Layer(segment.place, case_moves)], [row], weights)
-        bases = (
-            (stepped(empty.marks, row), combined(firsts, row))
-            if segment.least
-            else (empty.marks, combined(firsts, [ONE]))
+        base = (stepped(empty.marks, row), combined(firsts, row)) if segment.least else (empty.marks,) * 2
+        step = (stepped(invariants, row), combined(cases, following))
+        equations = [_equations(symbols, invariants), _equations(*base), _equations(*step)]
+        for claims, what in zip(equations[1:], ("base", "step"), strict=True):
+            for claim in claims:
+                self._settle(claim, [row], f"the {what} of the induction")
+        hypotheses = map(Hypothesis, symbols, empty.marks, stepped(symbols, row), *equations)
+        return Induction(
+            segment,
+            row,
+            dict(zip(weights, cases, strict=True)),
+            dict(zip(operators, hypotheses, strict=True)),
         )
-        steps, recurrences = (stepped(invariants, row), combined(cases, following)), stepped(symbols, row)
-        hypotheses = {}
-        for k, operator in enumerate(operators):
-            base, step = (Relation(left[k], "==", right[k]) for left, right in (bases, steps))
-            self._settle(base, [row], "the base of the induction")
-            self._settle(step, [row], "the step of the induction")
-            hypotheses[operator] = Hypothesis(
-                symbols[k], operator.start, recurrences[k], invariants[k], base, step
-            )
-        return Induction(segment, dict(zip(weights, cases, strict=True)), hypotheses)
 
     def _definition(self, inductions: list[Induction], fixed: Mapping[int, list[Term]]) -> dict[object, Term]:
         """The weight of each value of f, in the A_s and the rows of the fixed latent variables."""
         rows = dict(fixed)
-        for segment, cases, _ in inductions:
+        for segment, _, cases, _ in inductions:
             rows[segment.place] = [
                 self._algebra.plus(ZERO, *(weight for weight, case in cases.items() if case.reached == state))
                 for state in range(self._automaton.output.widths[segment.place])

@@ -7,8 +7,8 @@ from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import LOCAL, MIN, ONE, PRODUCT, ZERO, Term, parameter, subterms
 from symgates.notation.grounding import latents_in
 from symgates.notation.meaning import Reader
-from symgates.notation.segments import INNER, OUTER, Loop, NoPattern, Segment, Sizes
-from symgates.notation.syntax import Syntax, node, walk
+from symgates.notation.segments import INNER, OUTER, Loop, NoPattern, Segment, Sizes, has_big
+from symgates.notation.syntax import Syntax, node
 from symgates.read.definition import event_weight
 
 _MOST_SIZES = 64
@@ -115,7 +115,7 @@ def _factors(tree: Syntax, algebra: Algebra) -> list[Syntax]:
 def _factor(trees: Sequence[Syntax], role: int, segment: Segment, algebra: Algebra) -> Term:
     """The ⊗ of expressions in the weights of one cause."""
     tree = node("*", *trees)
-    if set(latents_in(tree)) - {role} or any(part.kind == "big" for part in walk(tree)):
+    if set(latents_in(tree)) - {role} or has_big(tree):
         raise NoPattern("a factor depends on more than one parent")
     reader = Reader(algebra, known=(), weigh=lambda event: event_weight(event, {role: segment.values}))
     rows = {role: next_weights(segment)}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from symgates.algebra.names import family_of
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term, parameter, parameters_of
+from symgates.automaton.accumulators import Automaton
 from symgates.errors import InputError
 from symgates.formulas.induction import Proof
 from symgates.formulas.operators import Operator, next_weights
@@ -25,10 +26,13 @@ class Over(NamedTuple):
     state: str
 
 
-def shared_table(model: Model, segment: Segment, family: Family) -> Table:
-    """The local table of all the members of a segment, with `_i` for a member's number, if they have one."""
-    if "parent" in model.keys or "rule" in model.keys:
-        return {}
+def shared_tables(model: Model, automaton: Automaton, family: Family) -> dict[Segment, Table]:
+    """The local table of all the members of each segment that has one, with `_i` for a member's number."""
+    segments = () if "parent" in model.keys or "rule" in model.keys else automaton.shape.segments
+    return {segment: table for segment in segments if (table := _shared(model, segment, family))}
+
+
+def _shared(model: Model, segment: Segment, family: Family) -> Table:
     size = len(model.scope[segment.name].args) + 2  # two more, which no setting for a single parent reaches
     try:
         model = family.without_formula().at(size if segment.name == "ζ" else {segment.name: size})
@@ -54,7 +58,7 @@ def in_parameters(
     def restated(operator: Operator) -> Term | None:
         segment, is_product = operator.segment, operator.sizes == Sizes(0)
         is_sum = operator == Operator(segment, ONE, operator.inside, Sizes(1))
-        if segment.skip or not tables[segment] or not (is_product or is_sum):
+        if segment.skip or segment not in tables or not (is_product or is_sum):
             return None
         unit, absorbing, factors = *((ONE, ZERO) if is_product else (ZERO, ONE)), []
         for state, row in tables[segment].items():

@@ -13,8 +13,8 @@ from symgates.automaton.function import Function
 from symgates.automaton.saturation import spread
 from symgates.model.gate import Model
 from symgates.notation.grounding import latent
-from symgates.notation.segments import OUTER, Segment, length, substituted
-from symgates.notation.syntax import Syntax, call, literal, named, node, walk
+from symgates.notation.segments import OUTER, Segment, substituted
+from symgates.notation.syntax import Syntax, call, literal, named, node
 
 
 class Update(NamedTuple):
@@ -28,21 +28,22 @@ class Update(NamedTuple):
 class Recurrence(NamedTuple):
     updates: Mapping[Segment, list[Update]]
     finish: Syntax
+    fixed: list[str]  # the names of the other latent variables in `finish`
 
 
 def recurrence_of(automaton: Automaton, model: Model) -> Recurrence:
     """The accumulators are a, or a1, a2…, with another letter where the gate has parameters of those names."""
-    count, taken = len(automaton.accumulators), set(model.parameters)
-    suffixes = range(1, count + 1) if count > 1 else [""]
+    shown, taken = [own for own in automaton.accumulators if not own.is_length], set(model.parameters)
+    suffixes = range(1, len(shown) + 1) if shown[1:] else [""]
     stems = (letter * repeats for repeats in itertools.count(1) for letter in "auv")
     stem = next(stem for stem in stems if taken.isdisjoint(f"{stem}{k}" for k in suffixes))
-    names = {own.big: named(f"{stem}{k}") for own, k in zip(automaton.accumulators, suffixes, strict=False)}
-    updates = {
-        segment: [_update(own, names[own.big]) for own in automaton.of(segment)]
-        for segment in automaton.shape.segments
-    }
-    names |= {latent(place): named(model.latents[place].name) for place in automaton.shape.fixed}
-    return Recurrence(updates, substituted(automaton.finish, names | size_names(automaton)))
+    names = {own.big: named(f"{stem}{k}") for own, k in zip(shown, suffixes, strict=False)}
+    updates: dict[Segment, list[Update]] = {}
+    for own in shown:
+        updates.setdefault(own.big.value.segment, []).append(_update(own, names[own.big]))
+    fixed = {place: model.latents[place].name for place in automaton.shape.fixed}
+    names |= {latent(place): named(name) for place, name in fixed.items()} | lengths(automaton)
+    return Recurrence(updates, substituted(automaton.finish, names), list(fixed.values()))
 
 
 def _update(accumulator: Accumulator, name: Syntax) -> Update:
@@ -57,15 +58,10 @@ def _update(accumulator: Accumulator, name: Syntax) -> Update:
     return Update(name, literal(spread(accumulator.start)[0]), step)
 
 
-def size_names(automaton: Automaton) -> dict[Syntax, Syntax]:
-    """Each length in `combine` as a formula writes it: n, or the lengths of lists and a number."""
-    names = {}
-    for size in (part for part in walk(automaton.finish) if part.kind == "size"):
-        segments, others = length(size)
-        rest = others - sum(segment.skip for segment in segments)
-        parts = [*map(list_length, segments), *[literal(rest)] * bool(rest)]
-        names[size] = named("n") if length(size) == length(automaton.shape.scope["n"]) else node("+", *parts)
-    return names
+def lengths(automaton: Automaton) -> dict[Syntax, Syntax]:
+    """The accumulators that only count the parents, as a formula writes them."""
+    counts = {own.big: own.big.value.segment for own in automaton.accumulators if own.is_length}
+    return {big: node("+", list_length(segment), literal(-segment.skip)) for big, segment in counts.items()}
 
 
 def list_length(segment: Segment) -> Syntax:
@@ -82,23 +78,13 @@ def outcomes(function: Function, rows: Mapping[int, Sequence[Term]], algebra: Al
 
 def run(automaton: Automaton, own: Model, sized: Model, given: Sequence[int]) -> list[Term]:
     """One row of `sized` by the recurrence. `own` is the same gate at the size at which it was compiled."""
-    local = {variable.name: variable.rows[int(variable.row_at(given))] for variable in sized.latents}
-    rows: dict[int, Sequence[Term]] = {
-        place: local[own.latents[place].name] for place in automaton.shape.fixed
-    }
-    ends, lengths = {}, {}
+    algebra, ends = sized.algebra, {}
+    local = [variable.rows[int(variable.row_at(given))] for variable in sized.latents]
+    places = {variable.name: place for place, variable in enumerate(sized.latents)}
+    rows = {place: list(local[places[own.latents[place].name]]) for place in automaton.shape.fixed}
     for segment in automaton.shape.segments:
-        members = segment.members(sized.scope)
+        members = [member.value for member in sized.scope[segment.name].args[segment.skip :]]
         layers, ends[segment] = automaton.layers(segment, members)
-        rows[segment.place] = forward(
-            sized.algebra, layers, [local[sized.latents[k].name] for k in members], [ONE]
-        )
-        lengths[segment] = len(members)
-    sizes = {size: length(size) for size in size_names(automaton)}
-    numbers = {
-        size: literal(others + sum(lengths[each] for each in segments))
-        for size, (segments, others) in sizes.items()
-    }
-    function = automaton.over(substituted(automaton.finish, numbers), ends, limits.DIAGRAM_NODES)
-    weights = outcomes(function, rows, sized.algebra)
-    return [sized.algebra.spell(weights.get(y, ZERO)) for y in sized.y_values]
+        rows[segment.place] = forward(algebra, layers, [local[member] for member in members], [ONE])
+    weights = outcomes(automaton.over(ends, limits.DIAGRAM_NODES), rows, algebra)
+    return [algebra.spell(weights.get(y, ZERO)) for y in sized.y_values]

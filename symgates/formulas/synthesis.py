@@ -12,7 +12,7 @@ from symgates.derive.operations import Operations
 from symgates.derive.plans import plan_for
 from symgates.formulas.induction import require_few_cases
 from symgates.formulas.patterns import Pattern, Search, States, alike
-from symgates.formulas.recurrence import size_names
+from symgates.formulas.recurrence import lengths
 from symgates.formulas.trees import Trees, loop, only, operation
 from symgates.model.gate import Model
 from symgates.notation.grounding import latents_in
@@ -85,19 +85,19 @@ class Synthesis:
         return divide(linear([(scale * common, symbol(pattern)) for scale, pattern in parts]), number(common))
 
     def _symbol(self, place: int, event: Pattern | States) -> Term:
-        rank = self._automaton.order.index(place)  # factors stand in the order of their symbols
+        rank = self._automaton.shape.order.index(place)  # factors stand in the order of their symbols
         return self._symbols.setdefault((place, event), parameter(f"s{len(self._symbols)}_{rank}"))
 
 
 def counting_formula(automaton: Automaton, model: Model) -> Syntax:
     """Where f depends on one count and on n, the formula runs over the subsets of each size that fits."""
-    (segment, *more), (counter, *others) = automaton.shape.segments, automaton.accumulators
-    trees = _trees(automaton, model)
-    finish = substituted(automaton.finish, size_names(automaton) | {counter.big: trees.size})
-    if more or others or latents_in(finish) or counter.operation != "+" or set(counter.items) != {0, 1}:
+    (segment, *more), trees = automaton.shape.segments, _trees(automaton, model)
+    counters = [own for own in automaton.accumulators if not own.is_length]
+    finish = substituted(automaton.finish, lengths(automaton) | {own.big: trees.size for own in counters})
+    if more or latents_in(finish) or [(own.operation, set(own.items)) for own in counters] != [("+", {0, 1})]:
         raise NoPattern(automaton.obstacle)
-    counted = frozenset(z for z, item in enumerate(counter.items) if item)
-    pattern = Pattern(frozenset(range(len(counter.items))) - counted, counted)
+    counted = frozenset(z for z, item in enumerate(counters[0].items) if item)
+    pattern = Pattern(frozenset(range(len(segment.values))) - counted, counted)
     if finish == trees.size:
         return trees.subsets(pattern, segment, named("y"))
     sizes = loop(trees.size, call("range", node("+", named("n"), literal(1))))

@@ -80,7 +80,9 @@ class Trees:
         for sign, bound, tree in relative + absolute:
             if chosen == [value for value in values if COMPARISONS[sign](value, bound)]:
                 return call("P", compare(variable, sign, tree))
-        return call("P", compare(variable, "in", node("list", *map(literal, chosen))))
+        return (
+            call("P", compare(variable, "in", node("list", *map(literal, chosen)))) if chosen else literal(0)
+        )
 
     def _member(self, segment: Segment, index: Syntax, states: States) -> Syntax:
         return self.event(node("index", index, text=segment.name), states, segment.values)

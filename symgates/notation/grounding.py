@@ -59,6 +59,10 @@ def scope_name(name: str) -> str:
     return re.sub(r"^z(?=\d+$|L$)", "ζ", canonical(name))
 
 
+def meaning_of(name: str, scope: Scope) -> Syntax | None:
+    return scope.get(name) or scope.get(canonical(name)) or scope.get(scope_name(name))
+
+
 def ground(tree: Syntax, scope: Scope, free: bool = False) -> Syntax:
     """`tree` without generators, lists or bound names. If `free`, other names stay, as parameters."""
     return Grounder(free).scalar(tree, scope)
@@ -126,9 +130,8 @@ class Grounder:
         return _folded(kind, args, tree.text)
 
     def _lookup(self, name: str, scope: Scope) -> Syntax:
-        for spelling in (name, canonical(name), scope_name(name)):
-            if spelling in scope:
-                return scope[spelling]
+        if meaning := meaning_of(name, scope):
+            return meaning
         if name in ("True", "False"):
             return literal(int(name == "True"))
         if self._free and is_family(name):

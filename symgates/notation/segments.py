@@ -8,12 +8,16 @@ its `Loop`, and the length of a list that holds a segment becomes a node of the 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from symgates.notation.grounding import MIRRORED, Grounder, Scope, addends, latent, listing, scope_name
+from symgates.notation.grounding import MIRRORED, Grounder, Scope, addends, latent, listing, meaning_of
 from symgates.notation.syntax import NOTHING, Syntax, compare, literal, named, node, rewritten, walk
 
 OUTER, INNER = -1, -2  # the places of the latent variable that a loop, and a loop inside it, runs over
 
+Values = Mapping[int, tuple[int, ...]]  # for each latent variable, the number that each state stands for
+
 _REGIONS = {"!=": "outside", "<": "before", ">": "after", "not in": "outside", "in": "inside"}
+_NAMING = ("name", "index", "slice")
+_BY_NAME = "combine names each parent, so it does not say what a further one would do"
 _UNFINISHED = ("position", "counts", "count")  # kinds of node that have no value while n is open
 
 
@@ -28,11 +32,8 @@ class Segment(NamedTuple):
     skip: int
     least: int
     values: tuple[int, ...]
+    members: range  # their places, at the n at hand
     place: int  # where it counts as one variable, after the gate's latent variables
-
-    def members(self, scope: Scope) -> list[int]:
-        """The places of its latent variables in a gate of some size."""
-        return [member.value for member in scope[self.name].args[self.skip :]]
 
 
 class Sizes(NamedTuple):
@@ -60,21 +61,28 @@ class Loop(NamedTuple):
 class Shape:
     """A gate's fixed latent variables and segments, and the names that refer to them."""
 
-    def __init__(
-        self, combine: Syntax, scope: Scope, values: Mapping[int, tuple[int, ...]], groups: Sequence[str]
-    ) -> None:
-        causes = scope["ζ"].args
-        if groups:
-            first = len(causes) - sum(len(scope[name].args) for name in groups)
-            self.segments = [
-                Segment(name, 0, 0, _shared(scope[name].args, values, name), place)
-                for place, name in enumerate(groups, len(values))
-            ]
-        else:
-            first = min(_numbered(combine, scope), len(causes))
-            alike = _shared(causes[first:] or causes[-1:], values, "ζ")
-            self.segments = [Segment("ζ", first, int(not first), alike, len(values))]
+    def __init__(self, combine: Syntax, scope: Scope, values: Values, groups: Sequence[str]) -> None:
+        nodes, causes = walk(combine), scope["ζ"].args
+        meanings = [
+            meaning_of(name, scope) or NOTHING
+            for name in {part.text for part in nodes if part.kind in _NAMING}
+        ]
+        if not any(meaning is scope[name] for meaning in meanings for name in ("ζ", "parents", *groups)):
+            raise NoPattern(_BY_NAME)
+        counts = {name: len(scope[name].args) for name in groups}
+        first = len(causes) - sum(counts.values()) if groups else _numbered(nodes, meanings, scope)
+        skip, start, self.segments = 0 if groups else first, first, list[Segment]()
+        for place, (name, count) in enumerate((counts or {"ζ": len(causes) - first}).items(), len(values)):
+            members, start = range(start, start + count), start + count
+            alike = _shared(members or ([] if groups else [len(causes) - 1]), values, name)
+            self.segments.append(Segment(name, skip, int(not groups and not skip), alike, members, place))
         self.fixed = {place: values[place] for place in (*range(first), *range(len(causes), len(values)))}
+        owners = {member: segment.place for segment in self.segments for member in segment.members}
+        read = [
+            *(owners.get(place, place) for place in values),
+            *(own.place for own in self.segments if not own.members),
+        ]
+        self.order = list(dict.fromkeys(reversed(read)))[::-1]  # a segment stands where its last member does
         tails = {segment.name: _tail(Loop(segment)) for segment in self.segments}
         everyone = (*causes[:first], *tails.values())
         self.scope = {
@@ -89,12 +97,14 @@ class Shape:
         expanded = _OpenGrounder(free=y is not None).scalar(tree, scope)
         if any(part.kind in _UNFINISHED for part in walk(expanded)):
             raise NoPattern("it computes with the position of a parent, or with each number up to n")
+        if y is None and not has_big(expanded):
+            raise NoPattern(_BY_NAME)
         return expanded
 
 
 def substituted(tree: Syntax, replacements: Mapping[Syntax, Syntax]) -> Syntax:
-    """An expanded expression with some of its big operators, sizes and latent variables replaced."""
-    kinds = ("big", "size", "latent")  # looking a node up costs as much as its size
+    """An expanded expression with some of its big operators and latent variables replaced."""
+    kinds = ("big", "latent")  # looking a node up costs as much as its size
     return rewritten(tree, lambda part: replacements.get(part, part) if part.kind in kinds else part)
 
 
@@ -102,29 +112,25 @@ def big(reduction: str, item: Syntax, loop: Loop) -> Syntax:
     return node("big", item, text=reduction)._replace(value=loop)
 
 
-def length(size: Syntax) -> tuple[list[Segment], int]:
-    """A "size" node as the segments whose lengths it adds up, and the number that it adds to them."""
-    segments = [item.value.segment for item in size.value if item.kind == "tail"]
-    return segments, len(size.value) - len(segments)
+def has_big(tree: Syntax) -> bool:
+    return any(part.kind == "big" for part in walk(tree))
 
 
-def _shared(members: Sequence[Syntax], values: Mapping[int, tuple[int, ...]], name: str) -> tuple[int, ...]:
+def _shared(members: Sequence[int], values: Values, name: str) -> tuple[int, ...]:
     if not members:
         raise NoPattern(f"{name} is empty here, so the states of its members are unknown")
-    if len({values[member.value] for member in members}) > 1:
+    if len({values[member] for member in members}) > 1:
         raise NoPattern("the parents' ζ differ in their states, so no further parent would be like them")
-    return values[members[0].value]
+    return values[members[0]]
 
 
-def _numbered(tree: Syntax, scope: Scope) -> int:
+def _numbered(nodes: Sequence[Syntax], meanings: Sequence[Syntax], scope: Scope) -> int:
     """How many of the first parents `combine` singles out, by name or by a slice."""
-    nodes, causes = walk(tree), len(scope["ζ"].args)
-    names = {part.text for part in nodes if part.kind == "name"}
-    meanings = [scope.get(name) or scope.get(scope_name(name), NOTHING) for name in names]
+    causes = len(scope["ζ"].args)
     places = [own.value + 1 for own in meanings if own.kind == "latent" and own.value < causes]
     ends = [end for part in nodes if part.kind == "slice" for end in part.args[:2] if end.text != "n"]
-    numbers = [(scope.get(end.text, end) if end.kind == "name" else end).value for end in ends]
-    return max([0, *places, *(value for value in numbers if isinstance(value, int))])
+    numbers = [_whole(scope.get(end.text, end)) or 0 for end in ends]
+    return min(max([0, *places, *numbers]), causes)
 
 
 def _tail(loop: Loop) -> Syntax:

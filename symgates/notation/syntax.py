@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from lark import Lark, Transformer, UnexpectedToken, v_args
+from lark import Lark, Transformer, Tree, UnexpectedToken, v_args
 from lark import Token as Lexeme
 from lark.lexer import Lexer
 
@@ -74,6 +74,10 @@ def exact(text: str) -> Fraction:
 
 @v_args(inline=True)
 class _Builder(Transformer[Lexeme, Syntax]):
+    def __default__(self, rule: str, children: list[Any], meta: object) -> Any:
+        is_repetition = rule.startswith("_")  # of Lark's own making
+        return Tree(rule, children) if is_repetition else node(str(rule), *children)
+
     def number(self, token: Lexeme) -> Syntax:
         return literal(exact(token), str(token))
 
@@ -83,23 +87,11 @@ class _Builder(Transformer[Lexeme, Syntax]):
     def conditional(self, then: Syntax, test: Syntax, otherwise: Syntax) -> Syntax:
         return node("if", test, then, otherwise)
 
-    def disjunction(self, *args: Syntax) -> Syntax:
-        return node("or", *args)
-
-    def conjunction(self, *args: Syntax) -> Syntax:
-        return node("and", *args)
-
-    def negation(self, arg: Syntax) -> Syntax:
-        return node("not", arg)
-
     def negated(self, arg: Syntax) -> Syntax:
         return node("not", arg, text="¬")
 
-    def relation(self, sign: Lexeme) -> str:
+    def relation(self, sign: str = "in") -> str:
         return str(sign)
-
-    def member(self) -> str:
-        return "in"
 
     def no_member(self) -> str:
         return "not in"
@@ -142,9 +134,6 @@ class _Builder(Transformer[Lexeme, Syntax]):
         name = "P" if function in ("π", "Π") else str(function)
         return call(name, *([inside] if isinstance(inside, Syntax) else inside or []))
 
-    def group(self, inner: Syntax) -> Syntax:
-        return node("group", inner)
-
     def braces(self, inner: Syntax) -> Syntax:
         return inner if inner.kind == "number" else node("group", inner)
 
@@ -166,14 +155,8 @@ class _Builder(Transformer[Lexeme, Syntax]):
     def items(self, *items: Syntax) -> list[Syntax]:
         return list(items)
 
-    def generator(self, item: Syntax, *clauses: Syntax) -> Syntax:
-        return node("generator", item, *clauses)
-
     def loop(self, name: Lexeme, source: Syntax) -> Syntax:
         return node("for", source, text=str(name))
-
-    def filter(self, test: Syntax) -> Syntax:
-        return node("filter", test)
 
 
 def _runs_into(left: Syntax, right: Syntax) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from symgates import limits
 from symgates.algebra.printer import number_text
 from symgates.algebra.terms import ONE, ZERO, Term
-from symgates.automaton.combination import Combination
+from symgates.automaton.combination import Combination, compile_combine
 from symgates.automaton.compile import build_function, compile_function
 from symgates.automaton.function import Function
 from symgates.errors import AmbiguityError, InputError, LimitError, at, listed, warn
@@ -49,9 +49,8 @@ def read_function(
         )
     # Leaks and deterministic parents come first: splitting on them leaves the function of the causes whole.
     order = sorted(range(len(latents)), key=lambda k: not (latents[k].is_leak or latents[k].is_deterministic))
-    values = values_of(latents)
-    combination = Combination.of(parse(as_text(text)), scope, values, order, list(layout.groups))
-    function = combination.function(scope, values, order)
+    values = {place: latents[place].values for place in order}
+    combination, function = compile_combine(parse(as_text(text)), scope, values, list(layout.groups))
     ignored = [variable for place, variable in enumerate(latents) if place not in function.support]
     for leak in (variable.name for variable in ignored if variable.is_leak):
         raise InputError(

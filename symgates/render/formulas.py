@@ -1,33 +1,32 @@
 """A formula for any n, with its proof, its recurrence or its counterexample."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from symgates.algebra.names import family_of, parts
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import Term, number, parameter, replaced
-from symgates.automaton.accumulators import Automaton
 from symgates.automaton.saturation import spread
 from symgates.formulas.findings import Finding
 from symgates.formulas.induction import Induction, Proof
-from symgates.formulas.operators import next_weights
 from symgates.formulas.parameters import in_parameters
-from symgates.formulas.recurrence import list_length, recurrence_of
+from symgates.formulas.recurrence import Recurrence, list_length, recurrence_of
 from symgates.formulas.trials import Failure
 from symgates.notation.segments import Segment
 from symgates.read.family import Size
 from symgates.render.languages import Latex, Notebook, Text
 from symgates.render.latex import finished
-from symgates.render.mathematics import big_product
+from symgates.render.mathematics import big_product, relation
 from symgates.render.templates import as_json, fill
 
 
 def render_finding(found: Finding, format: str, standalone: bool = False, proof: bool = True) -> str:
     if format == "json":
         return as_json(_data(found)) + "\n"
-    if format == "text":
-        return fill("formula/text.j2", **_parts(found, Text(found.model), proof))
-    return finished(fill("formula/latex.tex.j2", **_parts(found, Latex(found.model), proof)), standalone)
+    shown = _parts(found, Latex(found.model) if format == "latex" else Text(found.model))
+    text = fill("formula/finding.j2", **shown, layout=f"formula/{format}.j2", proof=proof and found.proof)
+    return finished(text, standalone) if format == "latex" else text
 
 
 def notebook_finding(found: Finding) -> str | None:
@@ -71,43 +70,27 @@ def _formulas(found: Finding, language: Text) -> list[tuple[str, str]]:
     return [(language.weight(y), language.formula(tree, text)) for y, tree, text in rows]
 
 
-def _parts(found: Finding, language: Text, with_proof: bool = True) -> dict[str, Any]:
-    model, automaton, proof = found.model, found.automaton, found.proof
-    tables = {
-        language.symbol(_owner(segment)): [
-            (language.state(state), language.row(row)) for state, row in table.items()
-        ]
-        for segment, table in found.tables.items()
-        if table and not found.failure
-    }
-    leaks = [variable for variable in model.latents if variable.is_leak and tables]
+def _parts(found: Finding, language: Text) -> dict[str, Any]:
+    model, failure, calculus = found.model, found.failure, found.model.calculus
+    tnorm = (
+        "any t-norm" if calculus.takes_tnorm else calculus.tnorm_name and f"the t-norm {calculus.tnorm_name}"
+    )
+    recurrence = recurrence_of(found.automaton, model) if found.automaton else None
     return {
-        "title": language.words(model.name),
-        "plus": model.calculus.plus,
-        "times": language.times(),
-        "weight": language.symbol(model.calculus.symbol),
-        "label": language.words(model.calculus.label),
-        "tnorm": _tnorm(found, language),
-        "has_rules": "rule" in model.keys,
+        "say": language,
+        "model": model,
         "formulas": _formulas(found, language),
+        "tables": [(_owner(segment), table) for segment, table in found.tables.items() if not failure],
+        "tnorm": found.formulas and not failure and tnorm,
+        "special": found.proof and _special(found, found.proof, language),
+        "assumptions": _assumptions(found),
         "verdict": _verdict(found, language),
-        "tables": tables,
-        "leaks": [(language.symbol(leak.name), language.row(leak.rows[0])) for leak in leaks],
-        "special": _special(found, proof, language) if proof else [],
-        "recurrence": automaton and _recurrence(automaton, language),
-        "proof": _proof(automaton, proof, language) if automaton and proof and with_proof else None,
-        "failure": found.failure and _failure(found.failure, type(language)(found.failure.model)),
-        "entry": language.weight(None),
-        "assumptions": list(map(language.relation, _assumptions(found))),
+        "recurrence": recurrence and _recurrence(recurrence, language),
+        "cases": recurrence and partial(_cases, recurrence),
+        "failure": failure,
+        "failure_entry": failure and type(language)(failure.model).weight(failure.y, failure.given),
+        "sides": failure and _sides(failure, type(language)(failure.model)),
     }
-
-
-def _tnorm(found: Finding, language: Text) -> str | None:
-    """What ⊗ means in the formula, where that needs saying."""
-    calculus = found.model.calculus
-    if not found.formulas or found.failure or not (calculus.takes_tnorm or calculus.tnorm_name):
-        return None
-    return language.words("any t-norm" if calculus.takes_tnorm else f"the t-norm {calculus.tnorm_name}")
 
 
 def _assumptions(found: Finding) -> list[Relation]:
@@ -116,13 +99,13 @@ def _assumptions(found: Finding) -> list[Relation]:
     if found.failure or "parent" in model.keys:
         return list(model.algebra.assumptions)
     members: dict[Relation, list[Relation]] = {}
-    for relation in model.algebra.assumptions:
-        names = relation.parameters()
+    for assumed in model.algebra.assumptions:
+        names = assumed.parameters()
         parent = max(filter(str.isdigit, (parts(name).subscript for name in names)), default="")
         renaming = {parameter(name): parameter(family_of(name, parent)) for name in names}
-        members.setdefault(relation.map(partial(replaced, replacements=renaming)), []).append(relation)
+        members.setdefault(assumed.map(partial(replaced, replacements=renaming)), []).append(assumed)
     shown = ([general] if len(own) == len(model.parents) > 1 else own for general, own in members.items())
-    return [relation for relations in shown for relation in relations]
+    return [assumed for relations in shown for assumed in relations]
 
 
 def _owner(segment: Segment) -> str:
@@ -136,106 +119,58 @@ def _special(found: Finding, proof: Proof, language: Text) -> list[tuple[str, st
         symbol: language.over(times if is_product else plus, weight, _owner(segment), state)
         for (is_product, weight, segment, state), symbol in symbols.items()
     }
-    return [
-        (language.weight(y), language.with_operators(replaced(term, operators)))
-        for y, term in formulas.items()
-    ]
+    return [(language.weight(y), language(replaced(term, operators))) for y, term in formulas.items()]
 
 
-def _recurrence(automaton: Automaton, language: Text) -> dict[str, Any]:
-    updates, finish = recurrence_of(automaton, language.model)
+def _recurrence(recurrence: Recurrence, language: Text) -> dict[str, Any]:
     segments = [
         {
-            "name": language.symbol(segment.name),
+            "name": language(segment.name),
             "first": segment.skip + 1,
             "last": language.expression(list_length(segment)),
-            "state": ", ".join(language.expression(update.name) for update in own),
-            "updates": [list(map(language.expression, update)) for update in own],
+            "state": language([update.name.text for update in updates]),
+            "updates": [list(map(language.expression, update)) for update in updates],
         }
-        for segment, own in updates.items()
-        if own
+        for segment, updates in recurrence.updates.items()
     ]
-    fixed = [language.symbol(language.model.latents[place].name) for place in automaton.shape.fixed]
-    return {"segments": segments, "finish": language.expression(finish), "fixed": fixed}
+    finish, fixed = language.expression(recurrence.finish), list(map(language, recurrence.fixed))
+    return {"segments": segments, "finish": finish, "fixed": fixed}
 
 
-def _proof(automaton: Automaton, proof: Proof, language: Text) -> dict[str, Any]:
-    latents = language.model.latents
-    return {
-        "inductions": [_induction(automaton, induction, language) for induction in proof.inductions],
-        "fixed": [
-            (language.row(row), language.symbol(latents[place].name)) for place, row in proof.fixed.items()
-        ],
-        "conclusions": [
-            (language.weight(y), language.term(formula), language.relation(claim))
-            for y, (formula, claim) in enumerate(proof.conclusions)
-        ],
-    }
+def _cases(recurrence: Recurrence, induction: Induction) -> Iterator[tuple[Term, list[Term]]]:
+    """The symbol of each case, with the values of the accumulators, and of the operators that tell more apart."""
+    names = [parameter(update.name.text) for update in recurrence.updates.get(induction.segment, [])]
+    for symbol, case in induction.cases.items():
+        facts = list(zip(names, (number(spread(total)[0]) for total in case.totals), strict=True))
+        twins = [other.marks for other in induction.cases.values() if other.reached == case.reached]
+        for hypothesis, mark, *others in zip(induction.hypotheses.values(), case.marks, *twins, strict=True):
+            facts += [(hypothesis.symbol, mark)] * (len(set(others)) > 1)
+        yield symbol, [relation(name, "=", value) for name, value in facts]
 
 
-def _induction(automaton: Automaton, induction: Induction, language: Text) -> dict[str, Any]:
-    (segment, cases, hypotheses), described = induction, []
-    names = [
-        parameter(update.name.text) for update in recurrence_of(automaton, language.model).updates[segment]
-    ]
-    for symbol, (reached, marks) in cases.items():
-        totals = [number(spread(total)[0]) for total in automaton.tracks[segment][0][reached]]
-        facts = list(zip(names, totals, strict=True))
-        for k, hypothesis in enumerate(hypotheses.values()):
-            if any(other.reached == reached and other.marks[k] is not marks[k] for other in cases.values()):
-                facts.append((hypothesis.symbol, marks[k]))  # it tells apart what the accumulators do not
-        described.append(
-            (language.term(symbol), ", ".join(" = ".join(map(language.term, fact)) for fact in facts))
-        )
-    spell: dict[type, Any] = {Term: language.term, Relation: language.relation}
-    return {
-        "name": language.symbol(segment.name),
-        "least": segment.least,
-        "row": language.row(next_weights(segment)),
-        "cases": described,
-        "hypotheses": [
-            {key: spell[type(value)](value) for key, value in own._asdict().items()}
-            for own in hypotheses.values()
-        ],
-    }
-
-
-def _failure(failure: Failure, language: Text) -> dict[str, Any]:
-    found = failure.counterexample
-    sides = ((failure.claimed, found.left), (failure.derived, found.right))
-    return {
-        "entry": language.weight(failure.y, failure.given),
-        "given": ", ".join(map(language.state, failure.model.states_at(failure.given))),
-        "sides": [
-            (language.term(term) if term.size < 600 else "", language.term(number(value)))
-            for term, value in sides
-        ],
-        "point": [
-            f"{language.symbol(name)} = {language.term(number(value))}"
-            for name, value in found.values.items()
-        ],
-        "tnorm": found.tnorm,
-    }
+def _sides(failure: Failure, language: Text) -> list[tuple[str, str]]:
+    """The formula's entry and the definition's, if they are short, each with its value at the counterexample."""
+    sides = ((failure.claimed, failure.counterexample.left), (failure.derived, failure.counterexample.right))
+    return [(language(term) if term.size < 600 else "", language(value)) for term, value in sides]
 
 
 def _data(found: Finding) -> dict[str, Any]:
-    shown = _parts(found, Text(found.model))
+    text = Text(found.model)
     data: dict[str, Any] = {"formula": found.as_in_file, "status": found.status, "sizes": found.sizes}
-    data |= {"assumptions": shown["assumptions"]} if shown["assumptions"] else {}
+    if assumptions := _assumptions(found):
+        data["assumptions"] = list(map(text, assumptions))
     if not found.formulas:
-        data |= {"formula": fill("formula/recurrence.j2", **shown).strip(), "recurrence": shown["recurrence"]}
+        shown = _parts(found, text)
+        words = fill("formula/recurrence.j2", **shown, layout="formula/text.j2")
+        data |= {"formula": words.strip(), "recurrence": shown["recurrence"]}
     if found.proof:
-        steps = [
-            hypothesis for induction in shown["proof"]["inductions"] for hypothesis in induction["hypotheses"]
-        ]
+        steps = [step for induction in found.proof.inductions for step in induction.hypotheses.values()]
         data["proof"] = {
-            "base": [own["base"] for own in steps],
-            "step": [own["step"] for own in steps],
-            "invariant": [f"{own['symbol']} == {own['invariant']}" for own in steps],
-            "conclusion": [claim for *_, claim in shown["proof"]["conclusions"]],
+            key: [text(getattr(step, key)) for step in steps] for key in ("base", "step", "invariant")
         }
+        data["proof"]["conclusion"] = [text(claim) for _, claim in found.proof.conclusions]
     elif failure := found.failure:
-        point, ((claimed, _), (derived, _)) = failure.counterexample, shown["failure"]["sides"]
+        point, ((claimed, _), (derived, _)) = failure.counterexample, _sides(failure, text)
         example = {"values": {name: str(value) for name, value in point.values.items()}}
         data |= {
             "n": failure.size,

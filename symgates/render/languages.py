@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from typing import Any
 
 from symgates.algebra.printer import Infix, Printer, Spelling, text_spelling
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import PRODUCT, TNORM, Term, make, number, parameter
+from symgates.algebra.terms import PRODUCT, TNORM, Rational, Term, number, parameter, uses
 from symgates.model.gate import Model
 from symgates.notation.syntax import Syntax
 from symgates.notation.writing import write
@@ -13,7 +15,7 @@ from symgates.read.definition import formula_texts
 from symgates.render import notebook
 from symgates.render.latex import latex_spelling, latex_text
 from symgates.render.latex_tables import event, math_state, weight_of
-from symgates.render.mathematics import Mathematics, big, big_product, bracketed, indexed, relation
+from symgates.render.mathematics import Mathematics, big, big_product, bracketed, form, indexed, relation
 from symgates.render.plain import one_line
 from symgates.render.templates import fill
 
@@ -28,6 +30,20 @@ class Text:
 
     def spelling(self) -> Spelling:
         return text_spelling(self.model.calculus)
+
+    def __call__(self, thing: Term | Relation | Rational | str | list[Any] | tuple[Any, ...]) -> str:
+        """The mathematics of a term, a relation, a number or a name, or of several in a row."""
+        if isinstance(thing, Relation):
+            return self.relation(thing)
+        if isinstance(thing, list | tuple):
+            return ", ".join(map(self, thing))
+        return self.term(
+            parameter(thing)
+            if isinstance(thing, str)
+            else number(thing)
+            if isinstance(thing, int | Fraction)
+            else thing
+        )
 
     def term(self, term: Term) -> str:
         return Printer(self.spelling()).deep(term)
@@ -48,11 +64,8 @@ class Text:
     def times(self) -> str:
         """The sign of ⊗."""
         return self.unsimplified(
-            make(PRODUCT if self.model.calculus.multiplies else TNORM, (make("nothing"),) * 2)
+            form(PRODUCT if self.model.calculus.multiplies else TNORM, *[form("nothing")] * 2)
         )
-
-    def row(self, terms: Iterable[Term]) -> str:
-        return ", ".join(map(self.term, terms))
 
     def expression(self, tree: Syntax) -> str:
         """One over numbers, as `combine` is."""
@@ -61,9 +74,6 @@ class Text:
     def formula(self, tree: Syntax, text: str) -> str:
         """One over weights, whose `text` is at hand."""
         return " ".join(text.split())
-
-    def with_operators(self, term: Term) -> str:
-        return self.term(term)
 
     def words(self, words: str) -> str:
         """Words or a user's name, outside mathematics."""
@@ -86,8 +96,10 @@ class Text:
 
     def over(self, operator: str, weight: Term, owner: str, state: str) -> Term:
         """A big operator over the parents that are in one state."""
-        test = make("words", (), f"over {owner}_i = {self.state(state)}")
-        return make("call", (make("generator", (weight, test)),), "prod" if operator == "tnorm" else operator)
+        test = form("words", value=f"over {owner}_i = {self.state(state)}")
+        return form(
+            "call", form("generator", weight, test), value="prod" if operator == "tnorm" else operator
+        )
 
     def definition(self, y: int) -> str:
         """What the entries for the state at place `y` are by definition."""
@@ -95,13 +107,13 @@ class Text:
         if model.function is None:
             return self.formula(model.formula_trees[y], formula_texts(model.keys["formula"], model.output)[y])
         raised = ", raised to 1 at the threshold" * bool(model.threshold)
-        return self._total(model.y_values[y]) + (raised and self._text(raised))
+        return self._total(model.y_values[y]) + (raised and self.text(raised))
 
     def _total(self, value: int) -> str:
         combine = " ".join(self.model.keys["combine"].split())
         return f"{self.model.calculus.plus} of the weights of the ζ at which {combine} is {value}"
 
-    def _text(self, words: str) -> str:
+    def text(self, words: str) -> str:
         """Words among mathematics."""
         return words
 
@@ -118,8 +130,8 @@ class Latex(Text):
     def formula(self, tree: Syntax, text: str) -> str:
         return self.term(Mathematics(tree, self.model, of_weights=True).term)
 
-    def with_operators(self, term: Term) -> str:
-        return self.term(bracketed(term))
+    def term(self, term: Term) -> str:
+        return super().term(bracketed(term) if uses("big", term) else term)
 
     def words(self, words: str) -> str:
         return latex_text(words)
@@ -128,28 +140,26 @@ class Latex(Text):
         return f"${mathematics}$"
 
     def state(self, state: str) -> str:
-        return math_state(state, self._text)
+        return math_state(state, self.text)
 
     def weight(self, y: int | None, given: Sequence[int] = ()) -> str:
         model = self.model
         if y is None:
-            return self.term(make("weight", (parameter("y"), parameter("x")), model.calculus.symbol))
-        tests = [
-            event(parent, place, self._text) for parent, place in zip(model.parents, given, strict=False)
-        ]
-        return weight_of(model, y, ", ".join(tests) if 0 < len(tests) <= 4 else "x", self._text)
+            return self.term(form("weight", parameter("y"), parameter("x"), value=model.calculus.symbol))
+        tests = [event(parent, place, self.text) for parent, place in zip(model.parents, given, strict=False)]
+        return weight_of(model, y, ", ".join(tests) if 0 < len(tests) <= 4 else "x", self.text)
 
     def over(self, operator: str, weight: Term, owner: str, state: str) -> Term:
-        test = relation(indexed(parameter(owner), _I), "==", make("words", (), self.state(state)))
-        return big(operator, weight, [make("such that", (_I, test))])
+        test = relation(indexed(owner, _I), "==", form("words", value=self.state(state)))
+        return big(operator, weight, [form("such that", _I, test)])
 
     def _total(self, value: int) -> str:
         calculus, zeta = self.model.calculus, parameter("ζ")
-        weight = make("weight", (indexed(zeta, _I), parameter("x")), calculus.symbol)
-        test = make("such that", (zeta, relation(make("words", (), r"f(\zeta)"), "==", number(value))))
+        weight = form("weight", indexed("ζ", _I), parameter("x"), value=calculus.symbol)
+        test = form("such that", zeta, relation(form("words", value=r"f(\zeta)"), "==", number(value)))
         return self.term(big(calculus.plus, big(big_product(self.model), weight, [_I]), [test]))
 
-    def _text(self, words: str) -> str:
+    def text(self, words: str) -> str:
         return rf"\text{{{latex_text(words)}}}"
 
 
@@ -163,7 +173,7 @@ class Notebook(Latex):
     def words(self, words: str) -> str:
         return notebook.math_text(words)
 
-    _text = words
+    text = words
 
     def inline(self, mathematics: str) -> str:
         return mathematics

@@ -23,7 +23,7 @@ _OWN = {"|": r"\textbar{}", '"': r"\textquotedbl{}", "`": r"\textasciigrave{}", 
 _OWN |= {"*": "{*}", "−": r"\ensuremath{-}"}
 _NEEDS = {
     "[T1]{fontenc}": r"k|DH|dh|DJ|dj|NG|ng|TH|th|guillemotleft|guillemotright|textquotedbl",
-    "{amsmath}": r"text|boldsymbol|operatorname|dots|begin\{(?:align|aligned|gather|multline|cases)",
+    "{amsmath}": r"text|boldsymbol|operatorname|substack|dots|begin\{(?:align|aligned|gather|multline|cases)",
     "{amssymb}": r"mathbb|mathfrak|varkappa",
     "{array}": r"arraybackslash",
     "{booktabs}": r"toprule",
@@ -31,24 +31,17 @@ _NEEDS = {
 }
 _DIGITS_ON_A_LINE = 12
 
-_SIGNS = {
-    "<=": r"\le",
-    ">=": r"\ge",
-    "==": "=",
-    "!=": r"\ne",
-    "in": r"\in",
-    "not in": r"\notin",
-    "⊆": r"\subseteq",
-}
+_SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "in": r"\in", "not in": r"\notin"}
 _SIGNS |= {
-    "sum": r"\sum",
-    "prod": r"\prod",
-    "max": r"\max",
-    "min": r"\min",
+    "⊆": r"\subseteq",
+    "Π": r"\Pi",
+    "π": r"\pi",
     "any": r"\bigvee",
     "all": r"\bigwedge",
+    "mul": r"\prod",
 }
-_SIGNS |= {"tnorm": r"\mathop{\text{\Large$\ast$}}", "Π": r"\Pi", "π": r"\pi"}
+_SIGNS |= {name: f"\\{name}" for name in ("sum", "prod", "max", "min")}
+_SIGNS |= {"tnorm": r"\mathop{\text{\Large$\ast$}}"}
 _FORMS = FORMS | {
     "choice": Form(r"{1} \text{{ if }} {0} \text{{ else }} {2}", up_to(IF)),
     "or": Form("{all}", up_to("and"), r" \lor "),

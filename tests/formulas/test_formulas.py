@@ -2,22 +2,33 @@
 
 import itertools
 import json
+import re
 from fractions import Fraction
 
 import pytest
+from formula_readers import latex_value, text_value
 from manual import refusal, run
 from reference import (
     CALCULI,
     TNORMS,
     enumerate_row,
     evaluate,
-    local_row,
     seeded,
     tnorms_of,
     with_subexpressions,
 )
+from typeset import paper, typeset
 
 import symgates as sg
+from symgates.algebra.terms import ONE
+from symgates.formulas.findings import check_formula
+from symgates.formulas.operators import Operator
+from symgates.formulas.synthesis import Synthesis
+from symgates.notation.syntax import parse
+from symgates.notation.writing import write
+from symgates.read.family import Family
+from symgates.read.gate import read_gate
+from symgates.render.languages import Latex
 
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
@@ -28,6 +39,8 @@ NONE = "prod(P(ζ[i] == 0) for i in parents)"
 
 
 def random_fold(rng, width):
+    """Two tests on the parents, joined. Each has a finite automaton, so a formula that is found must be proved."""
+
     def item():
         return rng.choice(["z", f"z == {rng.randrange(width)}", f"z >= {rng.randrange(1, width)}", "z != 1"])
 
@@ -42,7 +55,7 @@ def random_fold(rng, width):
                 f"(sum({each}) % {rng.choice([2, 2, 3])} == 1)",
                 f"(max(ζ) {sign} 1)",
                 f"(min({item()} for z in ζ) == 0)",
-                f"(sum({each}) {sign} n - 1)",
+                f"(sum(z == 1 for z in ζ) {sign} n - 1)",
             ]
         )
 
@@ -59,37 +72,185 @@ def random_fold(rng, width):
     return rng.choice(forms).format(test(), test())
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_a_derived_formula_agrees_with_enumeration(seed):
+def random_rows(rng, count, width, calculus):
+    """Normalised rows of any weights, which is more than a gate's own table can show."""
+    rows = [[Fraction(rng.randint(1, 9)) for _ in range(width)] for _ in range(count)]
+    return [[weight / (sum if calculus == "sum-product" else max)(row) for weight in row] for row in rows]
+
+
+def tnorm_of(rng, calculus):
+    return rng.choice(tnorms_of(calculus))
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_a_derived_formula_is_proved_and_agrees_with_enumeration(seed):
     rng = seeded("fold", seed)
     calculus, local = rng.choice(CALCULI), rng.choice([BINARY, BINARY, GRADED])
     keys = {"calculus": calculus, "local": local, "combine": random_fold(rng, len(local))}
-    leaks = [["rest", "l"]] if rng.random() < 0.3 else []
-    if leaks:
-        keys |= {"leak": leaks[0], "combine": f"max(({keys['combine']}), 1 - ζL) + ζL"}
-    keys["output"] = {"states": [0, 1, 2, 3]}
-    found = sg.Gate(**keys, n=4).formula()
-    assert found.status in ("proved", "checked")
-    if found.formula is None:
-        assert "recurrence" in str(found)
+    if has_leak := rng.random() < 0.3:
+        keys |= {"leak": ["rest", "l"], "combine": f"max(({keys['combine']}), 1 - ζL) + ζL"}
+    found = sg.Gate(**keys, output={"states": [0, 1, 2, 3]}, n=4).formula()
+    if found.formula is None:  # a maximum may need witnesses of two kinds, and a pattern has those of one
+        assert calculus != "sum-product"
+        assert local is GRADED or len(found.finding.automaton.accumulators) > 1
+        assert "not proved: it counts several kinds of state at once" in str(found)
         return
-    code, times = compile(keys.pop("combine"), "combine", "eval"), rng.choice(tnorms_of(calculus))
+    assert found.status == "proved"
+    times, code = tnorm_of(rng, calculus), compile(keys["combine"], "combine", "eval")
     for n in range(1, 7):
-        gate = sg.Gate(**keys, n=n, formula=found.formula) if n < 4 else None
-        model = sg.Gate(
-            **keys, n=n, combine="min(1, any(ζ) + ζL)" if leaks else "any(ζ)", formula=found.formula
-        )
-        given = [rng.randrange(len(local)) if rng.random() < 0.3 else len(local) - 1 for _ in range(n)]
-        values = {name: Fraction(rng.randint(0, 5), 10) for name in model.parameters}
-        rows = [[str(it).replace("_i", str(i)) for it in local[x]] for i, x in enumerate(given, 1)] + leaks
+        rows, (leak,) = random_rows(rng, n, len(local), calculus), random_rows(rng, 1, 2, calculus)
         expected = enumerate_row(
-            [local_row(row, values, calculus, times) for row in rows],
+            rows + [leak] * has_leak,
             lambda z, n=n: int(eval(code, {"ζ": list(z[:n]), "ζL": z[-1], "n": n})),
             4,
             calculus,
             times,
         )
-        assert formula_row(gate or model, given, values, times) == expected, (found.formula, n)
+        assert both_readings(found, {"ζ": rows, "ζL": leak}, times, 4) == (expected, expected), (keys, n)
+
+
+def both_readings(found, rows, times, states):
+    """The entries that the text of a formula gives, and those that its LaTeX gives."""
+    texts = [found.formula] * states if isinstance(found.formula, str) else found.formula.values()
+    displayed = re.findall(r"\\mid x\)\}? = (.*)\$\\par", found.render("latex", proof=False))
+    displayed = displayed[:1] * states if isinstance(found.formula, str) else displayed[:states]
+    return (
+        [text_value(text, rows, times, y) for y, text in enumerate(texts)],
+        [latex_value(latex, rows, times, y) for y, latex in enumerate(displayed)],
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_count_with_a_high_bound_is_proved_and_right(seed):
+    """Rows that are certain, but for a few, keep the enumeration small at an n that passes the bound."""
+    rng = seeded("bound", seed)
+    calculus, bound, sign = rng.choice(CALCULI), rng.randint(4, 14), rng.choice([">=", ">", "==", "<", "!="])
+    combine = rng.choice(
+        [f"sum(ζ) {sign} {bound}", f"sum(ζ) {sign} n - {bound}", f"2*sum(ζ) {sign} {2 * bound}"]
+    )
+    found = sg.Gate(calculus=calculus, local=BINARY, combine=combine, n=bound + 2).formula()
+    assert found.status == "proved"
+    times, n = tnorm_of(rng, calculus), bound + 2
+    sure = [[1, 0] if "n" in combine else [0, 1]] * (n - 4)
+    unsure = random_rows(rng, 4, 2, calculus)
+    fixed = [row[1] for row in sure]
+    expected = enumerate_row(
+        unsure, lambda z: int(eval(combine, {"ζ": [*fixed, *z], "n": n})), 2, calculus, times
+    )
+    if bound <= 8:
+        assert [text_value(text, {"ζ": sure + unsure}, times) for text in found.formula.values()] == expected
+    keys = {
+        "calculus": calculus,
+        "local": BINARY,
+        "n": 2,
+        "output": {"states": [0, 1]},
+        "formula": found.formula,
+    }
+    assert sg.Gate(**keys, combine=combine).check().status == "proved"
+    shifted = combine.rpartition(" ")[0] + f" {int(combine.rpartition(' ')[2]) + 2}"
+    assert not is_proved(sg.Gate(**keys, combine=shifted))
+
+
+def is_proved(gate):
+    """By the induction alone: the trials at small n, which might also catch a fault, are left out."""
+    return check_formula(gate.model, Family({})).status == "proved"
+
+
+def test_a_formula_that_drops_the_leak_is_not_proved():
+    assert not is_proved(sg.Gate(**sg.gate("leaky-noisy-or").model.keys, formula={0: NONE, 1: f"1 - {NONE}"}))
+
+
+@pytest.mark.parametrize("name", ["leaky-noisy-or", "leaky-uncertain-max"])
+def test_a_search_that_drops_the_leak_proves_nothing(name, monkeypatch):
+    right = Synthesis._symbol
+
+    def faulty(synthesis, place, event):
+        return ONE if isinstance(event, frozenset) else right(synthesis, place, event)
+
+    monkeypatch.setattr(Synthesis, "_symbol", faulty)
+    assert sg.gate(name).formula().status == "checked"
+
+
+@pytest.mark.parametrize("family", ["noisy", "uncertain"])
+def test_a_wrong_recurrence_proves_nothing(family, monkeypatch):
+    """The fault is in subsets of 5, where no trial up to n = 3 sees it."""
+    formula = sg.gate(f"{family}-k-of-n", n=8, set={"k": 6}).formula().formula
+    right = Operator.lower.fget
+    monkeypatch.setattr(
+        Operator, "lower", property(lambda own: right(right(own) if own.sizes.first == 5 else own))
+    )
+    gate = sg.gate(f"{family}-k-of-n", n=8, set={"k": 6})
+    assert gate.formula().status != "proved"
+    assert not is_proved(sg.Gate(**gate.model.keys, formula=formula))
+
+
+@pytest.mark.parametrize("calculus", ["sum-product", "max-tnorm", "max-min"])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "prod(P(z == y) for z in ζ)*P(ζL == 0)",
+        "max(P(ζ[i] == 1)*prod(P(ζ[j] == 0) for j in range(i)) for i in range(n))",
+        "sum(i*P(ζ[i] >= 1) for i in parents if i > 0)/(n*n)",
+        "sum(P(ζ[i] == 1)*P(ζ[i + 1] == 0) for i in range(n - 1))/n",
+        "max(prod(P(z == 1) for z in S)*P(ζ1 != 0) for S in subsets(ζ[1:], 2))",
+        "prod(P(ζ[i] == 0) for i in range(0, n, 2))*prod(P(ζ[i] == 1) for i in parents[:3] if i not in (0, 4))",
+        "P(ζ[-1] == 1)**2*0.5 if n % 2 == 0 else 1 - (1 - P(2*ζ2 > 1))*(1/n)",
+        "2*P(ζ1 == 0)*P(ζ2 == 0) - abs(P(ζ[n // 2] in (0, 2)) - 1)",
+        "sum(P(ζ[i] == 1)*P(ζ[j] == 1) for i in parents for j in parents if i < j and j != 2)/len(ζ[1:])",
+        "min(prod(P(ζ[i] == 0) for i in parents if i in S or not i)"
+        " for r in range(1, n, 2) for S in subsets(parents, r))",
+        "prod(P(z == 0) for z in A)*max(P(B[i] == 1) for i in range(len(B)))",
+    ],
+)
+def test_the_latex_of_a_formula_says_what_its_text_says(formula, calculus):
+    rng, groups = seeded(formula, calculus), {"A": {"n": 2, "states": [0, 1]}, "B": {"n": 3}}
+    keys = {"group": groups} if "B" in formula else {"n": 5}
+    model = read_gate(
+        {"calculus": calculus, "local": BINARY, "leak": ["rest", "l"], "formula": formula} | keys
+    )
+    latex = Latex(model).formula(model.formula_trees[0], formula)
+    rows, times = random_rows(rng, 6, 2, calculus), tnorm_of(rng, calculus)
+    rows = {"ζ": rows[:5], "A": rows[:2], "B": rows[2:5], "ζL": rows[5]}
+    assert latex_value(latex, rows, times, 1) == text_value(formula, rows, times, 1), latex
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_an_expression_is_written_so_that_it_reads_back(seed):
+    rng = seeded("writing", seed)
+
+    def expression(depth):
+        forms = [
+            "({} + {})",
+            "({} - {})",
+            "(-{})",
+            "({}*{})",
+            "({}/7)",
+            "({} // 2)",
+            "({} % 3)",
+            "({}**2)",
+            "(not {})",
+        ]
+        forms += ["({} and {})", "({} or {})", "({} < {})", "({} if {} else {})", "max({}, {})", "(7 - {})"]
+        leaf = rng.choice(["a", "b", "c", "2", "(-3)"])
+        return rng.choice(forms).format(*(expression(depth - 1) for _ in range(3))) if depth else leaf
+
+    text, values = expression(3), {"a": Fraction(5), "b": Fraction(-4), "c": Fraction(0)}
+    assert eval(write(parse(text)), values) == pytest.approx(eval(text, values)), text
+
+
+def test_the_latex_of_every_kind_of_finding_typesets(tmp_path):
+    names = [
+        "leaky-uncertain-max",
+        "noisy-tuning",
+        "noisy-adder",
+        "noisy-average",
+        "uncertain-k-of-n",
+        "noisy-and-not",
+    ]
+    found = [sg.gate(name).formula() for name in names] + [checked("sum(P(z == 1) for z in ζ)")]
+    assert "proved for every n" in " ".join(
+        typeset(paper(*(own.render("latex") for own in found)), tmp_path, 1)
+    )
 
 
 def formula_row(gate, given, values, times):
