@@ -49,9 +49,8 @@ class Formula(Result):
         return int(self.status == findings.WRONG)
 
     def _render(self, format: str, proof: bool = True, **options: Any) -> str:
-        return render_finding(
-            self.finding, format, proof=proof, **latex_options(format, options, ("standalone",))
-        )
+        options = latex_options(format, options, ("standalone",))
+        return render_finding(self.finding, format, proof=proof, **options)
 
     def _repr_latex_(self) -> str | None:
         return notebook_finding(self.finding)
@@ -96,9 +95,7 @@ class Conversion(Result):
 
     def _repr_latex_(self) -> str:
         language = Notebook(self.source)
-        lines = [
-            f"{{{language.symbol(name)}}}' = {language.term(value)}" for name, value in self.values.items()
-        ]
+        lines = [f"{{{language(name)}}}' = {language(value)}" for name, value in self.values.items()]
         return language.lines(lines, self.needs)
 
 

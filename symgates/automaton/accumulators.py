@@ -14,7 +14,7 @@ from symgates.automaton.function import Function
 from symgates.automaton.saturation import Limit, Total, Unproved
 from symgates.errors import LimitError
 from symgates.notation.grounding import OPERATIONS
-from symgates.notation.segments import NoPattern, Segment, Shape, substituted
+from symgates.notation.segments import Loop, NoPattern, Segment, Shape, substituted
 from symgates.notation.syntax import Syntax
 
 State = tuple[Total, ...]  # of the accumulators of one segment
@@ -32,6 +32,11 @@ class Accumulator(NamedTuple):
     items: tuple[Rational, ...]
     start: Total
     limit: Limit | None = None
+
+    @property
+    def segment(self) -> Segment:
+        loop: Loop = self.big.value
+        return loop.segment
 
     @property
     def is_length(self) -> bool:
@@ -70,7 +75,7 @@ class Automaton:
     obstacle: str = ""  # why it has no `output`, where its states are endless or too many
 
     def of(self, segment: Segment) -> list[Accumulator]:
-        return [own for own in self.accumulators if own.big.value.segment == segment]
+        return [own for own in self.accumulators if own.segment == segment]
 
     def start(self, segment: Segment) -> State:
         return tuple(own.start for own in self.of(segment))
@@ -100,11 +105,10 @@ class Automaton:
 
     def over(self, ends: Mapping[Segment, Sequence[State]], budget: int) -> Function:
         """`finish` as a function of the fixed ζ, and of which of its `ends` each segment comes to."""
-        readings = {}
-        for segment, states in ends.items():
-            for own, totals in zip(self.of(segment), zip(*states, strict=True), strict=True):
-                reading = Reading(self.accumulators.index(own), segment.place, totals)
-                readings[own.big] = Syntax("accumulator", value=reading)
+        readings, columns = {}, {segment: zip(*states, strict=True) for segment, states in ends.items()}
+        for number, own in enumerate(self.accumulators):
+            reading = Reading(number, own.segment.place, next(columns[own.segment]))
+            readings[own.big] = Syntax("accumulator", value=reading)
         values = {**self.shape.fixed, **{segment.place: states for segment, states in ends.items()}}
         return compile_in_order(substituted(self.finish, readings), values, self.shape.order, budget)
 
@@ -126,11 +130,8 @@ class Automaton:
 
     def unrolled(self, values: Values) -> Function:
         """The diagram at the n at hand. No segment is empty, and the members of two never alternate in `values`."""
-        output, order, levels = (
-            self.output,
-            list(values),
-            {place: k for k, place in enumerate(self.shape.order)},
-        )
+        output, order = self.output, list(values)
+        levels = {place: level for level, place in enumerate(self.shape.order)}
         owners = {place: segment for segment in self.shape.segments for place in segment.members}
         lasts = {owners[place].place: place for place in order if place in owners}
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from symgates.algebra.terms import Rational
@@ -10,7 +11,7 @@ from symgates.automaton.accumulators import Accumulator, Automaton
 from symgates.automaton.compile import compile_function
 from symgates.automaton.function import Function
 from symgates.errors import InputError
-from symgates.notation.grounding import Scope, addends, ground, latents_in
+from symgates.notation.grounding import Scope, addends, ground, latent, latents_in
 from symgates.notation.segments import OUTER, Loop, NoPattern, Shape, Values, big, has_big
 from symgates.notation.syntax import Syntax, compare, literal, node, rewritten, walk
 
@@ -54,16 +55,19 @@ def _automaton(tree: Syntax, shape: Shape) -> Automaton:
 
 
 def _accumulators(finish: Syntax, shape: Shape) -> list[Accumulator]:
-    found, nodes = [], walk(finish)
-    for own in dict.fromkeys(part for part in nodes if part.kind == "big"):
-        name, items = own.text, _items(own)
-        start: Rational = int(name in ("all", "prod", "mul"))
-        if name in ("max", "min"):  # over no causes, it must not beat the rivals that stand beside it
-            rivals = [arg for part in nodes if part.text == name and own in part.args for arg in part.args]
-            values = [value for arg in rivals for value in _plain_values(arg, name, shape.fixed)]
-            start = (min if name == "max" else max)(items if own.value.segment.least else [*items, *values])
-        found.append(Accumulator(own, _OPERATIONS[name], items, start))
-    return found
+    items = {own: _items(own) for own in dict.fromkeys(part for part in walk(finish) if part.kind == "big")}
+    starts: dict[Syntax, Rational] = {own: int(own.text in ("all", "prod", "mul")) for own in items}
+    for extreme, weakest in (("max", min), ("min", max)):
+        alike = {own: values for own, values in items.items() if own.text == extreme}
+        starts |= {own: weakest(values) for own, values in alike.items()}
+        plain = alike | {latent(place): values for place, values in shape.fixed.items()}
+        for call in (part for part in walk(finish) if (part.kind, part.text) == ("call", extreme)):
+            # Over no causes, it must not beat the rivals that stand beside it.
+            rivals = [[arg.value] if arg.kind == "number" else plain.get(arg, ()) for arg in call.args]
+            bound = weakest(chain(*rivals), default=0)
+            for own in filter(alike.__contains__, call.args):
+                starts[own] = starts[own] if own.value.segment.least else weakest(starts[own], bound)
+    return [Accumulator(own, _OPERATIONS[own.text], items[own], starts[own]) for own in items]
 
 
 def _items(reduction: Syntax) -> tuple[Rational, ...]:
@@ -78,15 +82,8 @@ def _items(reduction: Syntax) -> tuple[Rational, ...]:
     return tuple(function.at({OUTER: z}) for z in range(len(loop.segment.values)))
 
 
-def _plain_values(arg: Syntax, extreme: str, fixed: Values) -> Sequence[Rational]:
-    """Those that an argument of max or min can take, if they are plain to see."""
-    if arg.kind == "big" and arg.text == extreme:
-        return _items(arg)
-    return fixed[arg.value] if arg.kind == "latent" else [arg.value] if arg.kind == "number" else []
-
-
 def _guarded(tree: Syntax) -> Syntax:
-    """In max or min, a segment that is empty gives way to a rival, unless one has values that are plain to see."""
+    """In max or min, a segment that is empty gives way to a rival, unless one is a number or a fixed ζ."""
     if tree.kind != "call" or tree.text not in ("max", "min"):
         return tree
     rivals = [arg for arg in tree.args if (arg.kind, arg.text) != ("big", tree.text)]

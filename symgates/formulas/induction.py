@@ -158,8 +158,9 @@ class _Prover:
         empty = Case(0, states[0], tuple(operator.start for operator in operators))
         firsts = advance(empty) if segment.least else [empty]
         cases, case_moves = reachable(firsts, advance)
-        weights = list(itertools.islice(self._case_symbols, len(cases)))
-        symbols = list(itertools.islice(self._operator_symbols, len(operators)))
+        named_cases = {next(self._case_symbols): case for case in cases}
+        weights = list(named_cases)
+        symbols = [next(self._operator_symbols) for _ in operators]
         invariants = combined(cases, weights)
         following = forward(algebra, [Layer(segment.place, case_moves)], [row], weights)
         base = (stepped(empty.marks, row), combined(firsts, row)) if segment.least else (empty.marks,) * 2
@@ -169,12 +170,7 @@ class _Prover:
             for claim in claims:
                 self._settle(claim, [row], f"the {what} of the induction")
         hypotheses = map(Hypothesis, symbols, empty.marks, stepped(symbols, row), *equations)
-        return Induction(
-            segment,
-            row,
-            dict(zip(weights, cases, strict=True)),
-            dict(zip(operators, hypotheses, strict=True)),
-        )
+        return Induction(segment, row, named_cases, dict(zip(operators, hypotheses, strict=True)))
 
     def _definition(self, inductions: list[Induction], fixed: Mapping[int, list[Term]]) -> dict[object, Term]:
         """The weight of each value of f, in the A_s and the rows of the fixed latent variables."""

@@ -40,7 +40,7 @@ def recurrence_of(automaton: Automaton, model: Model) -> Recurrence:
     names = {own.big: named(f"{stem}{k}") for own, k in zip(shown, suffixes, strict=False)}
     updates: dict[Segment, list[Update]] = {}
     for own in shown:
-        updates.setdefault(own.big.value.segment, []).append(_update(own, names[own.big]))
+        updates.setdefault(own.segment, []).append(_update(own, names[own.big]))
     fixed = {place: model.latents[place].name for place in automaton.shape.fixed}
     names |= {latent(place): named(name) for place, name in fixed.items()} | lengths(automaton)
     return Recurrence(updates, substituted(automaton.finish, names), list(fixed.values()))
@@ -60,7 +60,7 @@ def _update(accumulator: Accumulator, name: Syntax) -> Update:
 
 def lengths(automaton: Automaton) -> dict[Syntax, Syntax]:
     """The accumulators that only count the parents, as a formula writes them."""
-    counts = {own.big: own.big.value.segment for own in automaton.accumulators if own.is_length}
+    counts = {own.big: own.segment for own in automaton.accumulators if own.is_length}
     return {big: node("+", list_length(segment), literal(-segment.skip)) for big, segment in counts.items()}
 
 

@@ -35,11 +35,7 @@ class Trees:
         if not all(name.isidentifier() and not keyword.iskeyword(name) and name != "y" for name in taken):
             raise NoPattern("a formula could not refer to a group or leak of that name")
         self._plus, self._y = plus, y
-        # The variables of big operators hide none of the gate's groups and leaks.
-        fresh = (
-            next(letter * k for k in range(1, len(taken) + 2) if letter * k not in taken) for letter in "ijSr"
-        )
-        self._i, self._j, self._subset, self.size = map(named, fresh)
+        self._i, self._j, self._subset, self.size = (_fresh(letter, taken) for letter in "ijSr")
 
     def pattern(self, pattern: Pattern, segment: Segment) -> Syntax:
         i, j, indices = self._i, self._j, _indices(segment)
@@ -73,16 +69,13 @@ class Trees:
 
     def event(self, variable: Syntax, states: States, values: Sequence[int]) -> Syntax:
         chosen = [values[z] for z in sorted(states)]
-        relative = (
-            [] if self._y is None else [(sign, self._y, named("y")) for sign in ("==", "<=", ">=", "<", ">")]
-        )
-        absolute = [(sign, value, literal(value)) for sign in ("==", "<=", ">=", "!=") for value in values]
-        for sign, bound, tree in relative + absolute:
+        tests = [(sign, self._y, named("y")) for sign in ("==", "<=", ">=", "<", ">") if self._y is not None]
+        tests += [(sign, value, literal(value)) for sign in ("==", "<=", ">=", "!=") for value in values]
+        for sign, bound, tree in tests:
             if chosen == [value for value in values if COMPARISONS[sign](value, bound)]:
                 return call("P", compare(variable, sign, tree))
-        return (
-            call("P", compare(variable, "in", node("list", *map(literal, chosen)))) if chosen else literal(0)
-        )
+        listed = node("list", *map(literal, chosen))
+        return call("P", compare(variable, "in", listed)) if chosen else literal(0)
 
     def _member(self, segment: Segment, index: Syntax, states: States) -> Syntax:
         return self.event(node("index", index, text=segment.name), states, segment.values)
@@ -97,11 +90,13 @@ class Trees:
         return call(self._plus, node("generator", product, *clauses))
 
 
+def _fresh(name: str, taken: Sequence[str]) -> Syntax:
+    """A variable for a big operator, which hides none of the gate's groups and leaks."""
+    return _fresh(name + name[0], taken) if name in taken else named(name)
+
+
 def _indices(segment: Segment) -> Syntax:
     if segment.name != "ζ":
         return call("range", list_length(segment))
-    return (
-        node("slice", literal(segment.skip), NOTHING, NOTHING, text="parents")
-        if segment.skip
-        else named("parents")
-    )
+    rest = node("slice", literal(segment.skip), NOTHING, NOTHING, text="parents")
+    return rest if segment.skip else named("parents")

@@ -11,15 +11,8 @@ from symgates.errors import InputError
 from symgates.notation.syntax import Syntax, call, compare, literal, named, node
 from symgates.notation.writing import write
 
-_KINDS = {
-    sympy.Add: "+",
-    sympy.And: "and",
-    sympy.Or: "or",
-    sympy.Not: "not",
-    sympy.Mod: "%",
-    sympy.ITE: "if",
-    T: "*",
-}
+_KINDS = {sympy.Add: "+", sympy.Mod: "%", T: "*"}
+_KINDS |= {sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.ITE: "if"}
 _CALLS = {sympy.Max: "max", sympy.Min: "min", sympy.Abs: "abs", P: "P", new: "new"}
 _ONE = literal(1)
 
@@ -33,14 +26,12 @@ def _tree(expression: Any) -> Syntax:
     kind, args = type(expression), expression.args
     if expression.is_Symbol or expression in (sympy.true, sympy.false):
         return named(str(getattr(expression, "name", expression)))
-    if expression.is_Rational or (expression.is_Float and math.isfinite(expression)):
-        return literal(
-            Fraction(repr(float(expression))) if expression.is_Float else Fraction(expression.p, expression.q)
-        )
+    if expression.is_Rational:
+        return literal(Fraction(expression.p, expression.q))
+    if expression.is_Float and math.isfinite(expression):
+        return literal(Fraction(repr(float(expression))))
     if kind in (sympy.Sum, sympy.Product):
-        loops = [
-            node("for", call("range", _tree(a), _tree(b + 1)), text=str(i)) for i, a, b in reversed(args[1:])
-        ]
+        loops = [node("for", call("range", _tree(a), _tree(b + 1)), text=str(i)) for i, a, b in args[:0:-1]]
         return call("sum" if kind is sympy.Sum else "prod", node("generator", _tree(args[0]), *loops))
     if kind is sympy.Indexed:
         return node("index", _tree(args[1]), text=str(expression.base))

@@ -16,7 +16,6 @@ OUTER, INNER = -1, -2  # the places of the latent variable that a loop, and a lo
 Values = Mapping[int, tuple[int, ...]]  # for each latent variable, the number that each state stands for
 
 _REGIONS = {"!=": "outside", "<": "before", ">": "after", "not in": "outside", "in": "inside"}
-_NAMING = ("name", "index", "slice")
 _BY_NAME = "combine names each parent, so it does not say what a further one would do"
 _UNFINISHED = ("position", "counts", "count")  # kinds of node that have no value while n is open
 
@@ -62,31 +61,20 @@ class Shape:
     """A gate's fixed latent variables and segments, and the names that refer to them."""
 
     def __init__(self, combine: Syntax, scope: Scope, values: Values, groups: Sequence[str]) -> None:
-        nodes, causes = walk(combine), scope["ζ"].args
-        meanings = [
-            meaning_of(name, scope) or NOTHING
-            for name in {part.text for part in nodes if part.kind in _NAMING}
-        ]
+        names = {part.text for part in walk(combine) if part.kind in ("name", "index", "slice")}
+        meanings = [meaning_of(name, scope) or NOTHING for name in names]
         if not any(meaning is scope[name] for meaning in meanings for name in ("ζ", "parents", *groups)):
             raise NoPattern(_BY_NAME)
-        counts = {name: len(scope[name].args) for name in groups}
-        first = len(causes) - sum(counts.values()) if groups else _numbered(nodes, meanings, scope)
-        skip, start, self.segments = 0 if groups else first, first, list[Segment]()
-        for place, (name, count) in enumerate((counts or {"ζ": len(causes) - first}).items(), len(values)):
-            members, start = range(start, start + count), start + count
-            alike = _shared(members or ([] if groups else [len(causes) - 1]), values, name)
-            self.segments.append(Segment(name, skip, int(not groups and not skip), alike, members, place))
-        self.fixed = {place: values[place] for place in (*range(first), *range(len(causes), len(values)))}
+        self.segments = _groups(scope, values, groups) or [_rest(combine, meanings, scope, values)]
         owners = {member: segment.place for segment in self.segments for member in segment.members}
-        read = [
-            *(owners.get(place, place) for place in values),
-            *(own.place for own in self.segments if not own.members),
-        ]
-        self.order = list(dict.fromkeys(reversed(read)))[::-1]  # a segment stands where its last member does
+        self.fixed = {place: values[place] for place in sorted(values) if place not in owners}
+        backwards = [segment.place for segment in self.segments if not segment.members]
+        backwards += [owners.get(place, place) for place in reversed(list(values))]
+        self.order = list(dict.fromkeys(backwards))[::-1]  # a segment stands where its last member does
         tails = {segment.name: _tail(Loop(segment)) for segment in self.segments}
-        everyone = (*causes[:first], *tails.values())
+        everyone = (*scope["ζ"].args[: self.segments[0].members.start], *tails.values())
         self.scope = {
-            name: own for name, own in scope.items() if own.kind != "latent" or own.value in self.fixed
+            name: own for name, own in scope.items() if own.kind != "latent" or own.value not in owners
         }
         self.scope |= {name: listing([tail]) for name, tail in tails.items()}
         self.scope |= {"ζ": listing(list(everyone)), "n": _size(everyone), "parents": _indices(everyone)}
@@ -116,21 +104,26 @@ def has_big(tree: Syntax) -> bool:
     return any(part.kind == "big" for part in walk(tree))
 
 
-def _shared(members: Sequence[int], values: Values, name: str) -> tuple[int, ...]:
-    if not members:
-        raise NoPattern(f"{name} is empty here, so the states of its members are unknown")
-    if len({values[member] for member in members}) > 1:
-        raise NoPattern("the parents' ζ differ in their states, so no further parent would be like them")
-    return values[members[0]]
+def _groups(scope: Scope, values: Values, groups: Sequence[str]) -> list[Segment]:
+    segments = []
+    for place, name in enumerate(groups, len(values)):
+        if not (members := scope[name].args):
+            raise NoPattern(f"{name} is empty here, so the states of its members are unknown")
+        first = members[0].value
+        segments.append(Segment(name, 0, 0, values[first], range(first, first + len(members)), place))
+    return segments
 
 
-def _numbered(nodes: Sequence[Syntax], meanings: Sequence[Syntax], scope: Scope) -> int:
-    """How many of the first parents `combine` singles out, by name or by a slice."""
+def _rest(combine: Syntax, meanings: Sequence[Syntax], scope: Scope, values: Values) -> Segment:
+    """The causes after the first few, which `combine` singles out by name or by a slice."""
     causes = len(scope["ζ"].args)
-    places = [own.value + 1 for own in meanings if own.kind == "latent" and own.value < causes]
-    ends = [end for part in nodes if part.kind == "slice" for end in part.args[:2] if end.text != "n"]
-    numbers = [_whole(scope.get(end.text, end)) or 0 for end in ends]
-    return min(max([0, *places, *numbers]), causes)
+    named_ones = [own.value + 1 for own in meanings if own.kind == "latent" and own.value < causes]
+    ends = [end for part in walk(combine) if part.kind == "slice" for end in part.args[:2] if end.text != "n"]
+    skip = min(causes, max([0, *named_ones, *(_whole(scope.get(end.text, end)) or 0 for end in ends)]))
+    alike = {values[place] for place in range(min(skip, causes - 1), causes) if causes}
+    if len(alike) != 1:
+        raise NoPattern("the parents' ζ differ in their states, so no further parent would be like them")
+    return Segment("ζ", skip, int(not skip), alike.pop(), range(skip, causes), len(values))
 
 
 def _tail(loop: Loop) -> Syntax:
@@ -277,12 +270,10 @@ class _OpenGrounder(Grounder):
         if (size := _size_plus(stop)) is None:
             return None
         items, offset = size
-        if (start, step, offset) == (0, 1, 0):
-            return (
-                _indices(items)
-                if all(own.value.owner is None for own in items if own.kind == "tail")
-                else None
-            )
+        if (start, step, offset) == (0, 1, 0) and not any(
+            own.kind == "tail" and own.value.owner for own in items
+        ):
+            return _indices(items)
         if offset > 0 and start >= 0 and step > 0:
             return listing([Syntax("counts", value=(_whole_segment(items).segment, Sizes(start, step)))])
         return None

@@ -56,7 +56,7 @@ def render_conversion(
     standalone: bool = False,
 ) -> str:
     language = Latex(source) if format == "latex" else Text(source)
-    pairs = [(language.symbol(name), language.term(value)) for name, value in values.items()]
+    pairs = [(language(name), language.term(value)) for name, value in values.items()]
     assumptions = [language.relation(it) for it in needs]
     if format == "json":
         return as_json({"set": dict(pairs), "assumptions": assumptions}) + "\n"

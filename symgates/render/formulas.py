@@ -41,19 +41,14 @@ def _verdict(found: Finding, language: Text) -> str:
         return words("wrong at ") + _sizes([found.failure.size], language)
     if found.proof:
         first = max(induction.segment.skip for induction in found.proof.inductions)
-        return (
-            words("proved for every ")
-            + language.inline("n")
-            + words(f"{f' from {first} on' * (first > 1)}, by induction")
-        )
+        start = f" from {first} on" if first > 1 else ""
+        return words("proved for every ") + language.inline("n") + words(f"{start}, by induction")
     return words("checked for ") + _sizes(found.sizes, language) + words(f", not proved: {found.reason}")
 
 
 def _sizes(sizes: list[Size], language: Text) -> str:
-    numbers, groups = (
-        [n for n in sizes if isinstance(n, int)],
-        [size for size in sizes if isinstance(size, dict)],
-    )
+    numbers = [size for size in sizes if isinstance(size, int)]
+    groups = [size for size in sizes if isinstance(size, dict)]
     if len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1)):
         return language.inline(f"n = {numbers[0]}") + language.words(f" to {numbers[-1]}")
     if len(groups) > 6:
@@ -72,16 +67,14 @@ def _formulas(found: Finding, language: Text) -> list[tuple[str, str]]:
 
 def _parts(found: Finding, language: Text) -> dict[str, Any]:
     model, failure, calculus = found.model, found.failure, found.model.calculus
-    tnorm = (
-        "any t-norm" if calculus.takes_tnorm else calculus.tnorm_name and f"the t-norm {calculus.tnorm_name}"
-    )
+    named = calculus.tnorm_name and f"the t-norm {calculus.tnorm_name}"
     recurrence = recurrence_of(found.automaton, model) if found.automaton else None
     return {
         "say": language,
         "model": model,
         "formulas": _formulas(found, language),
         "tables": [(_owner(segment), table) for segment, table in found.tables.items() if not failure],
-        "tnorm": found.formulas and not failure and tnorm,
+        "tnorm": found.formulas and not failure and ("any t-norm" if calculus.takes_tnorm else named),
         "special": found.proof and _special(found, found.proof, language),
         "assumptions": _assumptions(found),
         "verdict": _verdict(found, language),

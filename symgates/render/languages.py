@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 from symgates.algebra.printer import Infix, Printer, Spelling, text_spelling
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import PRODUCT, TNORM, Rational, Term, number, parameter, uses
+from symgates.algebra.terms import Rational, Term, number, parameter, uses
 from symgates.model.gate import Model
 from symgates.notation.syntax import Syntax
 from symgates.notation.writing import write
@@ -33,17 +32,14 @@ class Text:
 
     def __call__(self, thing: Term | Relation | Rational | str | list[Any] | tuple[Any, ...]) -> str:
         """The mathematics of a term, a relation, a number or a name, or of several in a row."""
-        if isinstance(thing, Relation):
-            return self.relation(thing)
-        if isinstance(thing, list | tuple):
-            return ", ".join(map(self, thing))
-        return self.term(
-            parameter(thing)
-            if isinstance(thing, str)
-            else number(thing)
-            if isinstance(thing, int | Fraction)
-            else thing
-        )
+        match thing:
+            case Relation():
+                return self.relation(thing)
+            case list() | tuple():
+                return ", ".join(map(self, thing))
+            case Term():
+                return self.term(thing)
+        return self.term(parameter(thing) if isinstance(thing, str) else number(thing))
 
     def term(self, term: Term) -> str:
         return Printer(self.spelling()).deep(term)
@@ -57,15 +53,6 @@ class Text:
 
     def relation(self, relation: Relation) -> str:
         return Printer(self.spelling()).relation(relation)
-
-    def symbol(self, name: str) -> str:
-        return self.term(parameter(name))
-
-    def times(self) -> str:
-        """The sign of ⊗."""
-        return self.unsimplified(
-            form(PRODUCT if self.model.calculus.multiplies else TNORM, *[form("nothing")] * 2)
-        )
 
     def expression(self, tree: Syntax) -> str:
         """One over numbers, as `combine` is."""
@@ -97,9 +84,8 @@ class Text:
     def over(self, operator: str, weight: Term, owner: str, state: str) -> Term:
         """A big operator over the parents that are in one state."""
         test = form("words", value=f"over {owner}_i = {self.state(state)}")
-        return form(
-            "call", form("generator", weight, test), value="prod" if operator == "tnorm" else operator
-        )
+        name = "prod" if operator == "tnorm" else operator
+        return form("call", form("generator", weight, test), value=name)
 
     def definition(self, y: int) -> str:
         """What the entries for the state at place `y` are by definition."""
@@ -135,6 +121,9 @@ class Latex(Text):
 
     def words(self, words: str) -> str:
         return latex_text(words)
+
+    def times(self) -> str:
+        return r"\," if self.model.calculus.multiplies else r" \ast "
 
     def inline(self, mathematics: str) -> str:
         return f"${mathematics}$"

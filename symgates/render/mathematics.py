@@ -17,7 +17,7 @@ from symgates.errors import InputError
 from symgates.model.gate import Model
 from symgates.notation.grounding import meaning_of, scope_name
 from symgates.notation.meaning import Reader
-from symgates.notation.syntax import NOTHING, Syntax, walk
+from symgates.notation.syntax import NOTHING, Syntax, literal, walk
 from symgates.notation.writing import shaped, total
 
 _REDUCTIONS = ("sum", "prod", "mul", "max", "min", "any", "all")
@@ -181,9 +181,8 @@ class Mathematics:
         """One big operator for each `for`, with the filters that follow it."""
         end = next((place for place in range(1, len(clauses)) if clauses[place].kind == "for"), len(clauses))
         (first, *others), bound = self._conditions(clauses[:end], bound)
-        body = (
-            self._loops(reduction, item, clauses[end:], bound) if clauses[end:] else self._shown(item, bound)
-        )
+        rest = clauses[end:]
+        body = self._loops(reduction, item, rest, bound) if rest else self._shown(item, bound)
         if reduction == "prod" and self._is_degree(item):
             reduction = big_product(self._model)
         variable, domain = first.args
@@ -219,25 +218,17 @@ class Mathematics:
         match source:
             case Syntax("name", text=name) if isinstance(own := bound.get(name), Domain):
                 return own
-            case Syntax("call", (stop,), "range"):
-                return Domain(
-                    form("range", number(offset), _plus(self._shown(stop, bound), offset - 1)), offset
-                )
-            case Syntax("call", (start, stop) | (start, stop, Syntax("number")), "range"):
-                first, last = (
-                    _plus(self._shown(start, bound), offset),
-                    _plus(self._shown(stop, bound), offset - 1),
-                )
+            case Syntax("call", (_,) | (_, _) | (_, _, Syntax("number")) as args, "range"):
+                start, stop = args[:2] if args[1:] else (literal(0), args[0])
+                first = _plus(self._shown(start, bound), offset)
+                last = _plus(self._shown(stop, bound), offset - 1)
                 second = [_plus(first, step.value) for step in source.args[2:] if step.value != 1]
                 return Domain(form("stepped range" if second else "range", first, last, *second), offset)
             case Syntax("name" | "slice", ends, name) if name not in bound and not self._is_constant(name):
                 start, stop, step = ends or (NOTHING,) * 3
                 if step == NOTHING and {start.kind, stop.kind} <= {"nothing", "number"}:
-                    last = (
-                        self._length(name)
-                        if stop == NOTHING
-                        else form(MIN, number(stop.value), self._length(name))
-                    )
+                    last = self._length(name)
+                    last = last if stop == NOTHING else form(MIN, number(stop.value), last)
                     owner = "" if name == "parents" else scope_name(name)
                     return Domain(form("range", number((start.value or 0) + 1), last), 1, owner)
         return Domain(self._shown(source, bound))

@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import operator
+import pickle
 import re
 from fractions import Fraction
 
@@ -334,6 +336,30 @@ def test_it_is_shown_in_the_gates_own_parameters():
 def test_states_that_only_a_larger_n_reaches_get_their_formula():
     found = sg.Gate(calculus="sum-product", local=BINARY, combine="min(sum(ζ), 3)", n=2).formula()
     assert (found.status, list(found.formula)) == ("proved", ["0", "1", "2", "3"])
+
+
+@pytest.mark.parametrize("rival", ["0", "ζL", "any(B)", "min(sum(B), 1)", "1 - ζL"])
+def test_an_empty_group_gives_way_to_its_rival_in_a_maximum(rival):
+    groups = {"A": {"n": 1, "states": [1, 2]}, "B": {"n": 1, "local": BINARY}}
+    combine = f"(max(A, {rival}) > 0) + ζL*all(B)"
+    found = sg.Gate(calculus="sum-product", group=groups, leak=["rest", "l"], combine=combine).formula()
+    rng = seeded(rival)
+    cause, leak = random_rows(rng, 2, 2, "sum-product")
+    rows = {"ζ": [cause], "A": [], "B": [cause], "ζL": leak}
+
+    def f(z):
+        names = {"A": [], "B": [z[0]], "ζL": z[1], "max": lambda _, rival: rival}
+        return eval(combine, names)
+
+    assert found.status == "proved"
+    expected = enumerate_row([cause, leak], f, 3, "sum-product", operator.mul)
+    assert [text_value(text, rows, operator.mul) for text in found.formula.values()] == expected
+
+
+def test_a_gate_keeps_its_formula_and_both_pickle():
+    gate = sg.gate("leaky-uncertain-max")
+    assert gate.formula().finding is gate.formula().finding
+    assert str(pickle.loads(pickle.dumps(gate.formula()))) == str(pickle.loads(pickle.dumps(gate)).formula())
 
 
 def test_an_empty_group_does_not_count_as_its_lowest_state():
