@@ -38,7 +38,7 @@ class CGate:
         self._table = getattr(self._library, f"{prefix}_table")
         self._table.restype = ctypes.POINTER(ctypes.c_double)
         self._abstract = gate.model.calculus.takes_tnorm
-        self._shape = [len(it.states) for it in (*gate.parents, gate.output)]
+        self._shape = [len(variable.states) for variable in (*gate.parents, gate.output)]
 
     def _arguments(self, values, tnorm):
         struct = [(ctypes.c_double * len(values))(*values)] if values else []
@@ -75,4 +75,4 @@ def run_r(folder, jobs):
     done = subprocess.run(["Rscript", "main.R"], cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     lines = done.stdout.splitlines()
-    return [line if line.startswith("error") else [float(it) for it in line.split()] for line in lines]
+    return [line if line.startswith("error") else [float(word) for word in line.split()] for line in lines]

@@ -140,7 +140,7 @@ class ArrayKernel:
         local = self.local(*values)
         if x.ndim == 1:
             return self.write(np.empty((*sweep, outputs)), x.astype(int).tolist(), local, values)
-        out = np.empty((*np.broadcast_shapes(x.shape[:-1], sweep), outputs))
+        out = np.empty((*self.common("the rows of x and the arrays of values", x.shape[:-1], sweep), outputs))
         if sweep:
             return self.write(out, np.moveaxis(x.astype(np.intp), -1, 0), local, values, swept=True)
         x, flat = x.reshape(-1, len(sizes)), out.reshape(-1, outputs)
@@ -190,20 +190,28 @@ class ArrayKernel:
     def checked(self, given: Row) -> tuple[Row, tuple[int, ...]]:
         """The parameters as floats, and the shape to which they broadcast."""
         values, shapes = list(given), set()
-        for place, value in enumerate(given):
+        for place, (name, value) in enumerate(zip(self.parameters, given, strict=True)):
             low = high = value
             if not isinstance(value, float):
-                values[place] = value = np.asarray(value, float)[()]
+                try:
+                    values[place] = value = np.asarray(value, float)[()]
+                except (TypeError, ValueError):
+                    raise ValueError(f"{name} must be a number, or an array of them") from None
                 low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (value, value)
                 shapes.add(value.shape)
             if not 0 <= low <= high <= 1:
-                name = self.parameters[place]
                 raise ValueError(f"{name} must lie in [0, 1], and is {high if low >= 0 else low}")
-        sweep = np.broadcast_shapes(*shapes)
+        sweep = self.common("the arrays of values", *shapes)
         for text, holds in zip(self.assumptions, self.assumed(*values) if self.assumed else (), strict=True):
             if not (holds.all() if isinstance(holds, np.ndarray) else holds):
                 raise ValueError(f"the gate assumes {text}")
         return values, sweep
+
+    def common(self, what: str, *shapes: tuple[int, ...]) -> tuple[int, ...]:
+        try:
+            return np.broadcast_shapes(*shapes) if any(shapes) else ()
+        except ValueError:
+            raise ValueError(f"{what} do not broadcast: their shapes are {sorted(shapes)}") from None
 
     def write(self, out: Array, x: Any, local: list[list[Row]], values: Row, swept: bool = False) -> Array:
         """Put the weight of each state y in out[..., y]."""

@@ -13,7 +13,6 @@ from symgates.algebra.terms import Term
 from symgates.api.arguments import Given, State
 from symgates.errors import InputError
 from symgates.model.labelled import in_order
-from symgates.model.network import Net, Question
 from symgates.render import queries
 from symgates.render.output import Result, latex_options
 from symgates.render.plain import markdown_text, one_line
@@ -30,55 +29,51 @@ class Answer(Result):
     It renders as text, LaTeX, JSON or a Python module. LaTeX takes `standalone=True`.
     """
 
-    net: Net
-    question: Question
-    joint: bool
-    weights: Sequence[Term | Decimal]
+    reply: queries.Reply
     formats = ("text", "latex", "json", "python")
     extensions: ClassVar[Mapping[str, str]] = {**Result.extensions, ".py": "python"}
 
     @cached_property
     def entries(self) -> dict[str, float | Expr]:
         """Every entry, under the name that it has in JSON."""
-        return dict(zip(queries.keys_of(self.question), map(_value, self.weights), strict=True))
+        return dict(zip(self.reply.keys, map(_value, self.reply.weights), strict=True))
 
     @property
     def value(self) -> float | Expr:
         """The one entry of a proposition."""
-        if len(self.weights) > 1:
+        if len(self.reply.weights) > 1:
             raise InputError('this answer has an entry for each state. Pick one, as in answer["yes"].')
-        return _value(self.weights[0])
+        return _value(self.reply.weights[0])
 
     def __float__(self) -> float:
         return float(self.value)
 
     def __getitem__(self, states: State | Given) -> float | Expr:
-        targets, row = self.question.targets, 0
+        targets, row = self.reply.question.targets, 0
         names = in_order(targets, states) or (states if isinstance(states, tuple) else (states,))
-        if self.question.claim or len(names) != len(targets):
+        if self.reply.question.claim or len(names) != len(targets):
             raise InputError(
                 "name one state for each variable of the query. A proposition has a .value instead."
             )
         for variable, state in zip(targets, names, strict=True):
             row = row * variable.size + variable.index(state)
-        return _value(self.weights[row])
+        return _value(self.reply.weights[row])
 
     def __iter__(self) -> Iterator[tuple[str, float | Expr]]:
         return iter(self.entries.items())
 
     def _render(self, format: str, **options: bool) -> str:
         standalone = latex_options(format, options, ("standalone",)).get("standalone", False)
-        parts = (self.net, self.question, self.joint, self.weights)
         if format == "python":
             from symgates.code.queries import python_module
 
-            return python_module(*parts)
+            return python_module(self.reply)
         if format == "latex":
-            return queries.render_latex(*parts, standalone)
-        return queries.render_plain(*parts, format)
+            return queries.render_latex(self.reply, standalone)
+        return queries.render_plain(self.reply, format)
 
     def _repr_latex_(self) -> str:
-        return queries.render_notebook(self.net, self.question, self.joint, self.weights)
+        return queries.render_notebook(self.reply)
 
 
 def _value(weight: Term | Decimal) -> float | Expr:

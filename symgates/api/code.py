@@ -42,8 +42,8 @@ def evaluate(model: Model, values: object, x: object = None, tnorm: "TNorm | Non
             return kernel.table(given) if x is None else kernel.distribution(x, given)
     except MemoryError:
         raise LimitError("the result is too large to allocate. Pass x, to evaluate only some rows.") from None
-    except (TypeError, ValueError) as error:
-        raise InputError(f"values: {str(error).rstrip('. ')}.") from error
+    except ValueError as error:
+        raise InputError(f"{str(error).rstrip('.')}.") from None
 
 
 def _arguments(model: Model, given: object) -> list[Any]:

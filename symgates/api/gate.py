@@ -19,8 +19,8 @@ from symgates.api.arguments import (
     Weights,
 )
 from symgates.api.tables import Entry, Table
-from symgates.derive.entries import derive_entry, derive_row, derive_table
-from symgates.derive.validity import require_normalised, require_normalised_table, require_valid
+from symgates.derive.entries import derive_entry, derive_row
+from symgates.derive.validity import require_normalised, require_valid, valid_table
 from symgates.errors import at
 from symgates.model.variables import Variable
 from symgates.read.files import FilePath
@@ -138,10 +138,7 @@ class Gate:
 
     def table(self) -> Table:
         """Every entry in closed form. `table[1, 0]` is a row, and `table.save("gate.tex")` writes it for a paper."""
-        columns = derive_table(self.model)
-        if self.model.function is None:
-            require_normalised_table(self.model, columns)
-        return Table(self.model, columns)
+        return Table(self.model, valid_table(self.model))
 
     def entry(self, y: State, given: Given) -> sympy.Expr:
         """One entry as a SymPy expression. `derive` gives it as text or LaTeX, however large it is."""

@@ -25,6 +25,7 @@ from symgates.render.drawing import Drawing, draw_graph
 from symgates.render.exports import export_format, render_export, require_exportable
 from symgates.render.output import write_file
 from symgates.render.plain import assumption_texts
+from symgates.render.queries import Reply
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
@@ -102,7 +103,7 @@ class Network:
         """
         question = read_question(self.net, asked, () if given is None else given)
         joint = joint or not question.targets
-        return Answer(self.net, question, joint, self._inference.answer(question, joint, exact))
+        return Answer(Reply(self.net, question, joint, self._inference.answer(question, joint, exact)))
 
     def structure(self, order: Names | None = None) -> Structure:
         """Parents and free numbers: as they stand, or when the variables are added in another order."""

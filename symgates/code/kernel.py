@@ -145,7 +145,7 @@ def _past_ties(model: Model, result: Term) -> Term:
     """A joint weight has to exceed the leak by more than rounding: in floats, 0.1*0.1 > 0.01."""
     tnorm = model.calculus.tnorm
     assert tnorm is not None
-    if tnorm.op == MIN and not any(weight.args for weight in model.local_weights):
+    if model.calculus.selects and not any(weight.args for weight in model.local_weights):
         return result
     if tnorm.op != IF and value_at(tnorm, {"a": ROUNDING, "b": ROUNDING}) == 0:  # its error is absolute
         joint, leak, *outcomes = result.args

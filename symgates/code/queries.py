@@ -1,25 +1,27 @@
 """The answer to a query as a Python module."""
 
 from dataclasses import replace
-from decimal import Decimal
 
 from symgates.algebra.printer import Call
 from symgates.algebra.terms import PRODUCT, parameters_of, subterms
 from symgates.code.targets import TARGETS, code_names
-from symgates.model.network import Net, Question
-from symgates.render import queries
 from symgates.render.plain import assumption_texts, one_line
+from symgates.render.queries import Reply
 from symgates.render.sheet import print_terms
 from symgates.render.templates import fill
 
 _LONGEST_CHAIN = 200  # Python's compiler recurses once for each factor of a * b * …
 _OWN_NAMES = ("math", "reduce", "query", "PARAMETERS")
+_IMPORTS = {
+    "math.prod(": "import math",
+    "Fraction(": "from fractions import Fraction",
+    "reduce(": "from functools import reduce",
+}
 
 
-def python_module(net: Net, question: Question, joint: bool, weights: queries.Weights) -> str:
-    model, python = queries.as_model(net, weights), TARGETS["python"]
+def python_module(reply: Reply) -> str:
+    net, terms, python = reply.net, reply.terms, TARGETS["python"]
     target = replace(python, reserved=lambda name: name in _OWN_NAMES or python.reserved(name))
-    terms = model.formula or ()
     names = code_names(parameters_of(*terms), target)
     is_long = any(term.op == PRODUCT and len(term.args) > _LONGEST_CHAIN for term in subterms(terms))
     spelling = replace(
@@ -30,17 +32,18 @@ def python_module(net: Net, question: Question, joint: bool, weights: queries.We
         fraction=None,
     )
     texts, where = print_terms(terms, spelling, [*names, *names.values()])
-    texts = texts or [queries.float_text(weight) for weight in weights if isinstance(weight, Decimal)]
-    headings, evidence = queries.headings(net, question, joint)
+    texts = texts or reply.floats
+    source = " ".join([*texts, *(text for _, text in where)])
+    headings, evidence = reply.headings()
     preface = [f"{one_line(net.name)}, under {net.calculus.name}.", "", *headings[:8]]
     preface += ["…"] * (len(headings) > 8) + [f"where e: {evidence}"] * bool(evidence)
-    preface += [f"assuming {text}" for text in assumption_texts(model.algebra)]
+    preface += [f"assuming {text}" for text in assumption_texts(reply.model.algebra)]
     return fill(
         "network/query.python.j2",
         preface=list(map(target.escape, preface)),
         parameters=list(names.values()),
         arguments=[*names.values(), *["*", "tnorm=min"] * net.calculus.takes_tnorm],
-        entries=list(zip(map(repr, queries.keys_of(question)), texts, strict=True)),
+        entries=list(zip(map(repr, reply.keys), texts, strict=True)),
         where=where,
-        source=" ".join([*texts, *(text for _, text in where)]),
+        imports=[line for call, line in _IMPORTS.items() if call in source],
     )

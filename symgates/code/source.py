@@ -16,8 +16,7 @@ from symgates.code.kernel import Kernel, describe
 from symgates.code.preface import example_values, preface
 from symgates.code.steps import Written, cell
 from symgates.code.targets import TARGETS, Target, array_plan, code_names, compiled_cut, identifier
-from symgates.derive.entries import derive_table
-from symgates.derive.validity import require_normalised_table
+from symgates.derive.validity import valid_table
 from symgates.errors import InputError, brief
 from symgates.model.gate import Latent, Model
 from symgates.render.templates import fill
@@ -118,13 +117,11 @@ def _closed_forms(model: Model) -> list[tuple[Term, ...]]:
     if model.row_count > CLOSED_ROWS or model.row_count * model.output.size > CLOSED_SIZE:
         return []
     try:
-        columns = derive_table(model)
+        columns = valid_table(model)
     except InputError:
         if model.threshold is None:
             raise
         return []
-    if model.function is None:
-        require_normalised_table(model, columns)
     rows, size = list(zip(*(column.terms() for column in columns), strict=True)), 0
     for row in rows:
         if (size := size + len(row) + sum(len(term.args) for term in subterms(row))) > CLOSED_SIZE:

@@ -1,5 +1,6 @@
 """Entries, rows and whole tables."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from symgates.derive.independent import MANY_ROWS, derive_in_bulk
 from symgates.derive.plans import plan_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.errors import LimitError
-from symgates.model.gate import Model
+from symgates.model.gate import NONE_SEEN, Model, Seen
 
 States = tuple[int, ...]
 
@@ -34,18 +35,19 @@ def derive_rows(model: Model, rows: Sequence[States]) -> dict[States, Sequence[T
     return dict(zip(distinct, zip(*entries, strict=True), strict=True))
 
 
-def derive_table(model: Model, plans: Sequence[Term] | None = None) -> list[Column]:
-    """A column for each state of Y, or for each of `plans`. The last parent varies fastest."""
-    if model.row_count * len(model.output.states) > limits.TABLE_ENTRIES:
-        rows = f"{model.row_count:,}" if model.row_count < 10**12 else "more than a trillion"
+def derive_table(model: Model, plans: Sequence[Term] | None = None, seen: Seen = NONE_SEEN) -> list[Column]:
+    """A column for each state of Y, or for each of `plans`, over the rows of `model.rows(seen)`."""
+    choices = model.choices(seen)
+    shape = [len(states) for states in choices if len(states) > 1]
+    if (count := math.prod(shape)) * model.output.size > limits.TABLE_ENTRIES:
+        rows = f"{count:,}" if count < 10**12 else "more than a trillion"
         raise LimitError(
             f"the table has {rows} rows, and the limit is {limits.TABLE_ENTRIES:,} entries. "
             "Use `entry` for single entries, or `formula` for all of them at once."
         )
-    shape = [len(parent.states) for parent in model.parents if len(parent.states) > 1]
     axes = iter(np.indices(shape, sparse=True))
-    x = [next(axes) if len(parent.states) > 1 else 0 for parent in model.parents]
-    columns = evaluate(model, plans, x) if plans else _derive(model, x, model.row_count)
+    x = [next(axes) if len(states) > 1 else states[0] for states in choices]
+    columns = evaluate(model, plans, x) if plans else _derive(model, x, count)
     return [Column(values, np.broadcast_to(places, shape).ravel()) for values, places in columns]
 
 

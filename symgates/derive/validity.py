@@ -10,7 +10,7 @@ from symgates.decide.procedure import PROVED, counterexamples, decide
 from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row, derive_table
 from symgates.errors import InputError, brief, listed
-from symgates.model.gate import Model
+from symgates.model.gate import NONE_SEEN, Model, Seen
 
 _ALL_ROWS = 256  # up to this many rows, all are checked as soon as the gate is read
 
@@ -20,7 +20,7 @@ def require_valid(model: Model) -> None:
     if model.function is not None:
         return
     if model.row_count <= _ALL_ROWS:
-        require_normalised_table(model, derive_table(model))
+        valid_table(model)
     elif len(model.parents) <= 100:
         generator = random.Random(0)
         for _ in range(4):
@@ -28,16 +28,19 @@ def require_valid(model: Model) -> None:
             require_normalised(model, given, derive_row(model, given))
 
 
-def require_normalised_table(model: Model, columns: Sequence[Column]) -> None:
-    rows = zip(*(column.terms() for column in columns), strict=True)
-    for entries, given in dict(zip(rows, model.rows(), strict=True)).items():
-        require_normalised(model, given, entries)
+def valid_table(model: Model, seen: Seen = NONE_SEEN) -> list[Column]:
+    columns = derive_table(model, seen=seen)
+    if model.function is None:
+        rows = zip(*(column.terms() for column in columns), strict=True)
+        for entries, given in dict(zip(rows, model.rows(seen), strict=True)).items():
+            require_normalised(model, given, entries)
+    return columns
 
 
 def require_normalised(model: Model, given: Sequence[int], entries: Sequence[Term]) -> None:
     algebra = model.algebra
     total = algebra.total(entries)
-    states = listed(parent.states[state] for parent, state in zip(model.parents, given, strict=True))
+    states = listed(model.states_at(given))
     decision = decide(Relation(total, "==", ONE), algebra)
     found = decision.counterexample
     if decision.verdict != PROVED:

@@ -30,7 +30,10 @@ from symgates.model.variables import Variable
 from symgates.notation.syntax import Syntax
 
 Row = tuple[Term, ...]
+Seen = Mapping[str, int]  # the place of a state, for some variables by name
 Kept = TypeVar("Kept")
+
+NONE_SEEN: Seen = {}
 
 
 @dataclass(frozen=True)
@@ -163,9 +166,13 @@ class Model:
     def row_count(self) -> int:
         return math.prod(self.sizes)
 
-    def rows(self) -> Iterator[tuple[int, ...]]:
+    def choices(self, seen: Seen) -> list[Sequence[int]]:
+        """The places of the states that each parent can take."""
+        return [[seen[parent.name]] if parent.name in seen else range(parent.size) for parent in self.parents]
+
+    def rows(self, seen: Seen = NONE_SEEN) -> Iterator[tuple[int, ...]]:
         """The places of the parents' states in each row. The last parent varies fastest."""
-        return itertools.product(*map(range, self.sizes))
+        return itertools.product(*self.choices(seen))
 
     def states_at(self, given: Sequence[int]) -> tuple[str, ...]:
         """The names of the parents' states at those places."""

@@ -14,9 +14,7 @@ from symgates.algebra.expansion import expanded
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO
 from symgates.automaton.fold import Layer, commute, forward
-from symgates.derive.columns import evaluate
-from symgates.derive.plans import plan_of
-from symgates.derive.validity import require_normalised
+from symgates.derive.validity import valid_table
 from symgates.errors import LimitError, at
 from symgates.model.gate import Latent, Model
 from symgates.model.network import Factor, Net, Node
@@ -40,18 +38,8 @@ def tabulated(gate: Model, evidence: Mapping[str, int]) -> Factor:
                 f"{limits.TABLE_ENTRIES:,} entries. Only a gate with combine and no threshold stays factorised, "
                 "in a query, and only a noisy-MAX in an XDSL file."
             )
-        axes = iter(np.indices(shape, sparse=True))
-        x = [evidence[parent.name] if parent.name in evidence else next(axes) for parent in gate.parents]
-        columns = evaluate(gate, [plan_of(gate, y) for y in range(size)], x)
-        arrays = [
-            np.array(values, dtype=object)[np.broadcast_to(places, shape), ...] for values, places in columns
-        ]
-        weights = np.stack(arrays, axis=-1)
-        if gate.function is None:
-            given = zip(*(np.broadcast_to(axis, shape).ravel().tolist() for axis in x), strict=True)
-            for row, states in dict(zip(map(tuple, weights.reshape(-1, size)), given, strict=True)).items():
-                require_normalised(gate, states, row)
-    return Factor.of([*(parent.name for parent in free), gate.output.name], weights)
+        weights = np.array([column.terms() for column in valid_table(gate, evidence)], dtype=object)
+    return Factor.of([*(parent.name for parent in free), gate.output.name], weights.T.reshape(*shape, size))
 
 
 def chained(gate: Model, ranks: Mapping[str, int]) -> list[Factor]:

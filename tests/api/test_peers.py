@@ -21,7 +21,9 @@ def named_entries(seed):
         parent["local"] = dict(zip(["very low", "<5", "élevé"], parent["local"].values(), strict=False))
     gate, values = sg.Gate(**keys), random_values(rng, keys)
     variables = [*gate.parents, gate.output]
-    cells = itertools.product(*([(it.name, state) for state in it.states] for it in variables))
+    cells = itertools.product(
+        *([(variable.name, state) for state in variable.states] for variable in variables)
+    )
     entries = itertools.chain(*brute_force(keys, values, tnorms_of("sum-product")[0]))
     return gate, values, list(zip(map(dict, cells), map(float, entries), strict=True))
 
@@ -40,7 +42,7 @@ def test_pgmpy_accepts_the_table(seed):
         network.add_cpds(TabularCPD(parent.name, size, [[1 / size]] * size, state_names=names))
     network.add_cpds(cpd)
     assert network.check_model()
-    assert [cpd.get_value(**cell) for cell, _ in entries] == pytest.approx([it for _, it in entries])
+    assert [cpd.get_value(**cell) for cell, _ in entries] == pytest.approx([entry for _, entry in entries])
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -55,7 +57,7 @@ def test_pyagrum_accepts_the_table(seed):
     for parent in reversed(gate.parents):
         network.addArc(parent.name, "Y")
     network.cpt("Y").fillWith(tensor)
-    assert [network.cpt("Y")[cell] for cell, _ in entries] == pytest.approx([it for _, it in entries])
+    assert [network.cpt("Y")[cell] for cell, _ in entries] == pytest.approx([entry for _, entry in entries])
 
 
 @pytest.mark.parametrize("form", ["Net", "Compound"])

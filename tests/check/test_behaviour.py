@@ -24,8 +24,10 @@ def verdicts(name, n=2, **options):
 
 @pytest.mark.parametrize("n", [2, 3, 5])
 def test_slide_11(n):
-    assert {verdicts("uncertain-or", n, calculus="max-min")[it] for it in CLAIMS_OF_SLIDE_11} == {"proved"}
-    assert {verdicts("noisy-or", n)[it] for it in CLAIMS_OF_SLIDE_11} == {"refuted"}
+    assert {verdicts("uncertain-or", n, calculus="max-min")[claim] for claim in CLAIMS_OF_SLIDE_11} == {
+        "proved"
+    }
+    assert {verdicts("noisy-or", n)[claim] for claim in CLAIMS_OF_SLIDE_11} == {"refuted"}
 
 
 def test_the_second_claim_is_about_weak_causes():
@@ -122,7 +124,7 @@ def test_comparisons_agree_with_enumeration(calculi):
         cells = sg.compare(sg.Gate(**keys), calculus=calculi).cells
 
         def entries(values, times, keys=keys):
-            return [[cell for row in brute_force(keys, values, it) for cell in row] for it in times]
+            return [[cell for row in brute_force(keys, values, product) for cell in row] for product in times]
 
         for times in itertools.product(*map(tnorms_of, calculi)):
             for cell, a, b in zip(cells, *entries(random_values(rng, keys), times), strict=True):
@@ -130,7 +132,10 @@ def test_comparisons_agree_with_enumeration(calculi):
         for place, cell in enumerate(cells):
             for witness, sign in ((cell.standing.less, operator.lt), (cell.standing.greater, operator.gt)):
                 if witness:
-                    times = [TNORMS[witness.tnorm if it == "max-tnorm" else it[4:]] for it in calculi]
+                    times = [
+                        TNORMS[witness.tnorm if calculus == "max-tnorm" else calculus[4:]]
+                        for calculus in calculi
+                    ]
                     first, second = entries(agreeing_values(rng, keys, witness), times)
                     assert sign(first[place], second[place])
 
@@ -163,7 +168,7 @@ def test_settings_and_assumptions_go_to_the_gates_that_they_concern():
 
 def test_comparison_as_json():
     data = json.loads(run("compare noisy-or uncertain-or --format json").stdout)
-    cell = next(it for it in data["cells"] if it["relation"] == "incomparable")
+    cell = next(cell for cell in data["cells"] if cell["relation"] == "incomparable")
     assert (cell["given"], cell["y"], cell["first"], cell["second"]) == (["1", "1"], "0", "q1*q2", "κ1*κ2")
     assert cell["by_tnorm"] == {"min": "<=", "product": "=", "lukasiewicz": ">="}
     assert Fraction(cell["less"]["left"]) < Fraction(cell["less"]["right"])
@@ -180,7 +185,7 @@ def test_an_open_claim_is_never_reported_as_settled(command, monkeypatch):
 def test_plot_against_the_number_of_causes():
     text = run("plot noisy-or uncertain-or -n 3 --set q_i=0.6 --set κ_i=0.6 --format csv").stdout
     columns = list(zip(*list(csv.reader(io.StringIO(text)))[1:], strict=True))
-    assert [list(map(float, it)) for it in columns] == [
+    assert [list(map(float, column)) for column in columns] == [
         [0, 1, 2, 3],
         [1, 0.6, 0.36, 0.216],
         [1, 0.6, 0.6, 0.6],

@@ -139,7 +139,9 @@ def test_the_command(tmp_path):
     result = run("check", gate, table, "-o", tmp_path / "report.json")
     assert (result.exit_code, result.stdout) == (1, "")
     cells = json.loads((tmp_path / "report.json").read_text("utf-8"))["cells"]
-    assert [(it["claimed"], it["derived"]) for it in cells if it["verdict"] != "proved"] == [("0,49", "0.94")]
+    assert [(cell["claimed"], cell["derived"]) for cell in cells if cell["verdict"] != "proved"] == [
+        ("0,49", "0.94")
+    ]
     assert run("check", gate, table, "--all").stdout.count("proved: P(") == 15
     assert "cannot read the file" in refusal("check", gate, tmp_path / "none.csv")
     assert "Save the table as CSV" in refusal("check", gate, "book.xlsx")

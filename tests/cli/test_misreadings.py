@@ -376,7 +376,7 @@ def test_ctrl_c_has_its_own_status(words, tmp_path):
 
 
 def test_an_internal_error_has_its_own_status(monkeypatch):
-    monkeypatch.setattr("symgates.api.gate.derive_table", lambda model: 1 / 0)
+    monkeypatch.setattr("symgates.api.gate.valid_table", lambda model: 1 / 0)
     result = run("table noisy-or")
     assert result.exit_code == 70 and "ZeroDivisionError" in result.stderr
 

@@ -76,7 +76,7 @@ def rule_case(calculus, count=None):
     """Rules by their definition. The leak ties with a joint weight under each t-norm, but not in floats."""
     times, plus = tnorms_of(calculus)[0], operator.add if calculus == "sum-product" else max
     rules = [({}, ".01 .3"), ({0: 1}, ".1 .4"), ({1: 2}, ".1 .3"), ({0: 1, 2: 0}, "0 .1"), ({2: 1}, ".07 .9")]
-    rules = [(when, [Fraction(it) for it in weights.split()]) for when, weights in rules]
+    rules = [(when, [Fraction(weight) for weight in weights.split()]) for when, weights in rules]
     rules = [(when, [1 - sum(row) if plus is operator.add else 1, *row]) for when, row in rules]
     bounds, expected = [9, 4, 5], []
     for x in itertools.product(range(2), range(3), range(2)):
@@ -93,7 +93,7 @@ def rule_case(calculus, count=None):
         calculus=calculus,
         parent=[{"name": f"X{i}", "states": range(size)} for i, size in enumerate([2, 3, 2])],
         rule=[
-            {"weights": row} | ({"when": {f"X{i}": it for i, it in when.items()}} if when else {})
+            {"weights": row} | ({"when": {f"X{i}": state for i, state in when.items()}} if when else {})
             for when, row in rules
         ],
         threshold=count and {"at": bounds, "count": count},
@@ -140,7 +140,7 @@ def test_python_is_exact(case, closed, monkeypatch):
 def test_numpy(case):
     module, values, rows = load(case.gate, "numpy"), case.floats(), rows_of(case.gate)
     table = module.table(*values, **case.options)
-    assert table.shape == tuple(len(it.states) for it in (*case.gate.parents, case.gate.output))
+    assert table.shape == tuple(len(variable.states) for variable in (*case.gate.parents, case.gate.output))
     case.check(table)
     case.check(module.distribution(rows, *values, **case.options))
     case.check([module.distribution(x, *values, **case.options) for x in rows])
@@ -216,14 +216,14 @@ LARGE = {
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     ("name", "calculus"),
-    [("count", it) for it in CALCULI]
+    [("count", calculus) for calculus in CALCULI]
     + [(name, "sum-product") for name in list(LARGE)[1:]]
     + [("deterministic last", "max-tnorm"), ("rules", "max-product")],
 )
 def test_a_large_table_agrees_with_exact_rows(name, calculus, tmp_path):
     gate, rng = sg.Gate(calculus=calculus, **LARGE[name]), seeded(name, calculus)
     values = [Fraction(rng.randint(0, 100), 100) for _ in gate.parameters]
-    floats, rows = [float(it) for it in values], rows_of(gate)
+    floats, rows = [float(value) for value in values], rows_of(gate)
     sample, exact, module = rng.sample(rows, 25), load(gate, "python"), load(gate, "numpy")
     case = Case(gate, {}, [exact.distribution(x, *values) for x in sample], {})
     table = module.table(*floats)

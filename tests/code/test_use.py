@@ -48,7 +48,7 @@ def call(request, tmp_path):
         needs_program({"c": "gcc", "r": "Rscript"}[target])
 
     def in_r(x, values):
-        numbers = [repr(it).replace("nan", "NaN") for it in values]
+        numbers = [repr(value).replace("nan", "NaN") for value in values]
         row = [f"c({', '.join(map(str, x))})"] if x else []
         return f"{'distribution' if x else 'table'}({', '.join(row + numbers)})"
 
@@ -63,10 +63,10 @@ def call(request, tmp_path):
 
     def calls(gate, *arguments):
         if target == "r":
-            results = run_r(tmp_path, [(gate, in_r(*it)) for it in arguments])
-            return ["rejected" if isinstance(it, str) else it for it in results]
+            results = run_r(tmp_path, [(gate, in_r(*job)) for job in arguments])
+            return ["rejected" if isinstance(result, str) else result for result in results]
         module = CGate(gate, tmp_path) if target == "c" else load(gate, target)
-        return [here(module, *it) for it in arguments]
+        return [here(module, *job) for job in arguments]
 
     return calls
 
@@ -93,7 +93,7 @@ def test_a_large_gate_has_rows_but_no_table(call, n):
 def test_bad_input_is_rejected(call):
     good = [0.1, 0.5, 0.5]
     bad = [([2, 0], good), ([0, -1], good)]
-    bad += [([0, 0], [0.1, 0.5, it]) for it in (1.5, -0.1, math.nan, 0.05)] + [([0, 0], [1, 1, 1])]
+    bad += [([0, 0], [0.1, 0.5, wrong]) for wrong in (1.5, -0.1, math.nan, 0.05)] + [([0, 0], [1, 1, 1])]
     first, *others = call(sg.gate("noisy-or-compound"), ([0, 0], good), *bad)
     assert first == pytest.approx([0.9, 0.1])
     assert others == ["rejected"] * len(bad)
@@ -116,6 +116,11 @@ def test_length_grows_with_n_and_not_with_the_table(target):
     assert small < 40_000 and large < 2.1 * small
 
 
+def test_a_wide_fold_is_written_in_runs_that_compilers_take(call):
+    gate = sg.Gate(calculus="sum-product", n=2, combine="(ζ1 + ζ2) % 150 == 0", local={0: ["1/150"] * 150})
+    assert call(gate, ([0, 0], [])) == [pytest.approx([149 / 150, 1 / 150])]
+
+
 def test_python_shows_the_closed_forms():
     assert "return [max(kappa1, kappa2), 1]" in run("code uncertain-and").stdout
     assert "1 - (1 - p1) * (1 - p2)" in links(2).code()
@@ -129,16 +134,20 @@ def test_a_long_formula_compiles():
     gate = sg.Gate(
         calculus="sum-product",
         local={0: ["rest", "p_i"]},
-        formula={y: it.format(mean) for y, it in formula.items()},
+        formula={y: text.format(mean) for y, text in formula.items()},
     )
     assert gate.evaluate({"p1": 0.2, "p2": 0.4}, (0, 0)) == pytest.approx([0.7, 0.3])
 
 
 def varied_gates():
     yield from map(awkward_gate, CALCULI[:2])
-    yield from (sg.Gate(**random_gate(seeded("lint", it, k), it)) for it in CALCULI for k in range(2))
-    yield from (sg.gate("uncertain-max", 12, calculus=it) for it in CALCULI)
-    yield from (sg.gate("uncertain-or", n, tnorm=it) for it in ("hamacher", "drastic") for n in (3, 40))
+    yield from (
+        sg.Gate(**random_gate(seeded("lint", calculus, k), calculus))
+        for calculus in CALCULI
+        for k in range(2)
+    )
+    yield from (sg.gate("uncertain-max", 12, calculus=calculus) for calculus in CALCULI)
+    yield from (sg.gate("uncertain-or", n, tnorm=tnorm) for tnorm in ("hamacher", "drastic") for n in (3, 40))
     yield from (sg.gate("noisy-or-compound", n) for n in (2, 70))
     yield sg.gate("noisy-k-of-n", 9, set={"k": 4}, assume=["p1 > p2", "p1 + p2 == 0.9"])
     yield from (sg.gate(EXAMPLES / name) for name in ("fever.toml", "marseille.toml"))
@@ -226,6 +235,9 @@ def test_evaluate_takes_any_spelling_and_any_tnorm():
         (({"q_i": 0.5, "q3": 0.5},), 'unknown parameter "q3"'),
         (({"q_i": 0.5, "q1": 0.5, "q_1": 0.5},), "q1 is given twice"),
         (({"q_i": [0.5, math.nan]},), r"q1 must lie in \[0, 1\]"),
+        (({"q_i": "high"},), "q1 must be a number"),
+        (({"q1": [0.1, 0.2], "q2": [0.1, 0.2, 0.3]},), "arrays of values do not broadcast"),
+        (({"q_i": [0.1, 0.2]}, [(0, 0)] * 3), "rows of x and the arrays of values do not broadcast"),
         (({"q_i": 0.5}, (0, 2)), "unknown state"),
         (({"q_i": 0.5}, None, min), "its own product"),
     ],

@@ -42,7 +42,7 @@ def rewritten(rng, tree, calculus):
             ("not", ("not", tree)),
         ]
         return rng.choice([tree] * 6 + laws)
-    op, *args = tree[0], *(rewritten(rng, it, calculus) for it in tree[1:])
+    op, *args = tree[0], *(rewritten(rng, branch, calculus) for branch in tree[1:])
     if op == "not":
         (a,) = args
         dual = {"max": "min", "min": "max"}.get(a[0])
@@ -72,9 +72,9 @@ def outcome(claim, calculus, assume=()):
 
 
 def refuted(claim, calculus, assume, rng):
-    points = [dict(zip(NAMES, it, strict=True)) for it in itertools.product(GRID, repeat=len(NAMES))]
+    points = [dict(zip(NAMES, values, strict=True)) for values in itertools.product(GRID, repeat=len(NAMES))]
     return any(
-        all(evaluate(it, point, times) for it in assume) and not evaluate(claim, point, times)
+        all(evaluate(premise, point, times) for premise in assume) and not evaluate(claim, point, times)
         for point in rng.sample(points, 40)
         for times in tnorms_of(calculus)
     )
@@ -85,7 +85,7 @@ def assert_separates(found, claim, calculus, assume):
     assert ("tnorm" in found) == (calculus == "max-tnorm")
     times = TNORMS[found["tnorm"]] if "tnorm" in found else tnorms_of(calculus)[0]
     assert all(0 <= value <= 1 for value in values.values())
-    assert all(evaluate(it, values, times) for it in assume)
+    assert all(evaluate(premise, values, times) for premise in assume)
     assert not evaluate(claim, values, times), (claim, found)
 
 
@@ -127,10 +127,10 @@ def majority(n, k, outer, inner):
 @pytest.mark.parametrize(
     ("calculus", "claim", "assume"),
     [
-        *((it, "max(a*a, a*b, b*b) == max(a*a, b*b)", ()) for it in CALCULI),
-        *((it, "min(a, max(b, c)) == max(min(a, b), min(a, c))", ()) for it in CALCULI),
-        *((it, "a*b*c <= max(a**3, b**3, c**3)", ()) for it in CALCULI),
-        *((it, "a*c <= b*d", ("a <= b", "c <= d")) for it in CALCULI),
+        *((calculus, "max(a*a, a*b, b*b) == max(a*a, b*b)", ()) for calculus in CALCULI),
+        *((calculus, "min(a, max(b, c)) == max(min(a, b), min(a, c))", ()) for calculus in CALCULI),
+        *((calculus, "a*b*c <= max(a**3, b**3, c**3)", ()) for calculus in CALCULI),
+        *((calculus, "a*c <= b*d", ("a <= b", "c <= d")) for calculus in CALCULI),
         ("max-tnorm", "a*b <= min(a, b) <= max(a, b)", ()),
         ("max-tnorm", "a*b == 0", ("a == 0",)),
         ("max-tnorm", "a*b == b", ("a >= 1",)),

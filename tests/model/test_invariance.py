@@ -180,8 +180,8 @@ def typed(tree, choose=lambda options: options[0], space=lambda: ""):
     if isinstance(tree, str):
         return space() + choose(SPELLINGS[tree]) + space()
     operands = [
-        typed(it, choose, space) if isinstance(it, str) else f"({typed(it, choose, space)})"
-        for it in tree[1:]
+        typed(branch, choose, space) if isinstance(branch, str) else f"({typed(branch, choose, space)})"
+        for branch in tree[1:]
     ]
     return choose(SPELLINGS[tree[0]]).format(*operands)
 
@@ -215,7 +215,9 @@ CLAIMS = st.builds(
 def test_a_verdict_is_about_the_claim_as_typed(claim, assumptions):
     grid = [{"κ1": a, "b": b} for a in (*WEIGHTS, Fraction(1, 2)) for b in (*WEIGHTS, Fraction(1, 2))]
     domain = [
-        it for it in grid if all(holds(text, it) for text in assumptions) and holds(claim, it) is not None
+        point
+        for point in grid
+        if all(holds(text, point) for text in assumptions) and holds(claim, point) is not None
     ]
     try:
         data = json.loads(sg.prove(claim, assume=assumptions).render("json"))

@@ -97,13 +97,15 @@ def test_a_network_from_pgmpy(pgmpy):
         sg.network(model)
     model.add_cpds(
         TabularCPD("B", 2, [[0.6], [0.4]], state_names={"B": states["B"]}),
-        TabularCPD("Y", 2, [row, [1 - it for it in row]], ["B", "A"], [2, 3], state_names=states),
+        TabularCPD("Y", 2, [row, [1 - weight for weight in row]], ["B", "A"], [2, 3], state_names=states),
     )
     network = sg.network(model)
     for (b, a), weight in zip(itertools.product(states["B"], states["A"]), row, strict=True):
         assert network.query("Y", {"A": a, "B": b})[True] == pytest.approx(weight)
     answer = network.query("A", {"Y": True})
-    assert {it: answer[it] for it in states["A"]} == pytest.approx(in_pgmpy(pgmpy, model, "A", {"Y": True}))
+    assert {state: answer[state] for state in states["A"]} == pytest.approx(
+        in_pgmpy(pgmpy, model, "A", {"Y": True})
+    )
 
 
 def test_a_network_from_pyagrum_with_a_noisy_node(gum):

@@ -62,12 +62,21 @@ def random_node(rng, kind, parents, sizes, calculus, names):
     elif kind == "rules":
         tests = [rng.sample(range(len(parents)), rng.randint(0, len(parents))) for _ in range(3)]
         rules = [({i: rng.randrange(sizes[i]) for i in own}, row(size)) for own in [[0], *tests]]
-        keys = {"rule": [{"when": {parents[i]: s for i, s in it.items()}, "weights": w} for it, w in rules]}
-        latent_rows, f = (lambda x: [[1], *(w for it, w in rules if all(x[i] == it[i] for i in it))]), max
+        keys = {
+            "rule": [{"when": {parents[i]: s for i, s in when.items()}, "weights": w} for when, w in rules]
+        }
+        latent_rows, f = (
+            (lambda x: [[1], *(w for when, w in rules if all(x[i] == when[i] for i in when))]),
+            max,
+        )
     else:
         if kind == "gate":
             tables = [[row(width) for _ in range(n)] for n in sizes for width in [rng.choice([2, 3])]]
-            keys = {"parent": [{"name": it, "local": own} for it, own in zip(parents, tables, strict=True)]}
+            keys = {
+                "parent": [
+                    {"name": parent, "local": own} for parent, own in zip(parents, tables, strict=True)
+                ]
+            }
         else:
             tables, keys = [[[int(a == b) for b in range(n)] for a in range(n)] for n in sizes], {}
         latents = [f"ζ{i + 1}" for i in range(len(parents))]
@@ -76,7 +85,7 @@ def random_node(rng, kind, parents, sizes, calculus, names):
         f = reference.python_function({"parent": parents, "combine": keys["combine"]})
 
     def weights(values, times, x):
-        own = [reference.local_row(it, values, calculus, times) for it in latent_rows(x)]
+        own = [reference.local_row(local, values, calculus, times) for local in latent_rows(x)]
         return reference.enumerate_row(own, f, size, calculus, times)
 
     return {"states": list(range(size)), **keys}, weights
@@ -87,12 +96,12 @@ def joint_of(keys, rows, values, times):
     worlds = [({}, Fraction(1))]
     for name, row_at in rows.items():
         parents, known = keys["node"][name]["parents"], {}
-        for x in {tuple(world[it] for it in parents) for world, _ in worlds}:
+        for x in {tuple(world[parent] for parent in parents) for world, _ in worlds}:
             known[x] = row_at(values, times, x)
         worlds = [
             (world | {name: state}, times(weight, own))
             for world, weight in worlds
-            for state, own in enumerate(known[tuple(world[it] for it in parents)])
+            for state, own in enumerate(known[tuple(world[parent] for parent in parents)])
         ]
     return worlds
 
@@ -126,7 +135,10 @@ def random_question(rng, keys):
     def test(text):
         return lambda world: eval(text, {}, world)
 
-    given = [f"{it} == {rng.randrange(sizes[it])}" for it in rng.sample(list(sizes), rng.randint(0, 2))]
+    given = [
+        f"{variable} == {rng.randrange(sizes[variable])}"
+        for variable in rng.sample(list(sizes), rng.randint(0, 2))
+    ]
     given += [condition()] * (rng.random() < 0.2)
     if rng.random() < 0.25:
         asked = [condition()]
@@ -134,9 +146,12 @@ def random_question(rng, keys):
     else:
         asked = rng.sample(list(sizes), rng.choice([1, 1, 2]))
         texts = map(
-            " and ".join, itertools.product(*([f"{it} == {k}" for k in range(sizes[it])] for it in asked))
+            " and ".join,
+            itertools.product(
+                *([f"{variable} == {k}" for k in range(sizes[variable])] for variable in asked)
+            ),
         )
-    return asked, given, list(map(test, texts)), test(" and ".join(f"({it})" for it in given) or "True")
+    return asked, given, list(map(test, texts)), test(" and ".join(f"({fact})" for fact in given) or "True")
 
 
 @pytest.mark.filterwarnings("ignore::symgates.GateWarning")

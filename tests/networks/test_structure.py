@@ -70,8 +70,12 @@ def test_independence_in_a_symbolic_joint():
 def test_a_gate_takes_a_number_for_each_parent():
     nodes = {f"X{k}": {"states": [0, 1], "table": [0.5, 0.5]} for k in range(100)}
     nodes["Y"] = {"gate": "leaky-noisy-or", "parents": list(nodes)}
-    it = json.loads(sg.Network(calculus="sum-product", node=nodes).structure().render("json"))
-    assert (it["numbers"], it["numbers_as_tables"], it["numbers_in_joint"]) == (201, 100 + 2**100, 2**101 - 1)
+    data = json.loads(sg.Network(calculus="sum-product", node=nodes).structure().render("json"))
+    assert (data["numbers"], data["numbers_as_tables"], data["numbers_in_joint"]) == (
+        201,
+        100 + 2**100,
+        2**101 - 1,
+    )
     with pytest.raises(sg.LimitError, match="order: its tables would take more than the limit"):
         sg.Network(calculus="sum-product", node=nodes).reordered(list(nodes))
 

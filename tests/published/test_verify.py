@@ -49,9 +49,12 @@ def test_the_tables_of_other_tools(report):
 
 @pytest.mark.parametrize(("id", "f"), [("dubois-max", max), ("dubois-min", min)])
 def test_each_erratum_contradicts_the_definition(report, id, f):
-    for cell in (it for it in report[id] if it["verdict"] == "wrong"):
+    for cell in (cell for cell in report[id] if cell["verdict"] == "wrong"):
         found = cell["counterexample"]
-        values, times = {name: Fraction(it) for name, it in found["values"].items()}, TNORMS[found["tnorm"]]
+        values, times = (
+            {name: Fraction(value) for name, value in found["values"].items()},
+            TNORMS[found["tnorm"]],
+        )
         local = [
             [(1, 0, 0), (values[f"κ01_{i}"], 1, 0), (values[f"κ02_{i}"], values[f"κ12_{i}"], 1)]
             for i in (1, 2)
@@ -66,7 +69,7 @@ def test_every_change_of_one_cell_is_caught_there(id):
     table = TABLES[id]
     claims, before = table.claims(), table.section().cells
     for k, claim in enumerate(claims):
-        neighbour = next(it.text for it in claims[k:] + claims if it.text != claim.text)
+        neighbour = next(other.text for other in claims[k:] + claims if other.text != claim.text)
         last = claim.text.split(" = ")[0]
         slip = last[:-1] + str((int(last[-1]) + 1) % 10) if "." in last and last[-1].isdigit() else "0.5"
         for text in (neighbour, slip):
@@ -76,8 +79,8 @@ def test_every_change_of_one_cell_is_caught_there(id):
             cells = check_claims(table.model, Claims(changed), Hints()).cells
             cell = cells[k if len(claims) <= 30 else -1]
             if len(claims) <= 30:
-                assert [it.verdict for it in cells if it is not cell] == [
-                    it.verdict for it in before if it is not before[k]
+                assert [other.verdict for other in cells if other is not cell] == [
+                    other.verdict for other in before if other is not before[k]
                 ]
             if cell.verdict == "rounded":
                 assert abs(Fraction(text) - cell.derived.value) <= Fraction(1, 2 * 10**6)

@@ -284,7 +284,9 @@ def test_a_gate_from_sympy():
         {"combine": sympy.Sum(z[i], (i, 0, n - 1)) >= 1},
         {"formula": sympy.Piecewise((none, sympy.Eq(y, 0)), (1 - none, True))},
     ]
-    assert {str(sg.Gate(**noisy, **it).table()) for it in definitions} == {str(sg.gate("noisy-or").table())}
+    assert {str(sg.Gate(**noisy, **definition).table()) for definition in definitions} == {
+        str(sg.gate("noisy-or").table())
+    }
     formula = {
         0: sg.T(*(sg.P(sympy.Eq(z(k), 0)) for k in (1, 2))),
         1: sympy.Max(sg.P(z(1) > 0), sg.P(z(2) > 0)),

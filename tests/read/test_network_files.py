@@ -134,7 +134,7 @@ def test_a_gate_meets_its_parents_by_name_in_any_order(tmp_path):
     shutil.copy(EXAMPLES / "fever.toml", tmp_path)
     gate = sg.gate(EXAMPLES / "fever.toml")
     names = [parent.name for parent in gate.parents]
-    roots = "".join(f'[node.{it}]\nstates = ["True", "False"]\ntable = [0.5, 0.5]\n' for it in names)
+    roots = "".join(f'[node.{name}]\nstates = ["True", "False"]\ntable = [0.5, 0.5]\n' for name in names)
     text = f'calculus = "sum-product"\n{roots}[node.Fever]\ngate = "fever.toml"\nparents = {names[::-1]}'
     net = sg.network(saved(tmp_path, text))
     for given, row in gate.table():
@@ -167,7 +167,7 @@ def test_catalogue_gates_share_parameters_only_on_purpose():
 
 
 def test_set_reaches_the_constants_and_parameters_of_gates():
-    nodes = {it: root(*BINARY, weight=0) for it in "ABC"} | {
+    nodes = {name: root(*BINARY, weight=0) for name in "ABC"} | {
         "Y": {"gate": "noisy-k-of-n", "parents": list("ABC")}
     }
     assert sg.Network(calculus="sum-product", node=nodes, set={"k": 3, "p_i": 0.5}).query("Y")[1] == 0.125
@@ -213,7 +213,9 @@ def test_draw_takes_a_gate_or_a_network():
     def arcs(line):
         return run(f"draw {line} --format dot").stdout.count("->")
 
-    assert [arcs(it) for it in ("burglary", "dentist", "noisy-or -n 2", quoted(EXAMPLES / "fever.toml"))] == [
+    assert [
+        arcs(source) for source in ("burglary", "dentist", "noisy-or -n 2", quoted(EXAMPLES / "fever.toml"))
+    ] == [
         4,
         2,
         4,
@@ -263,7 +265,7 @@ def test_damaged_files_end_in_a_message(tmp_path, rounds=range(150)):
     ]
     for seed in rounds:
         rng, damaged = seeded("network", seed), list(pieces)
-        place = rng.choice([k for k, it in enumerate(pieces) if it.strip() not in ("", "=", ",")])
+        place = rng.choice([k for k, piece in enumerate(pieces) if piece.strip() not in ("", "=", ",")])
         damaged[place] = rng.choice([*values, *keys, *rng.sample(pieces, 5)])
         lines = "".join(damaged if seed % 2 else pieces).splitlines()
         lines.insert(

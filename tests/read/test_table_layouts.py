@@ -130,12 +130,12 @@ def test_a_heading(heading):
     ("cell", "verdict"),
     [
         *(
-            (it, "proved")
-            for it in (r"$\mathbf{q}_1 \cdot\q_2 \tfrac12$", r"\(\half q_1q_2\)", r"$\p{1}\p{2}/2$")
+            (cell, "proved")
+            for cell in (r"$\mathbf{q}_1 \cdot\q_2 \tfrac12$", r"\(\half q_1q_2\)", r"$\p{1}\p{2}/2$")
         ),
         *(
-            (it, "proved")
-            for it in (r"$\frac{q_{1}\,q_{2}}{2}$", r"$\bigl[q_1 \mathbin{\times} q_2\bigr] \cdot 50\%$")
+            (cell, "proved")
+            for cell in (r"$\frac{q_{1}\,q_{2}}{2}$", r"$\bigl[q_1 \mathbin{\times} q_2\bigr] \cdot 50\%$")
         ),
         (r"$\min\{q_1,1\} \cdot \operatorname{max}(0,q_2) \cdot \SI{50}{\percent}$", "proved"),
         (r"$q_1^2 q_2 / 2$", "wrong"),

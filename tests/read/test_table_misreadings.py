@@ -58,7 +58,7 @@ def one_node(*states):
 
 def test_decimal_states_go_by_their_value():
     network = one_node("1.0", "2.0", "3.0")
-    assert [network.query(it).value for it in ("A=2", "A <= 2")] == [0.3, 0.5]
+    assert [network.query(asked).value for asked in ("A=2", "A <= 2")] == [0.3, 0.5]
 
 
 @pytest.mark.parametrize(

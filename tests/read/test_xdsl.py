@@ -62,7 +62,7 @@ def test_a_gate_and_its_expansion_have_one_table(tmp_path):
 
 def test_a_noisy_max_that_lists_no_first_is_a_noisy_and(tmp_path):
     states = '<state id="False"/><state id="True"/>'
-    roots = "".join(f'<cpt id="{it}">{states}<probabilities>.5 .5</probabilities></cpt>' for it in "AB")
+    roots = "".join(f'<cpt id="{node}">{states}<probabilities>.5 .5</probabilities></cpt>' for node in "AB")
     gate = (
         f'<noisymax id="Y">{states}<parents>A B</parents><parameters>.9 .1 0 1 .8 .2 0 1 .5 .5</parameters>'
     )
@@ -97,7 +97,7 @@ def test_a_noisy_max_under_another_and_a_wide_one_stay_gates(tmp_path):
     "name", ["noisy-max", "leaky-noisy-max", "noisy-min", "noisy-xor", "leaky-noisy-and"]
 )
 def test_a_gate_comes_back_from_its_file(name, tmp_path):
-    values = {it: Fraction(k + 1, 40) for k, it in enumerate(sg.gate(name).parameters)}
+    values = {parameter: Fraction(k + 1, 40) for k, parameter in enumerate(sg.gate(name).parameters)}
     gate, path = sg.gate(name, set=values), tmp_path / "gate.xdsl"
     gate.export(path)
     assert ("<noisymax" in path.read_text()) == name.endswith("max")

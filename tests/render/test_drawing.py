@@ -63,7 +63,7 @@ def test_both_formats_hold_the_graph_and_no_nodes_collide(seed):
     expected = {(parent, "", node) for node, parents in graph.items() for parent in parents}
     assert arrows(drawing) == expected
     tikz = drawing.render("tikz")
-    nodes = {it[0]: it[1:] for it in re.findall(r"\((n\d+)\) at \((.*?),(.*?)\) \{(.*)\};", tikz)}
+    nodes = {node[0]: node[1:] for node in re.findall(r"\((n\d+)\) at \((.*?),(.*?)\) \{(.*)\};", tikz)}
     edges = re.findall(r"\\draw\[arrow\] \((n\d+).*\((n\d+)\);", tikz)
     assert {(nodes[a][2], "", nodes[b][2]) for a, b in edges} == expected
     scale = float(re.search(r"scale=([\d.]+)", tikz)[1])
@@ -82,7 +82,7 @@ def test_tikz_compiles_inside_the_margins(tmp_path):
     drawings = [draw_gate(gate.model) for gate in gates]
     drawings += [draw_graph("wide", random_graph(0, 60)), draw_graph("single", {"A": []})]
     pages = typeset(
-        paper(*(it.render("tikz") + r"\clearpage" for it in drawings), options="12pt"), tmp_path, 1
+        paper(*(drawing.render("tikz") + r"\clearpage" for drawing in drawings), options="12pt"), tmp_path, 1
     )
     assert len(pages) == len(drawings)
     assert "enclave" in pages[2]
