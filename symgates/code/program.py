@@ -2,13 +2,25 @@
 
 import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from symgates.algebra.relations import COMPARISONS
-from symgates.algebra.terms import IF, MAX, MIN, NUMBER, PRODUCT, QUOTIENT, SUM, TNORM, ZERO, Term, subterms
+from symgates.algebra.terms import (
+    IF,
+    MAX,
+    MIN,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    TNORM,
+    ZERO,
+    Term,
+    make,
+    subterms,
+)
 from symgates.code.runtime import Row, TNorm
 from symgates.code.targets import as_float
 
@@ -29,12 +41,10 @@ class Program:
             if term.args and free:
                 places[term] = free.pop()
             else:
-                self._scratch.append(as_float(term.value) if term.op == NUMBER else 0.0)
+                self._scratch.append(0.0 if term.args else as_float(term.value))
                 places[term] = -len(self._scratch)
-            left, *others = [places[arg] for arg in (ZERO,) * (not term.args or term.value == 0) + term.args]
-            for function, right in zip(_functions(term), others, strict=False):
-                self._operations.append((places[term], function, left, right))
-                left = places[term]
+            for function, left, right in _operations(term, term) if term.args else ():
+                self._operations.append((places[term], function, places[left], places[right]))
             uses.subtract(term.args)
             free += {places[arg] for arg in term.args if arg.args and not uses[arg]}
         self._scratch.reverse()
@@ -48,14 +58,19 @@ class Program:
         return [values[place] for place in self._outputs]
 
 
-def _functions(term: Term) -> list[Any]:
-    """What joins each argument to those before it. None is the t-norm, and a lone minus follows a 0."""
+def _operations(term: Term, target: Term) -> Iterator[tuple[Any, Term, Term]]:
+    """Functions of two values that leave the term's own in the place of `target`. None stands for the t-norm."""
+    args = term.args
+    if not args[1:] or (term.op == SUM and not term.value):  # a lone argument, or a leading minus
+        return _operations(make(SUM, (ZERO, *args), 1 + (term.value if term.op == SUM else 1)), target)
     if term.op == IF:
-        return [
-            COMPARISONS[term.value],
-            lambda *case: case,
-            lambda case, rest: np.where(case[0], case[1], rest),
-        ]
-    if term.op == SUM:
-        return [operator.add] * (term.value - 1) + [operator.sub] * (len(term.args) - term.value)
-    return [_OPERATORS[term.op] for _ in term.args]
+        functions: list[Any] = [COMPARISONS[term.value], lambda *case: case, _chosen]
+    elif term.op == SUM:
+        functions = [operator.add if k < term.value else operator.sub for k in range(1, len(args))]
+    else:
+        functions = [_OPERATORS[term.op]] * (len(args) - 1)
+    return zip(functions, [args[0], *[target] * (len(args) - 2)], args[1:], strict=True)
+
+
+def _chosen(case: tuple[Any, Any], otherwise: Any) -> Any:
+    return np.where(*case, otherwise)

@@ -1,10 +1,12 @@
 """GATE and the options of the commands, as the keys of one gate file."""
 
+import math
 import numbers
 import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -104,9 +106,9 @@ def given_keys(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def plain_values(value: Any) -> Any:
-    """`value` as a gate file could hold it: SymPy becomes notation, an array a list, and a Series a table."""
-    if isinstance(value, str | bool | int | float) or value is None:
-        return value
+    """`value` as a file gives it: SymPy as notation, a float as a decimal, an array as a list, a Series as a table."""
+    if isinstance(value, str | int | float) or value is None:
+        return Decimal(str(value)) if isinstance(value, float) and math.isfinite(value) else value
     if "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic):
         from symgates.notation.from_sympy import notation_of
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from decimal import Decimal
 from itertools import starmap
 from typing import Any
 
@@ -40,8 +39,8 @@ def _value(value: object) -> str:
         return f"{{ {', '.join(_assignments(value))} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_value, value))}]"
-    if not isinstance(value, str):  # a float is spelled as the decimal that a file would have given
-        return label(Decimal(str(value)) if isinstance(value, float) else value)
+    if not isinstance(value, str):
+        return label(value)
     if "\\" in value and "'" not in value and value.isprintable():
         return f"'{value}'"
     return as_json(value).replace("\x7f", "\\u007f")

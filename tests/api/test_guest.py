@@ -201,6 +201,12 @@ def test_one_definition_gives_one_gate(name, tmp_path):
     assert {gate, *twins, pickle.loads(pickle.dumps(gate))} == {gate}
 
 
+def test_a_float_is_the_decimal_of_a_file(tmp_path):
+    gate = sg.Gate(**KEYS, name="small", set={"q1": 1e-5, "q2": 1e-18})
+    gate.show().save(tmp_path / "small.toml")
+    assert sg.gate(tmp_path / "small.toml") == gate
+
+
 def test_gates_that_differ_in_what_they_show_are_unequal():
     changes = [
         *(
