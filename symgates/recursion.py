@@ -16,27 +16,34 @@ class Memo(dict[Any, Any]):
 
 
 class _TooDeep(Exception):
-    """Carries the call at which the stack was given up."""
+    """Gathers the calls that were given up, the deepest first."""
+
+    def __init__(self) -> None:
+        self.calls: list[tuple[Any, ...]] = []
 
 
 def remembered(method: Method) -> Method:
     """Keep the results of a pure method in `self.memo`.
 
-    A call that lies too deep unwinds the stack and is made first. Its callers then start again and find it done.
+    A call that lies too deep unwinds the stack and is made first. Each of its callers then starts again, once.
     """
 
     @wraps(method)
     def wrapper(self: Any, *args: Any) -> Any:
-        memo = self.memo
-        result = memo.get((method, self, args))
+        memo, call = self.memo, (method, self, args)
+        result = memo.get(call)
         if result is not None:
             return result
         if not memo.depth:
-            return _run(memo, (method, self, args))
-        if memo.depth > _DEEPEST:
-            raise _TooDeep(method, self, args)
+            return _run(memo, call)
         memo.depth += 1
-        result = memo[method, self, args] = method(self, *args)
+        try:
+            if memo.depth > _DEEPEST:
+                raise _TooDeep
+            result = memo[call] = method(self, *args)
+        except _TooDeep as deeper:
+            deeper.calls.append(call)
+            raise
         memo.depth -= 1
         return result
 
@@ -52,7 +59,7 @@ def _run(memo: Memo, first: tuple[Any, ...]) -> Any:
             memo[call] = method(owner, *args)
             pending.pop()
         except _TooDeep as deeper:
-            pending.append(deeper.args)
+            pending += reversed(deeper.calls)
         finally:
             memo.depth = 0
     return memo[first]

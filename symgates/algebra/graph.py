@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from symgates.algebra.arithmetic import linear, multiply, product
 from symgates.algebra.sharing import WRITTEN_OUT
@@ -53,6 +53,24 @@ class Batch(NamedTuple):
     args: Nodes
 
 
+class Notes:
+    """A number for each node of a growing graph, which is 0 until it is set."""
+
+    def __init__(self, graph: "Graph", dtype: type[np.generic]) -> None:
+        self._graph, self._numbers = graph, np.zeros(1024, dtype)
+
+    def __getitem__(self, nodes: Nodes) -> NDArray[Any]:
+        return self._grown()[nodes]
+
+    def __setitem__(self, nodes: Nodes, numbers: ArrayLike) -> None:
+        self._grown()[nodes] = numbers
+
+    def _grown(self) -> NDArray[Any]:
+        if len(self._numbers) < len(self._graph):
+            self._numbers = np.concatenate([self._numbers, np.zeros(len(self._graph), self._numbers.dtype)])
+        return self._numbers
+
+
 class Graph(Sequence[Term]):
     """`graph[k]` is the term of node k. It is built only when asked for, and printing does without it."""
 
@@ -61,7 +79,8 @@ class Graph(Sequence[Term]):
         self.batches: list[Batch] = []
         self._terms: dict[int, Term] = {}
         self._count = 0
-        self._sizes = np.empty(1024, np.int32)
+        self.sizes = Notes(self, np.int32)  # as written, with names for some parts
+        self.is_leaf = Notes(self, np.bool_)
         self.nodes([ZERO, ONE])
 
     def __len__(self) -> int:
@@ -71,9 +90,10 @@ class Graph(Sequence[Term]):
         """The leaf of each term."""
         terms = list(terms)
         if fresh := [term for term in dict.fromkeys(terms) if term not in self.leaves]:
-            nodes = self._fresh([min(term.size, 2 * WRITTEN_OUT) for term in fresh]).tolist()
-            self.leaves.update(zip(fresh, nodes, strict=True))
-            self._terms.update(zip(nodes, fresh, strict=True))
+            nodes = self._fresh([min(term.size, 2 * WRITTEN_OUT) for term in fresh])
+            self.is_leaf[nodes] = True
+            self.leaves.update(zip(fresh, nodes.tolist(), strict=True))
+            self._terms.update(zip(nodes.tolist(), fresh, strict=True))
         return np.fromiter(map(self.leaves.__getitem__, terms), np.intp, len(terms))
 
     def parts(self) -> Iterator[Term]:
@@ -82,14 +102,10 @@ class Graph(Sequence[Term]):
             [*self.leaves, *(form.term for _, form, _ in self.batches if isinstance(form, Template))]
         )
 
-    def sizes(self, nodes: Nodes) -> Nodes:
-        """About how large each node is as written, with names for some of its parts."""
-        return self._sizes[nodes]
-
     def applied(self, op: str, first: Nodes, second: Nodes) -> Nodes:
         """A node for each pair, with nothing simplified. It refers to a large operand by name."""
         args = np.array([first, second])
-        sizes = self._sizes[args]
+        sizes = self.sizes[args]
         if (named := sizes > _WORTH_A_NAME).any():
             args, sizes = np.where(named, ~args, args), np.where(named, PARAMETER_SIZE, sizes)
         return self._batch(op, args, sizes[0] + sizes[1])
@@ -99,7 +115,7 @@ class Graph(Sequence[Term]):
         size = fold(
             template.term, lambda term, inner: sum(inner) or term.size, dict.fromkeys(template.gaps, 0)
         )
-        sizes = np.where(args < 0, PARAMETER_SIZE, self._sizes[np.maximum(args, 0)])
+        sizes = np.where(args < 0, PARAMETER_SIZE, self.sizes[np.maximum(args, 0)])
         return self._batch(template, args, min(size, WRITTEN_OUT) + sizes.sum(axis=0))
 
     def _batch(self, form: str | Template, args: Nodes, sizes: Nodes) -> Nodes:
@@ -108,11 +124,10 @@ class Graph(Sequence[Term]):
         return self._fresh(sizes)
 
     def _fresh(self, sizes: Sequence[int] | Nodes) -> Nodes:
-        start, self._count = self._count, self._count + len(sizes)
-        if self._count > len(self._sizes):
-            self._sizes = np.concatenate([self._sizes[:start], np.empty(self._count, np.int32)])
-        self._sizes[start : self._count] = sizes
-        return np.arange(start, self._count)
+        nodes = np.arange(self._count, self._count + len(sizes))
+        self._count += len(sizes)
+        self.sizes[nodes] = sizes
+        return nodes
 
     def __getitem__(self, node: int) -> Term:  # type: ignore[override]
         terms, pending = self._terms, [range(self._count)[node]]

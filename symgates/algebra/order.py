@@ -3,14 +3,15 @@
 import itertools
 import math
 import operator
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import reduce
 
 from symgates.algebra.arithmetic import subtract
 from symgates.algebra.assumptions import Assumptions
-from symgates.algebra.relations import Relation
+from symgates.algebra.calculi import TNORMS
+from symgates.algebra.relations import Point, Relation
 from symgates.algebra.terms import (
     IF,
     MAX,
@@ -36,6 +37,8 @@ Traces = tuple[int, int]
 
 _LARGEST = 1500  # of the terms that are compared; larger ones come from a fold, whose shape orders them
 _LARGEST_SOLVED = 60
+_POINTS = 100
+_MINIMUM = TNORMS["min"]  # what fails under one t-norm does not hold for all
 _BOUNDED = 1  # the bit of terms that may compare by their ranges alone
 
 
@@ -51,6 +54,9 @@ class Order:
         self._degrees: dict[Term, bool] = {}
         self._bits: dict[Hashable, int] = {}
         self._count = itertools.count()
+        self._points: deque[Point] = deque(
+            maxlen=_POINTS
+        )  # one that refuted a relation mostly refutes others
 
     def below(self, a: Term, b: Term) -> bool:
         if a is b:
@@ -123,9 +129,20 @@ class Order:
         """Whether the solver shows, within its budget, that the assumptions imply `relation`."""
         if not (names := relation.parameters()) and NUMBER == relation.left.op == relation.right.op:
             return relation.holds_at({})
+        opposite = relation.negated()
+        if any(
+            opposite.holds_at(point, _MINIMUM)
+            for point in list(self._points)
+            if all(name in point for name in names)
+        ):
+            return False
         from symgates.algebra.solver import Problem
 
-        return Problem([*self.assumptions.about(names), relation.negated()]).solve() == "none"
+        assumed = self.assumptions.about(names)
+        outcome = Problem([*assumed, opposite]).solve()
+        if isinstance(outcome, dict) and all(relation.holds_at(outcome, _MINIMUM) for relation in assumed):
+            self._points.appendleft(outcome)
+        return outcome == "none"
 
     def bounds(self, term: Term) -> Interval:
         return fold(term, self._interval, self._bounds)

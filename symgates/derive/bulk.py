@@ -11,7 +11,7 @@ import numpy as np
 
 from symgates.algebra.arithmetic import subtract
 from symgates.algebra.calculi import TNORMS, Calculus
-from symgates.algebra.graph import DIFFERENCE, ONE_NODE, ZERO_NODE, Graph, Nodes
+from symgates.algebra.graph import DIFFERENCE, ONE_NODE, ZERO_NODE, Graph, Nodes, Notes
 from symgates.algebra.semiring import Moves, Semiring
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import MAX, SUM, Term, number
@@ -25,7 +25,7 @@ class Bulk(Semiring[Nodes]):
     def __init__(self, algebra: Algebra) -> None:
         self.graph = Graph()
         self._algebra = algebra
-        self._complements: list[tuple[Nodes, Nodes]] = []  # runs of nodes 1 - a, each with its a
+        self._complemented = Notes(self.graph, np.int32)  # the a of a node 1 - a
 
     def leaves(self, weights: Iterable[Term]) -> Nodes:
         return self.graph.nodes(map(self._algebra.spell, weights))
@@ -45,25 +45,21 @@ class Bulk(Semiring[Nodes]):
         a, b = np.broadcast_arrays(a, b)
         result = np.where(a == b, ZERO_NODE, a)
         pending = (b != ZERO_NODE) & (a != b)
-        leaves = self.are_leaves(a, b) & pending
-        result[leaves] = self.termwise(subtract, a[leaves], b[leaves])
-        pending &= ~leaves
-        whole = pending & (a == ONE_NODE)
-        result[whole] = self._complement(b[whole])
-        pending &= ~whole
-        result[pending] = self.graph.applied(DIFFERENCE, a[pending], b[pending])
+        leaves = self.graph.is_leaf[a] & self.graph.is_leaf[b] & pending
+        if leaves.any():
+            result[leaves] = self.termwise(subtract, a[leaves], b[leaves])
+        twice = (a == ONE_NODE) & (self._complemented[b] > 0)
+        result[twice] = self._complemented[b[twice]]
+        pending &= ~(leaves | twice)
+        result[pending] = fresh = self.graph.applied(DIFFERENCE, a[pending], b[pending])
+        self._complemented[fresh] = np.where(a[pending] == ONE_NODE, b[pending], 0)
         return result
 
     def shorter(self, *forms: Nodes) -> Nodes:
-        return reduce(lambda a, b: np.where(self.graph.sizes(b) < self.graph.sizes(a), b, a), forms)
+        return reduce(lambda a, b: np.where(self.graph.sizes[b] < self.graph.sizes[a], b, a), forms)
 
     def finished(self, entries: Nodes) -> Nodes:
         return entries
-
-    def are_leaves(self, *columns: Nodes) -> Nodes:
-        flags = np.zeros(len(self.graph), bool)
-        flags[list(self.graph.leaves.values())] = True
-        return reduce(np.logical_and, [flags[column] for column in columns])
 
     def termwise(self, operation: Callable[..., Term], *columns: Nodes) -> Nodes:
         """An operation on terms, once for each distinct set of arguments."""
@@ -104,6 +100,8 @@ class Bulk(Semiring[Nodes]):
         """(1 - w) + w*v is also 1 - w*(1 - v), which is shorter where v is a complement itself."""
         is_open = (shares != ZERO_NODE) & (children != ONE_NODE)
         (chosen,) = ((is_open.sum(axis=0) == 1) & (children == ONE_NODE).any(axis=0)).nonzero()
+        if not len(chosen):
+            return
         state = is_open[:, chosen].argmax(axis=0)
         failure = self.times(shares[state, chosen], self.minus(self.one, children[state, chosen]))
         mixed[chosen] = self.shorter(mixed[chosen], self.minus(self.one, failure))
@@ -114,17 +112,6 @@ class Bulk(Semiring[Nodes]):
     def _product(self, a: Nodes, b: Nodes) -> Nodes:
         return self.graph.applied(self._algebra.calculus.times, a, b)
 
-    def _complement(self, nodes: Nodes) -> Nodes:
-        result = np.full(len(nodes), -1)
-        for complements, originals in self._complements:
-            found = (nodes >= complements[0]) & (nodes <= complements[-1])
-            result[found] = originals[nodes[found] - complements[0]]
-        if len(rest := nodes[result < 0]):
-            complements = self.graph.applied(DIFFERENCE, np.full(len(rest), ONE_NODE), rest)
-            self._complements.append((complements, rest))
-            result[result < 0] = complements
-        return result
-
 
 class _Lukasiewicz(Bulk):
     """max(0, a + max(0, b) - 1) = max(0, a + b - 1), since a ≤ 1. So an entry is floored once, at the end.
@@ -134,41 +121,30 @@ class _Lukasiewicz(Bulk):
 
     def __init__(self, algebra: Algebra) -> None:
         super().__init__(algebra)
-        self._owed = np.zeros(0, np.intp)
-        self._may_be_negative = np.zeros(0, bool)
+        self._owed, self._may_be_negative = Notes(self.graph, np.int32), Notes(self.graph, np.bool_)
 
     def finished(self, entries: Nodes) -> Nodes:
         entries = np.array(entries)
-        low = self._flagged(self._may_be_negative, entries)
+        low = self._may_be_negative[entries]
         entries[low] = self.graph.applied(MAX, np.full(low.sum(), ZERO_NODE), self._paid(entries[low]))
         return entries
 
     def _sum(self, a: Nodes, b: Nodes) -> Nodes:
-        low = self._flagged(self._may_be_negative, a) & self._flagged(self._may_be_negative, b)
-        return self._noted(self.graph.applied(MAX, self._paid(a), self._paid(b)), 0, low)
+        nodes = self.graph.applied(MAX, self._paid(a), self._paid(b))
+        self._may_be_negative[nodes] = self._may_be_negative[a] & self._may_be_negative[b]
+        return nodes
 
     def _product(self, a: Nodes, b: Nodes) -> Nodes:
-        owed = 1 + self._flagged(self._owed, a) + self._flagged(self._owed, b)
-        return self._noted(self.graph.applied(SUM, a, b), owed, True)
+        nodes = self.graph.applied(SUM, a, b)
+        self._owed[nodes], self._may_be_negative[nodes] = 1 + self._owed[a] + self._owed[b], True
+        return nodes
 
     def _paid(self, nodes: Nodes) -> Nodes:
-        owed, nodes = self._flagged(self._owed, nodes), nodes.copy()
-        amounts = self.graph.nodes(map(number, range(owed.max(initial=0) + 1)))
-        nodes[owed > 0] = self.graph.applied(DIFFERENCE, nodes[owed > 0], amounts[owed[owed > 0]])
+        owed, nodes = self._owed[nodes], nodes.copy()
+        amounts, places = np.unique(owed[owed > 0], return_inverse=True)
+        numbers = self.graph.nodes(map(number, amounts.tolist()))[places]
+        nodes[owed > 0] = self.graph.applied(DIFFERENCE, nodes[owed > 0], numbers)
         return nodes
-
-    def _noted(self, nodes: Nodes, owed: Nodes | int, may_be_negative: Nodes | bool) -> Nodes:
-        if len(self._owed) <= len(self.graph):
-            self._owed, self._may_be_negative = (
-                np.pad(notes, (0, 2 * len(self.graph) - len(notes)))
-                for notes in (self._owed, self._may_be_negative)
-            )
-        self._owed[nodes], self._may_be_negative[nodes] = owed, may_be_negative
-        return nodes
-
-    def _flagged(self, notes: Nodes, nodes: Nodes) -> Nodes:
-        """The last note is always 0, like that of a node made since."""
-        return notes.take(nodes, mode="clip") if len(notes) else np.zeros(nodes.shape, notes.dtype)
 
 
 def bulk_of(calculus: Calculus) -> type[Bulk] | None:

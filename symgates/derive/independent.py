@@ -128,7 +128,7 @@ class _Evaluation:
 
     def _parity(self, node: Term, operations: Operations, bias: Nodes) -> Nodes:
         result, gap = np.array(bias), parameter("bias")
-        leaves = self._bulk.are_leaves(result)
+        leaves = self._bulk.graph.is_leaf[result]
         half = Template(make(QUOTIENT, (make(SUM, (ONE, gap), 2 if node.value else 1), number(2))), (gap,))
         result[~leaves] = self._bulk.graph.filled(half, result[~leaves][None])
         result[leaves] = self._bulk.termwise(operations.of(node), result[leaves])

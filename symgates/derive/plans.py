@@ -12,6 +12,9 @@ from symgates.derive.thresholds import thresholded
 from symgates.model.gate import Event, Model
 from symgates.recursion import remembered
 
+# A diagram with more nodes, and as many again in each layer, is not searched for parts. Those are narrow.
+_SEARCHED, _WIDTH = 1000, 16
+
 
 def plan_of(model: Model, y: int) -> Term:
     """The plan for the state of Y at place `y`."""
@@ -34,6 +37,9 @@ def outline_of(model: Model, y: int, shortcuts: bool) -> Term:
 
     def outline() -> Term:
         with function.diagrams.lock:
+            if len(function.nodes) > _SEARCHED + _WIDTH * len(function.diagrams.order):
+                event = function.map(lambda value: int(value == y)).root
+                return make(FOLD, (), event) if event.children else number(event.value)
             if model.calculus.overlaps:
                 return _MaxOutliner(function).entry(y)
             return (_SumOutliner if shortcuts else _PlainOutliner)(function).entry(y)

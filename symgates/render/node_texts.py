@@ -59,8 +59,6 @@ class NodeTexts:
         leaves = {node: term for term, node in graph.leaves.items() if used[node]}
         terms, names = share(list(leaves.values()))
         self._leaves = dict(zip(leaves, terms, strict=True))
-        self._is_leaf = np.zeros(len(graph), bool)
-        self._is_leaf[list(leaves)] = True
         count = len(names) + len(self.named)
         stem = spelling.leaf(parameter(free_stem(taken))) if count else ""
         spelled = list(map(spelling.numbered.format, repeat(stem), range(1, count + 1)))
@@ -73,8 +71,9 @@ class NodeTexts:
         if self._remembered > _REMEMBERED:
             self._forget()
         missing = self._missing([nodes], through_names=False)[: len(self._graph)]
-        self._remembered += self._graph.sizes(np.flatnonzero(missing)).sum()
-        self._print_leaves(np.flatnonzero(missing & self._is_leaf).tolist())
+        wanted = np.flatnonzero(missing)
+        self._remembered += self._graph.sizes[wanted].sum()
+        self._print_leaves(wanted[self._graph.is_leaf[wanted]].tolist())
         for start, form, args in self._graph.batches:
             if len(places := missing[start : start + args.shape[1]].nonzero()[0]):
                 self._print(form, args[:, places], start + places)
@@ -92,7 +91,7 @@ class NodeTexts:
         yield from self.paired(self._texts[~self.named].tolist(), self.named)
 
     def paired(self, names: list[str], nodes: Nodes) -> Iterator[tuple[list[str], list[str]]]:
-        return ((names[block], self[nodes[block]]) for block in blocks(self._graph.sizes(nodes)))
+        return ((names[block], self[nodes[block]]) for block in blocks(self._graph.sizes[nodes]))
 
     def _forget(self) -> None:
         self._texts[: len(self._graph)], self._known[: len(self._graph)], self._remembered = None, False, 0

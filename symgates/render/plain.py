@@ -108,7 +108,7 @@ def _aligned(model: Model, printout: Printout, headings: list[str]) -> dict[str,
 def _width(printout: Printout, k: int) -> int:
     """The largest entry mostly settles it, which spares printing a large table twice."""
     nodes, widest = np.flatnonzero(np.bincount(printout.nodes[k])), 0
-    sizes = printout.graph.sizes(nodes)
+    sizes = printout.graph.sizes[nodes]
     for part in (slice(largest := sizes.argmax(), largest + 1), *blocks(sizes)):
         if (widest := max(widest, *map(len, printout.texts[nodes[part]]))) >= _WIDEST_PADDING:
             return _WIDEST_PADDING

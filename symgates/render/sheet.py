@@ -31,7 +31,7 @@ class Printout:
             ]
         )
         self.texts = NodeTexts(self.graph, [self.nodes], spelling, taken)
-        self.blocks = blocks(self.graph.sizes(self.nodes).sum(axis=0))
+        self.blocks = blocks(self.graph.sizes[self.nodes].sum(axis=0))
         if len(self.blocks) > 1:
             sample = self.texts[np.random.default_rng(0).choice(self.nodes.ravel(), _SAMPLE)]
             _require_writable(sum(map(len, sample)) * self.nodes.size // _SAMPLE)
