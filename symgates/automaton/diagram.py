@@ -1,7 +1,7 @@
 """Reduced decision diagrams: a function of the latent variables, with equal remainders merged."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from threading import RLock
 from typing import Any
 
@@ -75,6 +75,17 @@ class Diagrams:
 
     def map(self, function: Callable[[Any], Any], root: Node) -> Node:
         return self._apply(lambda value, _: function(value), root, self.false, {})
+
+    def restricted(self, root: Node, states: Mapping[float, int]) -> Node:
+        """What remains of a function once the variables at some levels are in these `states`."""
+        remains: dict[Node, Node] = {}
+        for node in reversed(nodes_of(root)):
+            children = [remains[child] for child in node.children]
+            if node.level in states:
+                remains[node] = children[states[node.level]]
+            else:
+                remains[node] = self.node(node.level, children) if children else node
+        return remains[root]
 
     def forget(self) -> None:
         """Drop the results of `apply`. The nodes stay."""

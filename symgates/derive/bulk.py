@@ -18,17 +18,17 @@ from symgates.algebra.terms import MAX, SUM, Term, number
 
 
 class Bulk(Semiring[Nodes]):
-    """A weight is an array of nodes, and arrays broadcast."""
+    """A weight is an array of nodes, and arrays broadcast. `finished` brings local weights into their last form."""
 
     zero, one = np.array(ZERO_NODE), np.array(ONE_NODE)
 
-    def __init__(self, algebra: Algebra) -> None:
+    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
         self.graph = Graph()
-        self._algebra = algebra
+        self._algebra, self._finished = algebra, finished
         self._complemented = Notes(self.graph, np.int32)  # the a of a node 1 - a
 
     def leaves(self, weights: Iterable[Term]) -> Nodes:
-        return self.graph.nodes(map(self._algebra.spell, weights))
+        return self.graph.nodes(self._finished(list(weights)))
 
     def plus(self, *weights: Nodes) -> Nodes:
         absorbing = ONE_NODE if self._algebra.calculus.overlaps else None
@@ -119,8 +119,8 @@ class _Lukasiewicz(Bulk):
     A product stays a plain sum while it grows, and counts the 1s that it owes.
     """
 
-    def __init__(self, algebra: Algebra) -> None:
-        super().__init__(algebra)
+    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
+        super().__init__(algebra, finished)
         self._owed, self._may_be_negative = Notes(self.graph, np.int32), Notes(self.graph, np.bool_)
 
     def finished(self, entries: Nodes) -> Nodes:

@@ -9,6 +9,7 @@ import numpy as np
 from symgates import limits
 from symgates.algebra.terms import Term
 from symgates.derive.columns import Column, evaluate
+from symgates.derive.exact import derive_numbers
 from symgates.derive.independent import MANY_ROWS, derive_in_bulk
 from symgates.derive.plans import plan_of
 from symgates.derive.symmetry import symmetry_of
@@ -54,6 +55,8 @@ def derive_table(model: Model, plans: Sequence[Term] | None = None, seen: Seen =
 def _derive(model: Model, x: Sequence[Any], count: int, states: Sequence[int] | None = None) -> list[Column]:
     """`count` is the number of rows in `x`."""
     states = range(model.output.size) if states is None else states
+    if count >= MANY_ROWS and (columns := derive_numbers(model, x)):
+        return [columns[y] for y in states]
     if columns := derive_in_bulk(model, states, x, count):
         return columns
     plans = [plan_of(model, y) for y in states]

@@ -1,8 +1,9 @@
-"""Large tables and entries of a gate whose causes share nothing, derived in bulk."""
+"""Large tables and entries, derived in bulk. A few causes that share something are folded as one."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from symgates.algebra.terms import (
     number,
     parameter,
     subterms,
+    uses,
 )
 from symgates.automaton.absorption import Letter, undominated
 from symgates.automaton.diagram import Node, nodes_of
@@ -33,45 +35,62 @@ from symgates.model.gate import Model, Row
 
 MANY_ROWS = 512  # below these, each entry gets the thorough search for its shortest form
 _MANY_NODES = 300
-_MOST_STATES = 12  # of a latent variable, whose subsets are counted
+_MOST_STATES = 16  # of the causes that are folded as one, whose subsets are counted
+
+Group = tuple[int, ...]  # latent variables
 
 
 def derive_in_bulk(model: Model, states: Sequence[int], x: Sequence[Any], count: int) -> list[Column] | None:
     """The `count` entries for each of Y's `states` at the parents' states `x`, or None if bulk does not suit them."""
     kind, function = bulk_of(model.calculus), model.function
-    if function is None or (count < MANY_ROWS and len(function.nodes) < _MANY_NODES):
+    if kind is None or function is None or model.threshold:
         return None
-    if kind is None or model.threshold or not model.remember("independent", lambda: _are_independent(model)):
+    if count < MANY_ROWS and len(function.nodes) < _MANY_NODES:
         return None
-    evaluation = _Evaluation(model, kind(model.algebra), x)
+    evaluation = _Evaluation(model, kind, x)
+    if evaluation.groups and not evaluation.can_fold(count):
+        return None
     outlines = [evaluation.outline(y) for y in states]
-    events = [node for node in subterms(outlines) if node.op == FOLD]
-    if not (evaluation.can_fold(count) if events else count >= MANY_ROWS):
+    if not uses(FOLD, *outlines) and (count < MANY_ROWS or (evaluation.groups and _shortcuts_in(*outlines))):
         return None
-    return evaluation.columns(outlines, events)
+    if evaluation.groups:
+        outlines = [outline_of(model, y, "none") for y in states]
+    return evaluation.columns(outlines) if evaluation.can_fold(count) or not uses(FOLD, *outlines) else None
 
 
-def _are_independent(model: Model) -> bool:
-    """Whether no parameter or assumption joins two causes. Numbers combine, so they count as one parameter."""
+def _groups_of(model: Model) -> list[Group]:
+    """The causes that a parameter or an assumption joins. Numbers combine, so they count as one parameter."""
+    leaders: dict[object, object] = {}
 
-    def symbols(terms: Sequence[Term]) -> set[Term | str]:
-        leaves = (term for term in subterms(terms) if not term.args and term not in (ZERO, ONE))
-        return {leaf if leaf.op == PARAMETER else NUMBER for leaf in leaves}
+    def leader(member: object) -> object:
+        while (above := leaders.setdefault(member, member)) != member:
+            leaders[member] = member = leaders[above]
+        return member
 
-    owned = [symbols([weight for row in latent.rows for weight in row]) for latent in model.latents]
-    owners = {symbol: own for own in owned for symbol in own}
-    assumed = [
-        symbols([left, right]) for left, _, right in model.algebra.assumptions if model.calculus.overlaps
+    assumed = [relation[::2] for relation in model.algebra.assumptions if model.calculus.overlaps]
+    for owner, terms in enumerate([*(sum(latent.rows, ()) for latent in model.latents), *assumed]):
+        for term in subterms(terms):
+            if not term.args and term not in (ZERO, ONE):
+                leaders[leader(term if term.op == PARAMETER else NUMBER)] = leader(owner)
+    groups: dict[object, list[int]] = {}
+    for latent in range(len(model.latents)):
+        groups.setdefault(leader(latent), []).append(latent)
+    return [tuple(group) for group in groups.values() if len(group) > 1]
+
+
+def _shortcuts_in(*outlines: Term) -> list[Term]:
+    return [
+        node
+        for node in subterms(outlines)
+        if node.op == PARITY or (node.op == MINUS and node.args[0] is not ONE)
     ]
-    return len(owners) == sum(map(len, owned)) and all(
-        joined and NUMBER not in joined and joined <= owners.get(next(iter(joined)), set())
-        for joined in assumed
-    )
 
 
 class _Evaluation:
-    def __init__(self, model: Model, bulk: Bulk, x: Sequence[Any]) -> None:
-        self._model, self._bulk = model, bulk
+    def __init__(self, model: Model, kind: type[Bulk], x: Sequence[Any]) -> None:
+        self._model, self._operations = model, Operations(model)
+        self._bulk = kind(model.algebra, self._operations.finished)
+        self.groups = model.remember("groups", lambda: _groups_of(model))
         self._places = [latent.row_at(x) for latent in model.latents]
         self._occurring = [
             range(len(latent.rows)) if np.ndim(row) else [int(row)]
@@ -80,29 +99,28 @@ class _Evaluation:
 
     def outline(self, y: int) -> Term:
         """Differences and parities are short, unless this gate's rows would make their factors cancel."""
-        outline = outline_of(self._model, y, shortcuts=True)
-        for node in subterms([outline]):
-            if node.op == PARITY and ONE in self._weights_in(node):
-                return outline_of(self._model, y, shortcuts=False)
-            if node.op == MINUS and node.args[0] is not ONE:
-                counts = self._weights_in(node)
-                if any(counts[weight] > 1 for weight in counts.keys() - {ZERO, ONE}):
-                    return outline_of(self._model, y, shortcuts=False)
+        outline = outline_of(self._model, y, "shortcuts")
+        for node in () if self.groups else _shortcuts_in(outline):
+            events = [part.value for part in subterms([node]) if part.op == LOCAL]
+            counts = Counter(
+                self._model.weight(event, row) for event in events for row in self._occurring[event.latent]
+            )
+            if (
+                ONE in counts
+                if node.op == PARITY
+                else any(counts[weight] > 1 for weight in counts.keys() - {ZERO, ONE})
+            ):
+                return outline_of(self._model, y, "parts")
         return outline
-
-    def _weights_in(self, plan: Term) -> Counter[Term]:
-        events = [node.value for node in subterms([plan]) if node.op == LOCAL]
-        return Counter(
-            self._model.weight(event, row) for event in events for row in self._occurring[event.latent]
-        )
 
     def can_fold(self, count: int) -> bool:
         """The fold runs over all combinations of local rows, which rules or a few chosen rows leave mostly unused."""
-        widest = max(len(latent.values) for latent in self._model.latents)
-        return widest <= _MOST_STATES and math.prod(map(len, self._occurring)) <= 4 * count
+        widths = [len(latent.values) for latent in self._model.latents]
+        widths += [math.prod(widths[latent] for latent in group) for group in self.groups]
+        return max(widths) <= _MOST_STATES and math.prod(map(len, self._occurring)) <= 4 * count
 
-    def columns(self, outlines: Sequence[Term], events: Sequence[Term]) -> list[Column]:
-        bulk, operations = self._bulk, Operations(self._model)
+    def columns(self, outlines: Sequence[Term]) -> list[Column]:
+        bulk, events = self._bulk, [node for node in subterms(outlines) if node.op == FOLD]
         own: dict[str, Callable[..., Nodes]] = {
             PLUS: bulk.plus,
             TIMES: bulk.times,
@@ -119,41 +137,68 @@ class _Evaluation:
             elif node.op == NUMBER:
                 values[node] = bulk.leaves([node])[0]
             elif node.op == PARITY:
-                values[node] = self._parity(node, operations, *columns)
+                values[node] = self._parity(node, *columns)
+            elif node.op in own:
+                values[node] = own[node.op](*columns)
             elif node.op != FOLD:
-                values[node] = (
-                    own[node.op](*columns) if node.op in own else bulk.termwise(operations.of(node), *columns)
-                )
+                values[node] = bulk.termwise(self._operations.of(node), *columns)
         return [Column(bulk.graph, bulk.finished(values[outline])) for outline in outlines]
 
-    def _parity(self, node: Term, operations: Operations, bias: Nodes) -> Nodes:
+    def _parity(self, node: Term, bias: Nodes) -> Nodes:
         result, gap = np.array(bias), parameter("bias")
         leaves = self._bulk.graph.is_leaf[result]
         half = Template(make(QUOTIENT, (make(SUM, (ONE, gap), 2 if node.value else 1), number(2))), (gap,))
         result[~leaves] = self._bulk.graph.filled(half, result[~leaves][None])
-        result[leaves] = self._bulk.termwise(operations.of(node), result[leaves])
+        result[leaves] = self._bulk.termwise(self._operations.of(node), result[leaves])
         return result
 
     def _folded(self, events: list[Node]) -> list[Nodes]:
         """The weights of all the events, from one fold in which they share what they can."""
-        function = self._model.function
-        assert function is not None
-        levels = sorted({int(node.level) for event in events for node in nodes_of(event) if node.children})
-        latents = [function.diagrams.order[level] for level in levels]
-        layers, ends = unrolled(events, latents, lambda k, node: function.moves(levels[k], node))
-        accepts = [end is function.diagrams.true for end in ends]
-        tables = [
-            [self._model.latents[latent].rows[row] for row in self._occurring[latent]] for latent in latents
-        ]
+        groups, layers, accepts = self._layers(events)
+        tables = list(map(self._table, groups))
         if self._model.calculus.overlaps:
             layers, accepts, tables = self._absorbing(layers, accepts, tables)
         rows = [[self._bulk.leaves(weights) for weights in zip(*table, strict=True)] for table in tables]
         place = 0
-        for latent in latents:
-            if np.ndim(self._places[latent]):
-                place = place * len(self._occurring[latent]) + self._places[latent]
+        for latent in (latent for group in groups for latent in group if np.ndim(self._places[latent])):
+            place = place * len(self._occurring[latent]) + self._places[latent]
         weights = backward(self._bulk, layers, rows, [np.array([int(flag)]) for flag in accepts])
         return [column[place] for column in weights]
+
+    def _layers(self, events: list[Node]) -> tuple[list[Group], list[Layer], list[bool]]:
+        """A layer for each group, then one for each other cause that matters, and which of the last nodes accept."""
+        function = self._model.function
+        assert function is not None
+        diagrams = function.diagrams
+        levels = {latent: level for level, latent in enumerate(diagrams.order)}
+        heeded = {diagrams.latent(node) for event in events for node in nodes_of(event) if node.children}
+        groups = [
+            *self.groups,
+            *((latent,) for latent in sorted(heeded.difference(*self.groups), key=levels.__getitem__)),
+        ]
+
+        def step(place: int, node: Node) -> Sequence[Node]:
+            own = [levels[latent] for latent in groups[place]]
+            if len(own) == 1:
+                return function.moves(own[0], node)
+            joint = product(*(range(function.widths[latent]) for latent in groups[place]))
+            return [diagrams.restricted(node, dict(zip(own, states, strict=True))) for states in joint]
+
+        with diagrams.lock:
+            layers, ends = unrolled(events, [group[0] for group in groups], step)
+        return groups, layers, [end is diagrams.true for end in ends]
+
+    def _table(self, group: Group) -> list[Row]:
+        """The joint weights of a group's states, for each combination of its local rows."""
+        tables = [
+            [self._model.latents[latent].rows[row] for row in self._occurring[latent]] for latent in group
+        ]
+        times = self._model.algebra.times
+        return (
+            [tuple(times(*weights) for weights in product(*rows)) for rows in product(*tables)]
+            if group[1:]
+            else tables[0]
+        )
 
     def _absorbing(
         self, layers: list[Layer], accepts: list[bool], tables: list[list[Row]]

@@ -1,9 +1,10 @@
 """The plan of an entry: a closed form over the weights of events, found before any parameter is seen."""
 
 from functools import partial
+from typing import Literal
 
 from symgates.algebra.calculi import Calculus
-from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, make, number
+from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, make, number, uses
 from symgates.automaton.diagram import Node
 from symgates.automaton.function import Function
 from symgates.derive.events import Events
@@ -26,25 +27,23 @@ def plan_of(model: Model, y: int) -> Term:
 
 
 def plan_for(function: Function, value: int, calculus: Calculus) -> Term:
-    with function.diagrams.lock:
-        return (_MaxPlanner if calculus.overlaps else _SumPlanner)(function).entry(value)
+    return (_MaxPlanner if calculus.overlaps else _SumPlanner)(function).run(value)
 
 
-def outline_of(model: Model, y: int, shortcuts: bool) -> Term:
-    """A plan that stops at the events which only the fold can weigh. `shortcuts` are differences and parities."""
+def outline_of(model: Model, y: int, depth: Literal["none", "parts", "shortcuts"]) -> Term:
+    """A plan that leaves to the fold what has no parts, nor `shortcuts`, which are differences and parities."""
     function = model.function
     assert function is not None
-
-    def outline() -> Term:
-        with function.diagrams.lock:
-            if len(function.nodes) > _SEARCHED + _WIDTH * len(function.diagrams.order):
-                event = function.map(lambda value: int(value == y)).root
-                return make(FOLD, (), event) if event.children else number(event.value)
-            if model.calculus.overlaps:
-                return _MaxOutliner(function).entry(y)
-            return (_SumOutliner if shortcuts else _PlainOutliner)(function).entry(y)
-
-    return model.remember(("outline", y, shortcuts), outline)
+    if depth == "none" or len(function.nodes) > _SEARCHED + _WIDTH * len(function.diagrams.order):
+        planner: type[_Planner] = _Folder
+    elif model.calculus.overlaps:
+        planner = _MaxOutliner
+    else:
+        planner = _SumOutliner if depth == "shortcuts" else _PlainOutliner
+    outline = model.remember((planner.__name__, y), lambda: planner(function).run(y))
+    if depth == "shortcuts" and not uses(FOLD, outline):  # then it is the whole plan
+        model.remember(("plan", y), lambda: outline)
+    return outline
 
 
 def _minus(a: Term, b: Term) -> Term:
@@ -58,6 +57,12 @@ class _Planner:
         self.function = function
         self.events = Events(function.diagrams)
         self.memo = self.events.memo
+
+    def run(self, y: int) -> Term:
+        with self.function.diagrams.lock:
+            plan = self.entry(y)
+        self.memo.clear()  # it refers to its owners, and would wait for a collection
+        return plan
 
     def entry(self, y: int) -> Term:
         return self.plan(self.function.map(lambda value: int(value == y)).root, True)
@@ -167,6 +172,11 @@ class _SumPlanner(_Planner):
             if tail is not self.events.always:
                 return self._is_read_once(head) and self._is_read_once(tail)
         return False
+
+
+class _Folder(_Planner):
+    def plan(self, event: Node, outermost: bool) -> Term:
+        return make(FOLD, (), event) if event.children else number(event.value)
 
 
 class _MaxOutliner(_MaxPlanner):

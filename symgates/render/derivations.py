@@ -8,32 +8,40 @@ from symgates.derive.steps import Step
 from symgates.model.gate import Model
 from symgates.render.languages import Latex, Notebook, Text
 from symgates.render.latex import finished
+from symgates.render.notebook import worded
 from symgates.render.plain import assumed
+from symgates.render.sheet import print_terms
 from symgates.render.templates import as_json, fill
+
+Pairs = list[tuple[str, str]]
 
 _WIDEST_PADDING = 60
 
 
-def _texts(steps: Sequence[Step], language: Text) -> list[tuple[str, str]]:
-    """Steps that differ only in what the text does not show are one."""
-    texts = [(language.unsimplified(term), law) for term, law in steps[:-1]] + [
-        (language.term(steps[-1].term), steps[-1].law)
-    ]
-    return [step for step, before in zip(texts, [("", ""), *texts], strict=False) if step[0] != before[0]]
+def _texts(model: Model, steps: Sequence[Step], language: Text) -> tuple[Pairs, Pairs]:
+    """Each step with its law, and the names in the last. Steps that differ only in what no text shows are one."""
+    (entry,), where = print_terms([steps[-1].term], language.spelling(), model.parameters)
+    texts = [*((language.unsimplified(term), law) for term, law in steps[:-1]), (entry, steps[-1].law)]
+    return [
+        step for step, before in zip(texts, [("", ""), *texts], strict=False) if step[0] != before[0]
+    ], where
 
 
 def render_steps(
     model: Model, given: Sequence[int], y: int, steps: Sequence[Step], format: str, standalone: bool = False
 ) -> str:
     language = Latex(model) if format == "latex" else Text(model)
-    texts = _texts(steps, language)
+    texts, where = _texts(model, steps, language)
     if format == "json":
         listed = [{"expression": text, "law": law} for text, law in texts]
-        return as_json({"entry": texts[-1][0], "where": [], "steps": listed} | assumed(model.algebra)) + "\n"
+        return (
+            as_json({"entry": texts[-1][0], "where": where, "steps": listed} | assumed(model.algebra)) + "\n"
+        )
     parts = {
         "entry": language.weight(y, given),
         "definition": language.definition(y),
         "steps": texts,
+        "where": [f"{name} = {text}" for name, text in where],
         "assumptions": [language.relation(it) for it in model.algebra.assumptions],
     }
     if format == "latex":
@@ -43,7 +51,9 @@ def render_steps(
 
 def notebook_steps(model: Model, given: Sequence[int], y: int, steps: Sequence[Step]) -> str:
     language = Notebook(model)
-    lines = [rf"= {text} \qquad {language.words(f'({law})')}" for text, law in _texts(steps, language)]
+    texts, where = _texts(model, steps, language)
+    lines = [rf"= {text} \qquad {language.words(f'({law})')}" for text, law in texts]
+    lines += worded("where", [f"{name} = {text}" for name, text in where])
     return language.lines([language.weight(y, given), *lines], model.algebra.assumptions)
 
 

@@ -11,6 +11,7 @@ from reference import (
     brute_force,
     evaluate,
     evaluate_table,
+    parameters_in,
     python_function,
     random_combine,
     random_gate,
@@ -89,6 +90,38 @@ def test_independent_causes(calculus, seed, request):
     is_plain = seed % 3 == 0
     table = assert_right(independent_gate(rng, calculus, is_plain), rng)
     assert isinstance(table.columns[0].values, Graph) or not is_plain
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(20))
+def test_a_few_causes_that_share_something(calculus, seed):
+    rng = seeded("groups", calculus, seed)
+    keys = independent_gate(rng, calculus, is_plain=True)
+    names = parameters_in(keys)
+    swaps = {
+        name: rng.choice(["s", "s", "t", "0.2", "0.3"]) for name in rng.sample(names, min(3, len(names)))
+    }
+    for parent in keys["parent"]:
+        parent["local"] = {
+            x: [swaps.get(weight, weight) for weight in row] for x, row in parent["local"].items()
+        }
+    if len(names := parameters_in(keys)) > 1:
+        keys["assume"] = ["{} <= {}".format(*rng.sample(names, 2))] * (seed % 2)
+    assert_right(keys, rng)
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(8))
+def test_plain_numbers(calculus, seed):
+    rng = seeded("numbers", calculus, seed)
+    keys = independent_gate(rng, calculus, is_plain=True)
+    values = {name: rng.choice(["0.123456789012", "1/7", "0.25", "0.4"]) for name in parameters_in(keys)}
+    for row in [
+        keys.get("leak", []),
+        *(row for parent in keys["parent"] for row in parent["local"].values()),
+    ]:
+        row[:] = [values.get(weight, weight) for weight in row]
+    assert_right(keys, rng)
 
 
 @pytest.mark.parametrize("calculus", CALCULI)
