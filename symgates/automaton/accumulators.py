@@ -146,9 +146,6 @@ class Automaton:
             children = output.moves(levels[segment.place], rest)
             return [(children[target], 0) for target in targets]
 
-        layers, ends = unrolled([(output.root, 0)], order, step)
         diagrams = Diagrams(order)
-        nodes = [diagrams.leaf(leaf.value) for leaf, _ in ends]
-        for level in reversed(range(len(layers))):
-            nodes = [diagrams.node(level, [nodes[k] for k in targets]) for targets in layers[level].moves]
-        return finished(diagrams, nodes[0], values)
+        root = diagrams.unrolled((output.root, 0), range(len(order)), step, lambda end: end[0].value)
+        return finished(diagrams, root, values)

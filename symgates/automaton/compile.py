@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -157,11 +157,25 @@ class _Compiler:
         reach = max(_numbers(operand)) + (0 if operation == "%" else shift)
         limit = Limit.of(operation, reach, Fraction(1, grain) if grain > 1 else 1)
         try:
-            total = self._reduce(_strict(limit.add), list(map(self._affine, parts, scales, shifts)))
+            total = self._total(_strict(limit.add), list(map(self._affine, parts, scales, shifts)))
             result = _strict(lambda total, operand: settled(affine(total, 1, -shift), operation, operand))
             return diagrams.apply(result, total, operand)
         except Unproved:
             raise Unproved({k: limit.share(scale) for k, scale in growing.items() if scale}) from None
+
+    def _total(self, add: Operator, parts: list[Node]) -> Node:
+        """Parts that each read a variable of their own are added in one pass, with the total as its state."""
+        parts = sorted(parts, key=lambda part: part.level)
+        levels = [int(part.level) for part in parts if part.children]
+        is_deep = any(child.children for part in parts for child in part.children)
+        if is_deep or len(set(levels)) < max(2, len(levels)):
+            return self._reduce(add, parts)
+        return self._diagrams.unrolled(
+            reduce(add, [part.value for part in parts[len(levels) :]], 0),
+            levels,
+            lambda place, total: [add(total, child.value) for child in parts[place].children],
+            lambda total: total,
+        )
 
     def _affine(self, part: Node, scale: Rational, shift: Rational) -> Node:
         if (scale, shift) == (1, 0):

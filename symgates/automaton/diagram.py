@@ -1,11 +1,13 @@
 """Reduced decision diagrams: a function of the latent variables, with equal remainders merged."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import count
 from threading import RLock
 from typing import Any
 
 from symgates import limits
+from symgates.automaton.fold import State, unrolled
 from symgates.errors import LimitError
 
 Operator = Callable[[Any, Any], Any]
@@ -75,6 +77,27 @@ class Diagrams:
 
     def map(self, function: Callable[[Any], Any], root: Node) -> Node:
         return self._apply(lambda value, _: function(value), root, self.false, {})
+
+    def unrolled(
+        self,
+        start: State,
+        levels: Sequence[int],
+        step: Callable[[int, State], Iterable[State]],
+        output: Callable[[State], Any],
+    ) -> Node:
+        """The function of an automaton that reads the variables at `levels`. `step` is that of `fold.unrolled`."""
+        steps = count()
+
+        def counted(place: int, state: State) -> Iterable[State]:
+            if next(steps) > 4 * self.budget:
+                raise _too_large()
+            return step(place, state)
+
+        layers, ends = unrolled([start], levels, counted)
+        nodes = [self.leaf(output(end)) for end in ends]
+        for level, moves in reversed(layers):
+            nodes = [self.node(level, [nodes[target] for target in targets]) for targets in moves]
+        return nodes[0]
 
     def restricted(self, root: Node, states: Mapping[float, int]) -> Node:
         """What remains of a function once the variables at some levels are in these `states`."""

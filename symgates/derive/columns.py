@@ -1,11 +1,13 @@
 """A plan over all the rows of a table at once. Each operation runs once for each distinct set of arguments."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from symgates.algebra.expansion import TooLarge
 from symgates.algebra.terms import LOCAL, Term, subterms
 from symgates.derive.operations import ASSOCIATIVE, FLATTEN, Operations
 from symgates.derive.thresholds import require_settled
@@ -24,8 +26,11 @@ class Column(NamedTuple):
         return list(map(self.values.__getitem__, self.places.tolist()))
 
 
-def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any]) -> list[Column]:
-    """The plans at the parents' states `x`, which are integers or arrays that broadcast."""
+def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any], budget: float = math.inf) -> list[Column]:
+    """The plans at the parents' states `x`, which are integers or arrays that broadcast.
+
+    Past a `budget` of terms it raises `TooLarge`.
+    """
     operations = Operations(model)
     columns: dict[Term, Column] = {}
     steps = schedule(plans)
@@ -39,6 +44,8 @@ def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any]) -> list[Colu
         else:
             reduce = _reduced if node.op in ASSOCIATIVE else _combined
             columns[node] = reduce(operations.of(node), [columns[arg] for arg in args])
+        if (budget := budget - len(columns[node].values)) < 0:
+            raise TooLarge
     results = [Column(operations.finished(list(columns[it].values)), columns[it].places) for it in plans]
     if model.threshold:
         require_settled(model, [value for column in results for value in column.values])

@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from symgates import limits
+from symgates.algebra.expansion import TooLarge
 from symgates.algebra.terms import Term
 from symgates.derive.columns import Column, evaluate
 from symgates.derive.exact import derive_numbers
-from symgates.derive.independent import MANY_ROWS, derive_in_bulk
+from symgates.derive.independent import MANY_ROWS, derive_in_bulk, plain_fold
 from symgates.derive.plans import plan_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.errors import LimitError
 from symgates.model.gate import NONE_SEEN, Model, Seen
 
 States = tuple[int, ...]
+
+_MOST_TERMS = 60_000  # that are simplified one by one, where a fold in bulk can take over
 
 
 def derive_entry(model: Model, given: Sequence[int], y: int) -> Term:
@@ -60,5 +63,11 @@ def _derive(model: Model, x: Sequence[Any], count: int, states: Sequence[int] | 
     if columns := derive_in_bulk(model, states, x, count):
         return columns
     plans = [plan_of(model, y) for y in states]
-    symmetry = symmetry_of(model) if count >= MANY_ROWS else None
-    return symmetry.evaluate(plans, x) if symmetry else evaluate(model, plans, x)
+    if count >= MANY_ROWS and (symmetry := symmetry_of(model)):
+        return symmetry.evaluate(plans, x)
+    last_resort = plain_fold(model, states, x, count)
+    try:
+        return evaluate(model, plans, x, _MOST_TERMS if last_resort else math.inf)
+    except TooLarge:
+        assert last_resort is not None
+        return last_resort()

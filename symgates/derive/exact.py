@@ -3,21 +3,48 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from symgates.algebra.arrays import Floats
-from symgates.algebra.terms import NUMBER, TNORM, number
+from symgates.algebra.calculi import TNORMS, Calculus
+from symgates.algebra.semiring import Semiring
+from symgates.algebra.terms import MAX, MIN, NUMBER, PRODUCT, SUM, number
 from symgates.automaton.fold import forward
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
 
+_UFUNCS: dict[str, np.ufunc] = {SUM: np.add, PRODUCT: np.multiply, MAX: np.maximum, MIN: np.minimum}
+
+
+class _Integers(Semiring[Any]):
+    """Arrays of Python's own integers, which cannot overflow."""
+
+    zero = 0
+
+    def __init__(self, calculus: Calculus, one: int) -> None:
+        self.one = one
+        self._plus = partial(_UFUNCS[calculus.plus], dtype=object)
+        self._times = (
+            partial(_UFUNCS[calculus.times], dtype=object) if calculus.times in _UFUNCS else self._bounded
+        )
+
+    def _bounded(self, a: Any, b: Any) -> Any:
+        return np.maximum(np.add(a, b, dtype=object) - self.one, 0, dtype=object)
+
+    def plus(self, *weights: Any) -> Any:
+        return reduce(self._plus, weights)
+
+    def times(self, *weights: Any) -> Any:
+        return reduce(self._times, weights)
+
 
 def derive_numbers(model: Model, x: Sequence[Any]) -> list[Column] | None:
-    """A column for each state of Y, or None unless all weights are numbers whose ⊗ is a product or a minimum."""
+    """A column for each state of Y, or None unless all weights are numbers and ⊗ needs no division."""
     weights = [weight for latent in model.latents for row in latent.rows for weight in row]
-    if model.function is None or model.threshold or model.calculus.times == TNORM:
+    is_whole = model.calculus.times in _UFUNCS or model.calculus.tnorm is TNORMS["lukasiewicz"]
+    if model.function is None or model.threshold or not is_whole:
         return None
     if any(weight.op != NUMBER for weight in weights):
         return None
@@ -25,15 +52,13 @@ def derive_numbers(model: Model, x: Sequence[Any]) -> list[Column] | None:
     rows = []
     for latent in (model.latents[layer.latent] for layer in layers):
         table = np.array([[int(weight.value * unit) for weight in row] for row in latent.rows], object)
-        rows.append([np.array(column[latent.row_at(x)], object) for column in table.T])
-    totals = forward(Floats(model.calculus), layers, rows, [np.array(unit, object)])
+        rows.append([column[latent.row_at(x)] for column in table.T])
+    totals = forward(_Integers(model.calculus, unit), layers, rows, [unit])
     whole, columns = unit ** (1 + len(layers) * model.calculus.multiplies), []
     for total in [*totals, *[0] * (model.output.size - len(totals))]:
         places: dict[int, int] = {}
-        found = [places.setdefault(value, len(places)) for value in np.ravel(total).tolist()]
+        found = [places.setdefault(value, len(places)) for value in np.array(total, object).ravel().tolist()]
         columns.append(
-            Column(
-                [number(Fraction(int(value), whole)) for value in places], np.reshape(found, np.shape(total))
-            )
+            Column([number(Fraction(value, whole)) for value in places], np.reshape(found, np.shape(total)))
         )
     return columns

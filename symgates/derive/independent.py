@@ -42,20 +42,39 @@ Group = tuple[int, ...]  # latent variables
 
 def derive_in_bulk(model: Model, states: Sequence[int], x: Sequence[Any], count: int) -> list[Column] | None:
     """The `count` entries for each of Y's `states` at the parents' states `x`, or None if bulk does not suit them."""
-    kind, function = bulk_of(model.calculus), model.function
-    if kind is None or function is None or model.threshold:
+    if not _has_bulk(model) or (
+        count < MANY_ROWS and model.function and len(model.function.nodes) < _MANY_NODES
+    ):
         return None
-    if count < MANY_ROWS and len(function.nodes) < _MANY_NODES:
-        return None
-    evaluation = _Evaluation(model, kind, x)
-    if evaluation.groups and not evaluation.can_fold(count):
+    groups = model.remember("groups", lambda: _groups_of(model))
+    evaluation = _Evaluation(model, x, groups)
+    if groups and not evaluation.can_fold(count):
         return None
     outlines = [evaluation.outline(y) for y in states]
-    if not uses(FOLD, *outlines) and (count < MANY_ROWS or (evaluation.groups and _shortcuts_in(*outlines))):
+    if not uses(FOLD, *outlines) and (count < MANY_ROWS or (groups and _shortcuts_in(*outlines))):
         return None
-    if evaluation.groups:
+    if groups:
         outlines = [outline_of(model, y, "none") for y in states]
     return evaluation.columns(outlines) if evaluation.can_fold(count) or not uses(FOLD, *outlines) else None
+
+
+def plain_fold(
+    model: Model, states: Sequence[int], x: Sequence[Any], count: int
+) -> Callable[[], list[Column]] | None:
+    """A last resort for a gate without structure, if it has one. It ignores what different causes share."""
+    if (
+        not _has_bulk(model)
+        or count < MANY_ROWS
+        or not (evaluation := _Evaluation(model, x, [])).can_fold(count)
+    ):
+        return None
+    if not uses(FOLD, *(outline_of(model, y, "shortcuts") for y in states)):
+        return None
+    return lambda: evaluation.columns([outline_of(model, y, "none") for y in states])
+
+
+def _has_bulk(model: Model) -> bool:
+    return bool(model.function and bulk_of(model.calculus) and not model.threshold)
 
 
 def _groups_of(model: Model) -> list[Group]:
@@ -87,10 +106,9 @@ def _shortcuts_in(*outlines: Term) -> list[Term]:
 
 
 class _Evaluation:
-    def __init__(self, model: Model, kind: type[Bulk], x: Sequence[Any]) -> None:
-        self._model, self._operations = model, Operations(model)
-        self._bulk = kind(model.algebra, self._operations.finished)
-        self.groups = model.remember("groups", lambda: _groups_of(model))
+    def __init__(self, model: Model, x: Sequence[Any], groups: list[Group]) -> None:
+        self._model, self._operations, self._groups = model, Operations(model), groups
+        self._bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, self._operations.finished)
         self._places = [latent.row_at(x) for latent in model.latents]
         self._occurring = [
             range(len(latent.rows)) if np.ndim(row) else [int(row)]
@@ -100,7 +118,7 @@ class _Evaluation:
     def outline(self, y: int) -> Term:
         """Differences and parities are short, unless this gate's rows would make their factors cancel."""
         outline = outline_of(self._model, y, "shortcuts")
-        for node in () if self.groups else _shortcuts_in(outline):
+        for node in () if self._groups else _shortcuts_in(outline):
             events = [part.value for part in subterms([node]) if part.op == LOCAL]
             counts = Counter(
                 self._model.weight(event, row) for event in events for row in self._occurring[event.latent]
@@ -116,7 +134,7 @@ class _Evaluation:
     def can_fold(self, count: int) -> bool:
         """The fold runs over all combinations of local rows, which rules or a few chosen rows leave mostly unused."""
         widths = [len(latent.values) for latent in self._model.latents]
-        widths += [math.prod(widths[latent] for latent in group) for group in self.groups]
+        widths += [math.prod(widths[latent] for latent in group) for group in self._groups]
         return max(widths) <= _MOST_STATES and math.prod(map(len, self._occurring)) <= 4 * count
 
     def columns(self, outlines: Sequence[Term]) -> list[Column]:
@@ -173,8 +191,8 @@ class _Evaluation:
         levels = {latent: level for level, latent in enumerate(diagrams.order)}
         heeded = {diagrams.latent(node) for event in events for node in nodes_of(event) if node.children}
         groups = [
-            *self.groups,
-            *((latent,) for latent in sorted(heeded.difference(*self.groups), key=levels.__getitem__)),
+            *self._groups,
+            *((latent,) for latent in sorted(heeded.difference(*self._groups), key=levels.__getitem__)),
         ]
 
         def step(place: int, node: Node) -> Sequence[Node]:

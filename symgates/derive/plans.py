@@ -113,6 +113,8 @@ class _MaxPlanner(_Planner):
 class _SumPlanner(_Planner):
     """Under sum, events may be subtracted."""
 
+    splits_opposites = True
+
     def entry(self, y: int) -> Term:
         def where(low: int, high: int) -> Node:
             return self.function.map(lambda value: int(low <= value <= high)).root
@@ -136,8 +138,8 @@ class _SumPlanner(_Planner):
         if (boxes := self._as_boxes(event)) is not None:
             return boxes
         opposite = events.complement(event)
-        indirect = _minus(ONE, self._as_boxes(opposite) or self._split(opposite))
-        return make(SHORTER, (self._split(event), indirect))
+        indirect = self._as_boxes(opposite) or (self._split(opposite) if self.splits_opposites else None)
+        return make(SHORTER, (self._split(event), _minus(ONE, indirect))) if indirect else self._split(event)
 
     def _as_boxes(self, event: Node) -> Term | None:
         """The event as a box less a smaller one, if it is that."""
@@ -185,6 +187,12 @@ class _MaxOutliner(_MaxPlanner):
 
 
 class _SumOutliner(_SumPlanner):
+    def entry(self, y: int) -> Term:
+        self.splits_opposites = (
+            len(self.function.values()) == 2
+        )  # then the other state needs that fold anyway
+        return super().entry(y)
+
     def _split(self, event: Node) -> Term:
         return make(FOLD, (), event)
 

@@ -125,8 +125,10 @@ def test_plain_numbers(calculus, seed):
 
 
 @pytest.mark.parametrize("calculus", CALCULI)
-@pytest.mark.parametrize("seed", range(15))
-def test_any_gate(calculus, seed, short_of_room):
+@pytest.mark.parametrize("seed", range(30))
+def test_any_gate(calculus, seed, short_of_room, monkeypatch):
+    monkeypatch.setattr("symgates.derive.entries._MOST_TERMS", 5)
+    monkeypatch.setattr("symgates.derive.independent._MOST_STATES", 3 if seed % 2 else 16)
     rng = seeded("any", calculus, seed)
     assert_right(random_gate(rng, calculus), rng)
 
