@@ -72,21 +72,27 @@ class Assumptions:
         """The clusters in which an abstract t-norm stands. They share it, though they share no parameter."""
         sides = ([side for left, _, right in cluster for side in (left, right)] for cluster in self.clusters)
         return [
-            it
+            relation
             for cluster, own in zip(self.clusters, sides, strict=True)
             if uses(TNORM, *own)
-            for it in cluster
+            for relation in cluster
         ]
 
     @cached_property
     def _cluster_of(self) -> dict[str, int]:
         groups = enumerate(self.clusters)
-        return {name: place for place, group in groups for it in group for name in it.parameters()}
+        return {
+            name: place for place, group in groups for relation in group for name in relation.parameters()
+        }
 
     @cached_property
     def _involved(self) -> set[int]:
         groups = enumerate(self.clusters)
-        return {place for place, group in groups if any(it.left.args or it.right.args for it in group)}
+        return {
+            place
+            for place, group in groups
+            if any(relation.left.args or relation.right.args for relation in group)
+        }
 
     @cached_property
     def _has_numbers(self) -> bool:

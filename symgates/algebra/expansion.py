@@ -130,5 +130,5 @@ class Distributor:
 
 def repeats_a_leaf(term: Term) -> bool:
     """Whether some parameter or weight stands in `term` twice. The 1 of a complement does not count."""
-    leaves = [arg for it in subterms([term]) for arg in it.args if arg.op != NUMBER or it.op != SUM]
+    leaves = [arg for part in subterms([term]) for arg in part.args if arg.op != NUMBER or part.op != SUM]
     return len(set(leaves)) < len(leaves)

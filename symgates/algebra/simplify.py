@@ -57,7 +57,11 @@ class Algebra(Semiring[Term]):
         if self.calculus.plus == SUM:
             return add(*weights)
         assert self.calculus.plus == MAX, "terms have no other operator for ⊕"
-        return ONE if ONE in weights else self._extreme(MAX, [it for it in weights if it is not ZERO], ZERO)
+        return (
+            ONE
+            if ONE in weights
+            else self._extreme(MAX, [weight for weight in weights if weight is not ZERO], ZERO)
+        )
 
     def total(self, terms: Sequence[Term]) -> Term:
         """⊕ of terms that are not known to be weights."""
@@ -133,7 +137,7 @@ class Algebra(Semiring[Term]):
 
     def rebuild(self, term: Term, replacements: Mapping[Term, Term] | None = None) -> Term:
         """`term` simplified from its leaves up, with `replacements` put in."""
-        return fold(term, lambda it, args: self.apply(it.op, args, it.value), dict(replacements or {}))
+        return fold(term, lambda part, args: self.apply(part.op, args, part.value), dict(replacements or {}))
 
     def spell(self, term: Term) -> Term:
         """`term` with its t-norms written out, if the calculus has a definite one."""
@@ -148,7 +152,7 @@ class Algebra(Semiring[Term]):
         if term.op != TNORM or tnorm is None:
             return term if tuple(args) == term.args else self.apply(term.op, args, term.value)
         if self._is_lukasiewicz:
-            return self._any_extreme(MAX, [ZERO, linear([(1 - len(args), ONE), *((1, it) for it in args)])])
+            return self._any_extreme(MAX, [ZERO, linear([(1 - len(args), ONE), *((1, arg) for arg in args)])])
         return reduce(lambda a, b: self.rebuild(tnorm, {parameter("a"): a, parameter("b"): b}), args)
 
     @cached_property
@@ -165,7 +169,7 @@ class Algebra(Semiring[Term]):
             return joined(TNORM, factors)
         value = value_at(make(TNORM, tuple(numbers)), {}, tnorm)
         assert value is not None, "a t-norm is defined on all degrees"
-        return self.times(number(value), joined(TNORM, [it for it in factors if it.op != NUMBER]))
+        return self.times(number(value), joined(TNORM, [factor for factor in factors if factor.op != NUMBER]))
 
     def _extreme(self, op: str, terms: Sequence[Term], unit: Term) -> Term:
         if len(terms) < 2:
@@ -185,7 +189,7 @@ class Algebra(Semiring[Term]):
         others = self.order.undominated(op, [arg for arg in args if arg.op != NUMBER])
         if not numbers:
             return joined(op, others)
-        best = (max if op == MAX else min)(numbers, key=lambda it: it.value)
+        best = (max if op == MAX else min)(numbers, key=lambda term: term.value)
         others = [other for other in others if not self.order.yields(op, other, best)]
         needed = not any(self.order.yields(op, best, other) for other in others)
         return joined(op, [best, *others] if needed else others)
@@ -200,7 +204,8 @@ def shorter(*forms: Term) -> Term:
 def _is_plain(factors: Sequence[Term]) -> bool:
     """Distinct parameters, or maxima of them, which a sum leaves as they are."""
     return len(set(factors)) == len(factors) and all(
-        it.op == PARAMETER or (it.op == MAX and all(arg.op == PARAMETER for arg in it.args)) for it in factors
+        factor.op == PARAMETER or (factor.op == MAX and all(arg.op == PARAMETER for arg in factor.args))
+        for factor in factors
     )
 
 

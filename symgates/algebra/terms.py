@@ -193,7 +193,7 @@ def fold(term: Term, visit: Callable[[Term, list[T]], T], memo: dict[Term, T] | 
 
 def replaced(term: Term, replacements: dict[Term, Term]) -> Term:
     """`term` with subterms swapped and nothing simplified. `replacements` serves as the memo, and grows."""
-    return fold(term, lambda it, args: make(it.op, tuple(args), it.value), replacements)
+    return fold(term, lambda part, args: make(part.op, tuple(args), part.value), replacements)
 
 
 def parameters_of(*terms: Term) -> list[str]:

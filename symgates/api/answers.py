@@ -14,7 +14,7 @@ from symgates.api.arguments import Given, State
 from symgates.errors import InputError
 from symgates.model.labelled import in_order
 from symgates.render import queries
-from symgates.render.output import Result, latex_options
+from symgates.render.output import Result
 from symgates.render.plain import markdown_text, one_line
 from symgates.render.templates import as_json, fill
 
@@ -62,8 +62,7 @@ class Answer(Result):
     def __iter__(self) -> Iterator[tuple[str, float | Expr]]:
         return iter(self.entries.items())
 
-    def _render(self, format: str, **options: bool) -> str:
-        standalone = latex_options(format, options, ("standalone",)).get("standalone", False)
+    def _render(self, format: str, standalone: bool = False, **options: bool) -> str:
         if format == "python":
             from symgates.code.queries import python_module
 

@@ -89,11 +89,11 @@ class Comparison(Result):
         states, state = model.states_at(model.locate(given)), model.output.states[model.output.index(y)]
         return next(cell.relation for cell in self.cells if (cell.given, cell.y) == (states, state))
 
-    def _render(self, format: str, **options: int) -> str:
+    def _render(self, format: str, **options: bool) -> str:
         return behaviour.render_comparison(self.compared, format, **options)
 
     def _repr_markdown_(self) -> str:
-        return self.render("markdown", most=_SHOWN_CELLS)
+        return behaviour.render_comparison(self.compared, "markdown", _SHOWN_CELLS)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -47,6 +47,7 @@ class _Verdict(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class _CellVerdicts(_Verdict):
+    options = ("all", "standalone")
     sections: Sequence[Section]
 
     @property

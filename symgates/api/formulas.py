@@ -19,7 +19,7 @@ from symgates.read.files import FilePath
 from symgates.render.derivations import notebook_steps, render_conversion, render_steps
 from symgates.render.formulas import notebook_finding, render_finding
 from symgates.render.languages import Notebook
-from symgates.render.output import Result, latex_options
+from symgates.render.output import Result
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,6 +28,7 @@ class Formula(Result):
 
     finding: findings.Finding
     formats = ("text", "latex", "json")
+    options = ("proof", "standalone")
 
     @property
     def formula(self) -> str | dict[str, str] | None:
@@ -49,7 +50,6 @@ class Formula(Result):
         return int(self.status == findings.WRONG)
 
     def _render(self, format: str, proof: bool = True, **options: Any) -> str:
-        options = latex_options(format, options, ("standalone",))
         return render_finding(self.finding, format, proof=proof, **options)
 
     def _repr_latex_(self) -> str | None:
@@ -65,7 +65,7 @@ class Derivation(Result):
     formats = ("text", "latex", "json")
 
     def _render(self, format: str, **options: Any) -> str:
-        entry, options = self.entry, latex_options(format, options, ("standalone",))
+        entry = self.entry
         return render_steps(entry.model, entry.given, entry.y, self.steps, format, **options)
 
     def _repr_latex_(self) -> str:
@@ -90,7 +90,6 @@ class Conversion(Result):
         return {name: to_sympy(value) for name, value in self.values.items()}
 
     def _render(self, format: str, **options: Any) -> str:
-        options = latex_options(format, options, ("standalone",))
         return render_conversion(self.source, self.target, self.values, self.needs, format, **options)
 
     def _repr_latex_(self) -> str:

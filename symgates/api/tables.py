@@ -10,9 +10,9 @@ from symgates.algebra.terms import Term
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render import latex_tables, notebook
-from symgates.render.output import Result, latex_options
+from symgates.render.output import Result
 from symgates.render.plain import assumed, assumption_texts, render_table
-from symgates.render.sheet import print_terms
+from symgates.render.printout import print_terms
 from symgates.render.templates import as_json, fill
 
 _SHOWN_ROWS = 1024
@@ -25,10 +25,9 @@ class Table(Result):
     model: Model
     columns: Sequence[Column]
     formats = ("text", "latex", "markdown", "csv", "json")
+    options = ("layout", "caption", "label", "standalone")
 
     def _render(self, format: str, **options: Any) -> Iterator[str]:
-        """LaTeX takes the options `layout`, `caption`, `label` and `standalone`."""
-        options = latex_options(format, options, ("layout", "caption", "label", "standalone"))
         if format == "latex":
             return latex_tables.render_table(self.model, self.columns, **options)
         return render_table(self.model, self.columns, format)
@@ -78,7 +77,6 @@ class Entry(Result):
         return to_sympy(self.term)
 
     def _render(self, format: str, **options: Any) -> str:
-        options = latex_options(format, options, ("standalone",))
         model = self.model.at_row(self.given) if self.model.algebra.assumptions else self.model
         if format == "latex":
             return latex_tables.render_entry(model, self.given, self.y, self.term, **options)

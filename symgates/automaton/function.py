@@ -38,10 +38,10 @@ class Function:
     @cached_property
     def support(self) -> frozenset[int]:
         """The latent variables that matter."""
-        return frozenset(self.diagrams.latent(it) for it in self.nodes if it.children)
+        return frozenset(self.diagrams.latent(node) for node in self.nodes if node.children)
 
     def values(self) -> list[Any]:
-        return [it.value for it in self.nodes if not it.children]
+        return [node.value for node in self.nodes if not node.children]
 
     def at(self, states: Mapping[int, int]) -> Any:
         """The value where each latent variable is in the state at that place."""
@@ -55,7 +55,7 @@ class Function:
 
     def witness(self, value: Any) -> dict[int, int]:
         """States of latent variables at which the function takes `value`, whatever the others are."""
-        event = self.map(lambda it: int(it == value)).root
+        event = self.map(lambda own: int(own == value)).root
         states = {}
         while event.children:
             state = next(k for k, child in enumerate(event.children) if child is not self.diagrams.false)

@@ -1,6 +1,7 @@
 """The command line: a thin top over the Python interface. Commands import what they need when they run."""
 
 import codecs
+import gc
 import io
 import logging
 import os
@@ -76,6 +77,7 @@ def main() -> None:
         signal.signal(signal.SIGINT, _stop)
     logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # a broken label gets our own message
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than a small table
+    gc.set_threshold(200_000)  # terms form no cycles, and looking for some takes a third of a large job
     codecs.register_error(console.FALLBACK, console.spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -25,8 +25,8 @@ def list_gates(format: str | None, output: str | None) -> None:
         format = Result.format_of(output)
     if format == "json":
         gates = [
-            {"name": name, "description": it.description, "source": it.source}
-            for name, it in CATALOGUE.items()
+            {"name": name, "description": listing.description, "source": listing.source}
+            for name, listing in CATALOGUE.items()
         ]
         write(as_json({"gates": gates}) + "\n", output)
     else:

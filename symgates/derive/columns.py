@@ -46,7 +46,9 @@ def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any], budget: floa
             columns[node] = reduce(operations.of(node), [columns[arg] for arg in args])
         if (budget := budget - len(columns[node].values)) < 0:
             raise TooLarge
-    results = [Column(operations.finished(list(columns[it].values)), columns[it].places) for it in plans]
+    results = [
+        Column(operations.finished(list(columns[plan].values)), columns[plan].places) for plan in plans
+    ]
     if model.threshold:
         require_settled(model, [value for column in results for value in column.values])
     return results
@@ -57,11 +59,11 @@ def schedule(plans: Sequence[Term]) -> list[tuple[Term, list[Term]]]:
     nodes = list(subterms(plans))
     uses = Counter([*plans, *(arg for node in nodes for arg in node.args)])
     links = {
-        it
+        arg
         for node in nodes
         if node.op in ASSOCIATIVE
-        for it in node.args
-        if it.op == node.op and uses[it] == 1
+        for arg in node.args
+        if arg.op == node.op and uses[arg] == 1
     }
     steps = []
     for node in nodes:

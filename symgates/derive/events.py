@@ -43,7 +43,9 @@ class Events:
         rest = self.never
         for child in event.branches():
             rest = self._around(rest, self.hull(child))
-        return self.diagrams.node(event.level, [it if it is self.never else rest for it in event.children])
+        return self.diagrams.node(
+            event.level, [child if child is self.never else rest for child in event.children]
+        )
 
     @remembered
     def _around(self, a: Node, b: Node) -> Node:

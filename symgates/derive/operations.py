@@ -81,7 +81,7 @@ class Operations:
         owners = Counter(name for table in tables for name in parameters_of(*table))
         if model.function is None or any(count > 1 for count in owners.values()):
             return True
-        plain = all(it.op == PARAMETER or it in (ZERO, ONE) for table in tables for it in table)
+        plain = all(weight.op == PARAMETER or weight in (ZERO, ONE) for table in tables for weight in table)
         return model.calculus.overlaps and (bool(model.algebra.assumptions) or not plain)
 
     def _flatten(self, term: Term) -> Term:
@@ -112,7 +112,7 @@ class Operations:
         test = Relation(left, op, right).map(algebra.spell)
         if test not in self._settled:
             outcome = algebra.settle(test)
-            if outcome is None and not any(it.op == IF for it in subterms(test[::2])):
+            if outcome is None and not any(part.op == IF for part in subterms(test[::2])):
                 holds, fails = algebra.order.entails(test), algebra.order.entails(test.negated())
                 outcome = holds if holds != fails else None
             self._settled[test] = outcome
@@ -130,7 +130,11 @@ def _difference(a: Term, b: Term) -> Term:
 
 def _parity(even: bool, bias: Term) -> Term:
     two = number(2)
-    if bias.op == PRODUCT and len(bias.args) == 2 and all(it.op == SUM and it.size <= 5 for it in bias.args):
+    if (
+        bias.op == PRODUCT
+        and len(bias.args) == 2
+        and all(factor.op == SUM and factor.size <= 5 for factor in bias.args)
+    ):
         a, b = (divide(subtract(ONE, factor), two) for factor in bias.args)  # for two, the cases are shorter
         b = subtract(ONE, b) if even else b
         return add(multiply(a, subtract(ONE, b)), multiply(subtract(ONE, a), b))
@@ -140,5 +144,6 @@ def _parity(even: bool, bias: Term) -> Term:
 def _mentions(term: Term) -> int:
     """How often parameters stand in the text, where a power writes its base once."""
     return fold(
-        term, lambda it, inner: sum(dict(zip(it.args, inner, strict=True)).values()) + (it.op == PARAMETER)
+        term,
+        lambda part, inner: sum(dict(zip(part.args, inner, strict=True)).values()) + (part.op == PARAMETER),
     )

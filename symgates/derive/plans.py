@@ -104,7 +104,9 @@ class _MaxPlanner(_Planner):
         branches, args = event.branches(), []
         for child, states in branches.items():
             if child is not self.events.never:
-                others = [it for it in branches if it is not child and self.events.within(child, it)]
+                others = [
+                    other for other in branches if other is not child and self.events.within(child, other)
+                ]
                 wider = tuple(sorted(state for other in others for state in branches[other]))
                 args += [self.local(event, tuple(sorted(states + wider)), wider), self.plan(child, False)]
         return make(MIX, tuple(args))
@@ -152,7 +154,9 @@ class _SumPlanner(_Planner):
     @remembered
     def _split(self, event: Node) -> Term:
         """One step of the fold: the top variable's weights, each with what remains after it."""
-        branches = [(child, it) for child, it in event.branches().items() if child is not self.events.never]
+        branches = [
+            (child, states) for child, states in event.branches().items() if child is not self.events.never
+        ]
         pairs = [(self.local(event, states), self.plan(child, True)) for child, states in branches]
         return make(MIX, tuple(arg for pair in pairs for arg in pair))
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, product
 from typing import NamedTuple
 
+from symgates.algebra.semiring import Semiring
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     IF,
@@ -21,7 +23,7 @@ from symgates.algebra.terms import (
     number,
     operands,
 )
-from symgates.automaton.diagram import Node
+from symgates.automaton.fold import backward
 from symgates.automaton.function import Function
 from symgates.derive.columns import evaluate, schedule
 from symgates.derive.operations import FLATTEN, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES, Operations
@@ -29,6 +31,8 @@ from symgates.derive.plans import plan_of
 from symgates.derive.thresholds import reached
 from symgates.errors import LimitError
 from symgates.model.gate import Model
+
+Paths = list[tuple[tuple[int, int], ...]]  # each has a state for some latent variables
 
 _MOST_TERMS = 16
 _LARGEST_PLAN = 1500
@@ -70,10 +74,23 @@ def derive_steps(model: Model, given: Sequence[int], y: int) -> list[Step]:
     return kept
 
 
+class _FewPaths(Semiring[Paths]):
+    """Assignments, as far as one more than can be shown."""
+
+    def __init__(self) -> None:
+        self.zero, self.one = [], [()]
+
+    def plus(self, *weights: Paths) -> Paths:
+        return list(chain(*weights))[: _MOST_TERMS + 1]
+
+    def times(self, *weights: Paths) -> Paths:
+        return [sum(parts, ()) for parts in product(*weights)]
+
+
 class _Replay:
     def __init__(self, model: Model, given: Sequence[int], plan: Term) -> None:
         self._model, self._plan = model, plan
-        self._rows = [it.rows[int(it.row_at(given))] for it in model.latents]
+        self._rows = [latent.rows[int(latent.row_at(given))] for latent in model.latents]
         self.operations = Operations(model)
         self._unassuming = Operations(replace(model, algebra=Algebra(model.calculus)))
         self._args = dict(schedule([plan]))
@@ -104,9 +121,9 @@ class _Replay:
         regrouping = (
             "regrouping: overlaps do not change a maximum" if model.calculus.overlaps else "independence"
         )
-        if not model.calculus.overlaps and any(it.op == MINUS for it in self._used()):
+        if not model.calculus.overlaps and any(node.op == MINUS for node in self._used()):
             regrouping = "complement, and independence"
-        if any(it.op == PARITY for it in self._used()):
+        if any(node.op == PARITY for node in self._used()):
             regrouping = "parity: 1 - 2P multiplies under exclusive or"
         if terms is None:
             return [Step(written, f"definition, by {regrouping}")]
@@ -114,28 +131,22 @@ class _Replay:
 
     def _terms(self, function: Function, y: int) -> list[Term] | None:
         """A product for each assignment that gives y and has no weight of 0, or None if they are many."""
-        rows = self._rows
-        alive: dict[Node, bool] = {}
-        for it in reversed(function.nodes):
-            row = rows[function.diagrams.latent(it)] if it.children else ()
-            alive[it] = (
-                any(alive[c] and w is not ZERO for c, w in zip(it.children, row, strict=True))
-                or it.value == y
-            )
-        paths: list[tuple[Node, dict[int, int]]] = [(function.root, {})] if alive[function.root] else []
-        for level, latent in enumerate(function.diagrams.order):
-            states = [z for z, weight in enumerate(rows[latent]) if weight is not ZERO]
-            moves = [
-                (it.children[z] if it.level == level else it, path | {latent: z})
-                for it, path in paths
-                for z in states
+        layers = function.layers
+        rows: list[list[Paths]] = [
+            [
+                [] if weight is ZERO else [((layer.latent, z),)]
+                for z, weight in enumerate(self._rows[layer.latent])
             ]
-            if len(paths := [move for move in moves if alive[move[0]]]) > _MOST_TERMS:
-                return None
-        ordered = sorted([path[k] for k in range(len(rows))] for _, path in paths)
+            for layer in layers
+        ]
+        ends: list[Paths] = [[()] if state == y else [] for state in range(self._model.output.size)]
+        (paths,) = backward(_FewPaths(), layers, rows, ends)
+        if len(paths) > _MOST_TERMS:
+            return None
+        times = self._model.calculus.times
         return [
-            _raw(self._model.calculus.times, [row[z] for row, z in zip(rows, it, strict=True)], ONE)
-            for it in ordered
+            _raw(times, [self._rows[latent][z] for latent, z in path], ONE)
+            for path in sorted(map(sorted, paths))
         ]
 
     def _used(self) -> list[Term]:
@@ -191,9 +202,9 @@ class _Replay:
         pairs = list(zip(args[::2], args[1::2], strict=True))
         products = [algebra.times(*pair) for pair in pairs]
         changed = [
-            (pair, it)
-            for pair, it in zip(pairs, products, strict=True)
-            if it is not _raw(algebra.calculus.times, pair, ONE)
+            (pair, term)
+            for pair, term in zip(pairs, products, strict=True)
+            if term is not _raw(algebra.calculus.times, pair, ONE)
         ]
         stages = (
             [Step(_raw(algebra.calculus.plus, products, ZERO), self._law(TIMES, *changed[0]))]
@@ -219,7 +230,7 @@ class _Replay:
             return "arithmetic"
         if op in (SUM, MINUS):
             return "complement" if ONE in (value, args[0]) else "like terms"
-        dropped = {it for arg in args for it in operands(op, arg)} - set(operands(op, value))
+        dropped = {operand for arg in args for operand in operands(op, arg)} - set(operands(op, value))
         repeated = len(set(args)) < len(args)
         return "absorption" if op in (MAX, MIN) and (dropped or repeated) else "reordering"
 

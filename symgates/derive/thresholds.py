@@ -22,14 +22,18 @@ def reached(model: Model, y: int) -> Term:
     assert model.threshold is not None
     bound, latents = model.threshold.at[y], model.latents
     if model.threshold.count == "causes":
-        causes = [place for place, it in enumerate(latents) if not it.is_leak and y < len(it.values)]
+        causes = [
+            place for place, latent in enumerate(latents) if not latent.is_leak and y < len(latent.values)
+        ]
         count = _sum([_exceeds(Event(place, (y,), if_applies=True).term(), ZERO) for place in causes])
         return _exceeds(count, number(bound - 1))
     rows = [
-        [Event(place, (k,)).term() for k in range(min(y + 1, len(it.values)))]
-        for place, it in enumerate(latents)
+        [Event(place, (k,)).term() for k in range(min(y + 1, len(latent.values)))]
+        for place, latent in enumerate(latents)
     ]
-    leak = next((row[y] for row, it in zip(rows, latents, strict=True) if it.is_leak and y < len(row)), ZERO)
+    leak = next(
+        (row[y] for row, latent in zip(rows, latents, strict=True) if latent.is_leak and y < len(row)), ZERO
+    )
     if model.calculus.times == MIN:  # a minimum exceeds the leak just when every weight does
         passing = [[_exceeds(weight, leak) for weight in row] for row in rows]
         return _exceeds(_reaching(_Counts(bound), passing, y), number(bound - 1))

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symgates.algebra.printer import Printer, number_text, text_spelling
 from symgates.algebra.relations import Relation
@@ -32,8 +33,10 @@ def valid_table(model: Model, seen: Seen = NONE_SEEN) -> list[Column]:
     columns = derive_table(model, seen=seen)
     if model.function is None:
         rows = zip(*(column.terms() for column in columns), strict=True)
-        for entries, given in dict(zip(rows, model.rows(seen), strict=True)).items():
-            require_normalised(model, given, entries)
+        for count, (entries, given) in enumerate(dict(zip(rows, model.rows(seen), strict=True)).items()):
+            if count % _ALL_ROWS == 0:  # what an algebra remembers of each row would outweigh the table
+                checked = replace(model, algebra=model.algebra.assuming())
+            require_normalised(checked, given, entries)
     return columns
 
 

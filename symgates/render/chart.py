@@ -16,7 +16,7 @@ from symgates.check.curves import Curve
 from symgates.errors import InputError, listed, unknown, warn
 from symgates.render.behaviour import aligned, title
 from symgates.render.plain import assumed, assumption_texts, csv_text, one_line
-from symgates.render.sheet import heading
+from symgates.render.printout import heading
 from symgates.render.templates import fill
 
 if TYPE_CHECKING:

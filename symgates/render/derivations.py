@@ -10,7 +10,7 @@ from symgates.render.languages import Latex, Notebook, Text
 from symgates.render.latex import finished
 from symgates.render.notebook import worded
 from symgates.render.plain import assumed
-from symgates.render.sheet import print_terms
+from symgates.render.printout import print_terms
 from symgates.render.templates import as_json, fill
 
 Pairs = list[tuple[str, str]]
@@ -42,7 +42,7 @@ def render_steps(
         "definition": language.definition(y),
         "steps": texts,
         "where": [f"{name} = {text}" for name, text in where],
-        "assumptions": [language.relation(it) for it in model.algebra.assumptions],
+        "assumptions": [language.relation(relation) for relation in model.algebra.assumptions],
     }
     if format == "latex":
         return finished(fill("formula/steps.tex.j2", **parts), standalone)
@@ -67,7 +67,7 @@ def render_conversion(
 ) -> str:
     language = Latex(source) if format == "latex" else Text(source)
     pairs = [(language(name), language.term(value)) for name, value in values.items()]
-    assumptions = [language.relation(it) for it in needs]
+    assumptions = [language.relation(relation) for relation in needs]
     if format == "json":
         return as_json({"set": dict(pairs), "assumptions": assumptions}) + "\n"
     parts = {

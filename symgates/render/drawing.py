@@ -10,7 +10,7 @@ from symgates.errors import LimitError, brief
 from symgates.model.gate import Model
 from symgates.render.latex import finished, is_symbol, latex_name, latex_text
 from symgates.render.latex_widths import width
-from symgates.render.output import Result, latex_options
+from symgates.render.output import Result
 from symgates.render.placement import LayeredGraph, Point, layered, placed
 from symgates.render.plain import one_line
 from symgates.render.templates import fill
@@ -55,7 +55,6 @@ class Drawing(Result):
     extensions: ClassVar[Mapping[str, str]] = {".tex": "tikz", ".tikz": "tikz", ".dot": "dot", ".gv": "dot"}
 
     def _render(self, format: str, **options: Any) -> str:
-        options = latex_options(format, options, ("standalone",))
         if format == "dot":
             return fill("drawing/dot.j2", drawing=self, quote=_dot_text)
         return finished(self._tikz(), packages=["tikz"], **options)

@@ -15,7 +15,7 @@ from symgates.model.network import Factor, Net, Node
 from symgates.networks.gates import tabulated
 from symgates.networks.noisy_max import NoisyMax, as_noisy_max
 from symgates.read.files import FilePath
-from symgates.render.sheet import row_labels
+from symgates.render.printout import row_labels
 from symgates.render.templates import fill
 
 FORMATS = ("bif", "xmlbif", "xdsl")

@@ -167,12 +167,16 @@ def unbroken(latex: str) -> str:
 def packages_of(body: str) -> list[str]:
     r"""The packages that `body` uses, each as the argument of `\usepackage`."""
     used = set(re.findall(rf"\\({'|'.join(_NEEDS.values())})(?![A-Za-z])", body))
-    return [package for package, commands in _NEEDS.items() if any(re.fullmatch(commands, it) for it in used)]
+    return [
+        package
+        for package, commands in _NEEDS.items()
+        if any(re.fullmatch(commands, command) for command in used)
+    ]
 
 
 def foreign_characters(body: str) -> list[str]:
     """The code points in `body` that pdfLaTeX's standard fonts lack."""
-    return [] if body.isascii() else [f"{ord(it):04X}" for it in sorted(set(body)) if not it.isascii()]
+    return [] if body.isascii() else [f"{ord(sign):04X}" for sign in sorted(set(body)) if not sign.isascii()]
 
 
 def finished(body: str, standalone: bool = False, packages: Iterable[str] = ()) -> str:

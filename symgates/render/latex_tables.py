@@ -21,7 +21,7 @@ from symgates.model.variables import Variable
 from symgates.render.latex import BREAK, finished, framed, is_symbol, latex_name, latex_spelling, unbroken
 from symgates.render.latex_columns import GAP, Tabular, TabularColumn, fits, tabulars_of
 from symgates.render.latex_widths import breakable_text, math_width, widest_fraction
-from symgates.render.sheet import Printout, row_labels
+from symgates.render.printout import Printout, row_labels
 from symgates.render.templates import fill, pieces
 
 LAYOUTS = ("rows", "grid")

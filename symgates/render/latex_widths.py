@@ -63,7 +63,7 @@ def narrowest(latex: str) -> float:
 def breakable_text(name: str) -> str:
     """`latex_text`, with places to break inside words that might not fit a column."""
     pieces = re.split(rf"(\S{{{_LONGEST_WORD // 2}}})(?=\S{{{_LONGEST_WORD}}})", name)
-    return "".join(latex_text(it) + (BREAK.strip() + "{}") * (k % 2) for k, it in enumerate(pieces))
+    return "".join(latex_text(piece) + (BREAK.strip() + "{}") * (k % 2) for k, piece in enumerate(pieces))
 
 
 def _text_width(latex: str) -> float:

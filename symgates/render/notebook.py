@@ -13,7 +13,7 @@ from symgates.model.gate import Model
 from symgates.render.latex import latex_name, latex_spelling, latex_word
 from symgates.render.latex_tables import event, math_state, math_variable, weight_of
 from symgates.render.plain import one_line
-from symgates.render.sheet import print_terms
+from symgates.render.printout import print_terms
 from symgates.render.templates import fill
 
 MOST_ROWS, MOST_COLUMNS, MOST_NOTES, LONGEST_ENTRY = 32, 12, 12, 1500
@@ -51,11 +51,11 @@ def table(model: Model, columns: Sequence[Column]) -> str:
     total, half = model.row_count, MOST_ROWS // 2
     rows = list(range(total)) if total <= MOST_ROWS else [*range(half), *range(total - half, total)]
     shown = columns[:MOST_COLUMNS]
-    texts, notes = printed(model, [it.values[it.places[row]] for row in rows for it in shown])
+    texts, notes = printed(model, [column.values[column.places[row]] for row in rows for column in shown])
     states = [[math_state(state, math_text) for state in parent.states] for parent in model.parents]
-    strides = total // np.cumprod([len(it) for it in states])
+    strides = total // np.cumprod([len(names) for names in states])
     body = [
-        [it[row // stride % len(it)] for it, stride in zip(states, strides, strict=True)]
+        [names[row // stride % len(names)] for names, stride in zip(states, strides, strict=True)]
         + texts[k * len(shown) : (k + 1) * len(shown)]
         for k, row in enumerate(rows)
     ]
@@ -94,5 +94,5 @@ def _cut(text: str) -> str:
 
 
 def worded(word: str, items: Sequence[str]) -> list[str]:
-    notes = [rf"\text{{{'and' if k else word} }} {_cut(it)}" for k, it in enumerate(items[:MOST_NOTES])]
+    notes = [rf"\text{{{'and' if k else word} }} {_cut(item)}" for k, item in enumerate(items[:MOST_NOTES])]
     return notes + [math_text(f"and {len(items) - MOST_NOTES:,} more")] * (len(items) > MOST_NOTES)

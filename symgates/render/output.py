@@ -5,14 +5,15 @@ import shutil
 import tempfile
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Never
 
 from symgates.errors import InputError, brief, listed, unknown
 from symgates.read.files import drafts, inputs
 
 EXTENSIONS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".csv": "csv", ".json": "json"}
+_SHAPING_LATEX = ("standalone", "layout", "caption", "label")
 
 
 def format_of(path: str | os.PathLike[str], extensions: Mapping[str, str], default: str) -> str:
@@ -29,14 +30,51 @@ class Result(ABC):
     """Prints in its default format, which is text if it has that, and renders in each of its `formats`."""
 
     formats: ClassVar[tuple[str, ...]] = ("text", "json")
+    options: ClassVar[tuple[str, ...]] = ("standalone",)
     extensions: ClassVar[Mapping[str, str]] = EXTENSIONS
 
     @classmethod
     def default_format(cls) -> str:
         return "text" if "text" in cls.formats else cls.formats[0]
 
-    def render(self, format: str | None = None, **options: Any) -> str:
-        return "".join(self.pieces(format, **options))
+    def render(
+        self,
+        format: str | None = None,
+        *,
+        standalone: bool = False,
+        layout: str | None = None,
+        caption: str | None = None,
+        label: str | None = None,
+        proof: bool = True,
+        all: bool = False,
+        **misspelt: Never,
+    ) -> str:
+        """The result as a string, in one of its `formats`.
+
+        `standalone` makes LaTeX a whole document, and `layout`, `caption` and `label` shape a table in LaTeX.
+        `proof=False` leaves out a formula's induction, and `all=True` lists the cells of a check that are right.
+        """
+        shape = {"standalone": standalone, "layout": layout, "caption": caption, "label": label}
+        return "".join(self.pieces(format, **shape, proof=proof, all=all, **misspelt))
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        standalone: bool = False,
+        layout: str | None = None,
+        caption: str | None = None,
+        label: str | None = None,
+        proof: bool = True,
+        all: bool = False,
+        **misspelt: Never,
+    ) -> None:
+        """Write what `render` gives to a file, whose extension picks the format unless one is given."""
+        shape = {"standalone": standalone, "layout": layout, "caption": caption, "label": label}
+        write_file(
+            path, self.pieces(format or self.format_of(path), **shape, proof=proof, all=all, **misspelt)
+        )
 
     def pieces(self, format: str | None = None, **options: Any) -> Iterable[str]:
         """The text of `render`, bit by bit. A large table is printed as its pieces are asked for."""
@@ -45,15 +83,19 @@ class Result(ABC):
             raise InputError(
                 f'this result has no format "{brief(format)}". Choose from {listed(self.formats)}.'
             )
+        options = {name: value for name, value in options.items() if value not in (None, name == "proof")}
+        for name in options:
+            if name not in self.options:
+                raise unknown("option", name, self.options)
+            if name in _SHAPING_LATEX and format not in ("latex", "tikz"):
+                raise InputError(
+                    f"the format {format} takes no {name}. Choose LaTeX, with --format or a file in .tex."
+                )
         text = self._render(format, **options)
         return [text] if isinstance(text, str) else text
 
     @abstractmethod
     def _render(self, format: str, **options: Any) -> str | Iterator[str]: ...
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
-        """Write to a file, whose extension picks the format unless one is given."""
-        write_file(path, self.pieces(format or self.format_of(path), **options))
 
     @classmethod
     def format_of(cls, path: str | os.PathLike[str]) -> str:
@@ -85,18 +127,6 @@ class Source(str):
 
     def _repr_markdown_(self) -> str:
         return textwrap.indent(self, "    ")
-
-
-def latex_options(format: str, options: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
-    """The options that are set. They shape LaTeX, so any other format refuses them rather than ignore them."""
-    for name in sorted(options.keys() - set(known)):
-        raise unknown("option", name, known)
-    chosen = {name: value for name, value in options.items() if value is not None and value is not False}
-    if chosen and format not in ("latex", "tikz"):
-        raise InputError(
-            f"the format {format} takes no {next(iter(chosen))}. Choose LaTeX, with --format or a file in .tex."
-        )
-    return chosen
 
 
 def encoded(text: str | Iterable[str]) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from symgates.algebra.simplify import Algebra
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render.node_texts import blocks
-from symgates.render.sheet import Printout, heading, row_labels
+from symgates.render.printout import Printout, heading, row_labels
 from symgates.render.templates import as_json, pieces
 
 _WIDEST_PADDING = 80  # past this, aligning a column would only bury its short entries in spaces

@@ -16,7 +16,7 @@ from symgates.render import notebook
 from symgates.render.latex import BREAK, finished, latex_name
 from symgates.render.latex_tables import breakable_math, event, in_lines, print_latex
 from symgates.render.plain import assumption_texts, one_line
-from symgates.render.sheet import print_terms
+from symgates.render.printout import print_terms
 from symgates.render.templates import fill
 
 _LISTED = 8  # more observations than these are written as e in each line, and spelled out once

@@ -16,9 +16,8 @@ from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG, Counterexample
 from symgates.read.tables.cells import Side
 from symgates.render.latex import finished, latex_name, latex_spelling, latex_text
-from symgates.render.output import latex_options
 from symgates.render.plain import assumed, markdown_text, one_line
-from symgates.render.sheet import print_terms
+from symgates.render.printout import print_terms
 from symgates.render.templates import as_json, fill
 
 FORMATS = ("text", "json", "markdown", "latex")
@@ -128,7 +127,6 @@ def render_proof(claim: str, algebra: Algebra, judgement: Judgement, format: str
 
 
 def _report(name: str, format: str, standalone: bool, **values: Any) -> str:
-    latex_options(format, {"standalone": standalone}, ["standalone"])
     text = fill(f"check/{name}.{format}.j2", **values)
     return finished(text, standalone) if format == "latex" else text
 

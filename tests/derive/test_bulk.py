@@ -24,7 +24,7 @@ from reference import (
 import symgates as sg
 from symgates.algebra.graph import Graph
 from symgates.algebra.printer import text_spelling
-from symgates.render.sheet import print_terms
+from symgates.render.printout import print_terms
 
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
