@@ -13,6 +13,7 @@ LINEAR = (
     ("leaky-noisy-max", 2, 1),
     ("uncertain-min", 2, 1),
 )
+WIDE = "sum(2**(i%8)*(i+1)*ζ[i] for i in parents) >= 3000"
 
 
 def entry(name: str, x: int, y: int, n: int, **options: object) -> str:
@@ -34,7 +35,12 @@ def growth(what: str, job: partial, small: int, large: int, at_most: float | Non
 def measurements() -> Iterator[Measurement]:
     for name, x, y in LINEAR:
         yield growth(f"entry of {name}, n", partial(entry, name, x, y), 100, 1000, 15)
-    for name, x, y in (("uncertain-max", 2, 1), ("noisy-k-of-n", 1, 1), ("uncertain-k-of-n", 1, 0)):
+    for name, x, y in (
+        ("uncertain-max", 2, 1),
+        ("noisy-k-of-n", 1, 1),
+        ("uncertain-k-of-n", 1, 0),
+        ("uncertain-xor", 1, 1),
+    ):
         yield growth(f"entry of {name}, n", partial(entry, name, x, y), 100, 1000, 15)
     yield growth("entry of leaky-noisy-max, n", partial(entry, "leaky-noisy-max", 2, 1), 1000, 10_000, 15)
     yield growth("entry of a rule gate, rules", partial(rules), 10, 30, 30)
@@ -46,6 +52,14 @@ def measurements() -> Iterator[Measurement]:
     yield Measurement(
         "`steps` of uncertain-max, n = 4",
         best(lambda: sg.gate("uncertain-max", n=4).steps(1, [2] * 4).render()),
+    )
+    bounded = partial(entry, "uncertain-and", 1, 0, 40, assume=["κ_i + κ1 <= 1"])
+    yield Measurement("entry of uncertain-and, n = 40, assuming `κ_i + κ1 <= 1`", best(bounded))
+    einstein = partial(sg.gate, "uncertain-or", n=13, tnorm="einstein")
+    yield Measurement("`steps` under einstein, n = 13", best(lambda: einstein().steps(0, [1] * 13).render()))
+    wide = partial(sg.Gate, calculus="sum-product", combine=WIDE, n=40, local={0: [1, 0], 1: ["q_i", "rest"]})
+    yield Measurement(
+        "entry of a weighted sum with 3,000 totals, n = 40", best(lambda: wide().derive(1, [1] * 40).render())
     )
     sympy = python("-c", "import sympy")
     for line, at_most in (

@@ -42,16 +42,19 @@ def measurements() -> Iterator[Measurement]:
         for format in FORMATS:
             yield Measurement(f"{name} -n {n} as {format}", table(name, n, format), "text", text, at_most=2)
     others = [("noisy-xor", "latex"), ("noisy-k-of-n", "text"), ("noisy-k-of-n", "latex")]
+    others += [("noisy-adder", "latex"), ("noisy-or-compound", "latex"), ("noisy-average", "text")]
     for name, format in [("noisy-or", it) for it in ("text", *FORMATS)] + others:
         peak = megabytes("table", name, "-n", "16", "--format", format)
         yield Measurement(f"memory for {name} -n 16 as {format}", peak, "allowed", 300, at_most=1, unit="MB")
     with tempfile.TemporaryDirectory() as folder:
         vote = " + ".join(f"{1 + i % 4}*ζ{i}" for i in range(1, 17)) + " >= 20"
         path = os.path.join(folder, "vote.toml")
-        sg.Gate(calculus="max-tnorm", combine=vote, n=16, local={0: [1, 0], 1: ["κ_i", 1]}).show().save(path)
-        yield Measurement(
-            "memory for a weighted vote of 16", megabytes("table", path), "allowed", 300, 1, unit="MB"
-        )
+        for calculus, weight in (("max-tnorm", "q_i"), ("sum-product", "q_i"), ("sum-product", "q_i*s")):
+            gate = sg.Gate(calculus=calculus, combine=vote, n=16, local={0: [1, 0], 1: [weight, "rest"]})
+            gate.show().save(path)
+            peak = megabytes("table", path, "--format", "latex")
+            what = f"memory for a weighted vote of 16 over `{weight}` as latex, {calculus}"
+            yield Measurement(what, peak, "allowed", 300, at_most=1, unit="MB")
     text = command("table", "uncertain-max")
     latex = command("table", "uncertain-max", "--format", "latex")
     yield Measurement("the command, for a small table as LaTeX", latex, "text", text, at_most=2)

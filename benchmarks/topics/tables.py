@@ -1,8 +1,11 @@
 """Full tables as text, against the SymEngine fold"""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
+
+import symengine as se
 
 import symgates as sg
 from benchmarks.baseline import Fold, inhibited, table_text
@@ -15,34 +18,58 @@ CATALOGUE = (
     ("max", 8, 3, Fold(0, max)),
     ("min", 8, 3, Fold(2, min)),
 )
+NAMES = "rain frost wind hail smog heat dust fog snow ice sun tide moss".split()  # noqa: SIM905
 
 
-def drawn_gates(rng: random.Random) -> list[tuple[str, int, int, Fold]]:
-    """Gates that are in no catalogue, each with its accumulator for the baseline."""
-    k, modulus, level = rng.randint(2, 4), rng.randint(2, 3), rng.randint(1, 2)
-    weights = [rng.randint(1, 4) for _ in range(12)]
+def vote(rng: random.Random, heaviest: int) -> tuple[str, Fold]:
+    weights = [rng.randint(1, heaviest) for _ in NAMES]
     bound = sum(weights) // 2
-    weighted = Fold(
-        (0, 0), lambda a, z: (a[0] + 1, min(a[1] + z * weights[a[0]], bound)), lambda a: int(a[1] == bound)
+
+    def step(state: tuple[int, int], z: int) -> tuple[int, int]:
+        return state[0] + 1, min(state[1] + z * weights[state[0]], bound)
+
+    combine = " + ".join(f"{weight}*ζ{i}" for i, weight in enumerate(weights, 1)) + f" >= {bound}"
+    return combine, Fold((0, 0), step, lambda state: int(state[1] == bound))
+
+
+def at_least(k: int) -> tuple[str, Fold]:
+    return f"sum(ζ) >= {k}", Fold(0, lambda total, z: min(total + z, k), lambda total: int(total >= k))
+
+
+def drawn_gates(rng: random.Random) -> list[tuple[str, int, int, str, Fold]]:
+    """Each with its size, its levels, and its accumulator for the baseline."""
+    modulus, k = rng.randint(2, 4), rng.randint(2, 3)
+    counts = Fold(
+        (0, 0),
+        lambda seen, z: (min(k, seen[0] + (z == 1)), min(2, seen[1] + (z == 2))),
+        lambda seen: int(seen[0] == k and seen[1] < 2),
     )
     return [
-        (" + ".join(f"{w}*ζ{i}" for i, w in enumerate(weights, 1)) + f" >= {bound}", 12, 2, weighted),
-        (f"sum(ζ) >= {k}", 12, 2, Fold(0, lambda a, z: min(a + z, k), lambda a: int(a >= k))),
-        (f"sum(ζ) % {modulus}", 12, 2, Fold(0, lambda a, z: (a + z) % modulus)),
-        (
-            f"any(z == {level} for z in ζ) and not all(ζ)",
-            7,
-            3,
-            Fold((0, 1), lambda a, z: (a[0] or z == level, a[1] and z > 0), lambda a: int(a[0] and not a[1])),
-        ),
+        ("a weighted vote", 13, 2, *vote(rng, 4)),
+        ("a vote with weights up to 100", 13, 2, *vote(rng, 100)),
+        ("k-of-n", 13, 2, *at_least(rng.randint(2, 7))),
+        ("a remainder", 13, 2, f"sum(ζ) % {modulus}", Fold(0, lambda total, z: (total + z) % modulus)),
+        ("an adder", 13, 2, "sum(ζ)", Fold(0, int.__add__)),
+        ("two counts", 8, 3, f"sum(z == 1 for z in ζ) >= {k} and sum(z == 2 for z in ζ) < 2", counts),
     ]
 
 
-def against_baseline(what: str, make: partial, n: int, levels: int, fold: Fold, calculus: str) -> Measurement:
-    tables, size = inhibited(n, levels, calculus), len(make().output.states)
+def inhibitors(rng: random.Random) -> list[tuple[str, str, Fold, list[str]]]:
+    """Gates whose parents have names, with the inhibitor of each."""
+    own = [f"q_{name}" for name in NAMES]
+    return [
+        ("k-of-n with named parents and [latex]", *at_least(4), own),
+        ("a vote in which two causes share a parameter", *vote(rng, 4), [own[1], *own[1:]]),
+        ("a vote in which all share one", *vote(rng, 4), ["q"] * len(NAMES)),
+        ("a vote in plain numbers", *vote(rng, 4), [f"0.{rng.randint(11, 99)}" for _ in NAMES]),
+    ]
+
+
+def compared(what: str, make: Callable[[], sg.Gate], tables: Any, fold: Fold, calculus: str) -> Measurement:
+    size = len(make().output.states)
     ours = best(lambda: make().table().render(), seconds=2)
-    theirs = best(lambda: table_text(tables, fold, size, calculus), seconds=2)
-    return Measurement(f"{what}, n = {n}, {calculus}", ours, "SymEngine", theirs, faster=10)
+    theirs = best(lambda: table_text(tables, fold, size, calculus), seconds=1)
+    return Measurement(f"{what}, n = {len(tables)}, {calculus}", ours, "SymEngine", theirs, faster=10)
 
 
 def measurements() -> Iterator[Measurement]:
@@ -51,10 +78,17 @@ def measurements() -> Iterator[Measurement]:
         family = "noisy" if calculus == "sum-product" else "uncertain"
         for name, n, levels, fold in CATALOGUE:
             make = partial(sg.gate, f"{family}-{name}", n=n, calculus=calculus)
-            yield against_baseline(f"{family}-{name}", make, n, levels, fold, calculus)
-        for combine, n, levels, fold in drawn_gates(rng):
+            yield compared(f"{family}-{name}", make, inhibited(n, levels, calculus), fold, calculus)
+        for what, n, levels, combine, fold in drawn_gates(rng):
             local = sg.gate(f"{family}-max", levels=levels).model.keys["local"]
             make = partial(sg.Gate, calculus=calculus, combine=combine, n=n, local=local)
-            yield against_baseline(
-                f"`{combine}`" if len(combine) < 50 else "a weighted vote", make, n, levels, fold, calculus
+            yield compared(what, make, inhibited(n, levels, calculus), fold, calculus)
+        for what, combine, fold, weights in inhibitors(rng):
+            pairs = list(zip(NAMES, weights, strict=True))
+            parents = [{"name": name, "local": {0: [1, 0], 1: [weight, "rest"]}} for name, weight in pairs]
+            latex = {weight: rf"\rho_{{{name}}}" for name, weight in pairs if "latex" in what}
+            make = partial(sg.Gate, calculus=calculus, combine=combine, parent=parents, latex=latex)
+            rows = [[q, 1 - q if family == "noisy" else se.Integer(1)] for q in map(se.sympify, weights)]
+            yield compared(
+                what, make, [[[se.Integer(1), se.Integer(0)], row] for row in rows], fold, calculus
             )

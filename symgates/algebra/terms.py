@@ -96,7 +96,7 @@ def _sweep() -> None:
         identity = identities.pop()
         if _interned[identity]() is None:
             del _interned[identity]
-    _sweep_at = 20_000 + 2 * len(_interned)
+    _sweep_at = 20_000 + 3 * len(_interned) // 2
 
 
 def number(value: Rational) -> Term:
@@ -145,8 +145,8 @@ def operands(op: str, term: Term) -> tuple[Term, ...]:
 
 def joined(op: str, args: Iterable[Term], unit: Term = ONE) -> Term:
     """The commutative `op` over `args`, in natural order."""
-    ordered = tuple(sorted(args, key=sort_key))
-    return make(op, ordered) if len(ordered) > 1 else ordered[0] if ordered else unit
+    args = list(args)
+    return make(op, tuple(sorted(args, key=sort_key))) if len(args) > 1 else args[0] if args else unit
 
 
 def merged(op: str, a: Term, b: Term) -> Term:

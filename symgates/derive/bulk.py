@@ -87,14 +87,18 @@ class Bulk(Semiring[Nodes]):
             alike[alike & (1 << state) - 1 > 0] = 0
             totals = np.zeros(1 << len(weights), np.intp)
             for group in np.flatnonzero(np.bincount(alike)[1:]) + 1:
-                members = [self.graph[weight] for bit, weight in enumerate(weights) if group >> bit & 1]
-                is_all = len(members) == len(weights)
-                totals[group] = ONE_NODE if is_all else self.leaves([self._algebra.plus(*members)])[0]
+                members = [weight for bit, weight in enumerate(weights) if group >> bit & 1]
+                totals[group] = ONE_NODE if len(members) == len(weights) else self._total(members)
             shares.append(totals[alike])
         mixed = self.plus(*map(self.times, shares, children))
         if self._algebra.calculus.subtracts:
             self._as_complements(mixed, np.array(shares), np.array(children))
         return mixed[places]
+
+    def _total(self, weights: list[int]) -> int:
+        if len(weights) == 1:
+            return weights[0]
+        return int(self.leaves([self._algebra.plus(*map(self.graph.__getitem__, weights))])[0])
 
     def _as_complements(self, mixed: Nodes, shares: Nodes, children: Nodes) -> None:
         """(1 - w) + w*v is also 1 - w*(1 - v), which is shorter where v is a complement itself."""
@@ -155,7 +159,7 @@ def bulk_of(calculus: Calculus) -> type[Bulk] | None:
 def _paired(
     a: Nodes, b: Nodes, unit: int, absorbing: int | None, operation: Callable[[Nodes, Nodes], Nodes]
 ) -> Nodes:
-    a, b = np.broadcast_arrays(a, b)
+    a, b = (a, b) if a.shape == b.shape else np.broadcast_arrays(a, b)
     result, pending = np.where(a == unit, b, a), (a != unit) & (b != unit)
     if absorbing is not None:
         absorbed = (a == absorbing) | (b == absorbing)

@@ -9,7 +9,7 @@ import numpy as np
 
 from symgates.algebra.expansion import TooLarge
 from symgates.algebra.terms import LOCAL, Term, subterms
-from symgates.derive.operations import ASSOCIATIVE, FLATTEN, Operations
+from symgates.derive.operations import ASSOCIATIVE, Operations
 from symgates.derive.thresholds import require_settled
 from symgates.model.gate import Model
 from symgates.progress import tracked
@@ -33,12 +33,9 @@ def evaluate(model: Model, plans: Sequence[Term], x: Sequence[Any], budget: floa
     """
     operations = Operations(model)
     columns: dict[Term, Column] = {}
-    steps = schedule(plans)
-    is_flattened = any(node.op == FLATTEN for node, _ in steps)
-    for node, args in tracked(steps, "deriving"):
+    for node, args in tracked(schedule(plans), "deriving"):
         if node.op == LOCAL:
             columns[node] = _local(model, node, x)
-            operations.local_weights.update(model.weights(node.value) if is_flattened else ())
         elif not args:
             columns[node] = Column([node])
         else:

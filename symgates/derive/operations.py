@@ -1,8 +1,9 @@
 """The operators of plans, and what each does once its arguments are weights."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import Any
 
 from symgates.algebra.arithmetic import add, common_factors, divide, multiply, subtract
 from symgates.algebra.expansion import Distributor, expanded, repeats_a_leaf
@@ -21,6 +22,7 @@ from symgates.algebra.terms import (
     Term,
     fold,
     number,
+    operands,
     parameters_of,
     subterms,
 )
@@ -41,12 +43,31 @@ _FEW_PRODUCTS = 24
 _REWRITTEN = 1200  # the size up to which another form of a term is sought
 
 
+class _LocalWeights:
+    """The weights that an event on one latent variable can have: those of a row, and maxima of them."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @cached_property
+    def _rows(self) -> dict[Term, set[frozenset[Term]]]:
+        rows = defaultdict(set)
+        for row in {row for latent in self._model.latents for row in latent.rows}:
+            parts = frozenset(part for weight in row for part in operands(MAX, weight))
+            for part in parts:
+                rows[part].add(parts)
+        return rows
+
+    def __contains__(self, term: Any) -> bool:
+        parts = operands(MAX, term)
+        return any(row.issuperset(parts) for row in self._rows.get(parts[0], ()))
+
+
 class Operations:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._algebra = algebra = model.algebra
-        self.local_weights: set[Term] = set()
-        self._by_events = Distributor(algebra, max(_FEW_PRODUCTS, len(model.latents)), self.local_weights)
+        self._by_events = Distributor(algebra, max(_FEW_PRODUCTS, len(model.latents)), _LocalWeights(model))
         self._fully = Distributor(algebra, _FEW_PRODUCTS)
         self._settled: dict[Relation, bool | None] = {}
 

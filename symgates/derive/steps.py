@@ -100,8 +100,6 @@ class _Replay:
                 self.values[node] = model.weight(
                     node.value, int(model.latents[node.value.latent].row_at(given))
                 )
-                self.operations.local_weights.add(self.values[node])
-                self._unassuming.local_weights.add(self.values[node])
             else:
                 self.values[node] = (
                     self.operations.of(node)(*map(self.values.__getitem__, args)) if args else node

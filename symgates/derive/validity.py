@@ -33,10 +33,15 @@ def valid_table(model: Model, seen: Seen = NONE_SEEN) -> list[Column]:
     columns = derive_table(model, seen=seen)
     if model.function is None:
         rows = zip(*(column.terms() for column in columns), strict=True)
-        for count, (entries, given) in enumerate(dict(zip(rows, model.rows(seen), strict=True)).items()):
-            if count % _ALL_ROWS == 0:  # what an algebra remembers of each row would outweigh the table
-                checked = replace(model, algebra=model.algebra.assuming())
-            require_normalised(checked, given, entries)
+        checked: set[tuple[Term, ...]] = set()
+        for entries, given in zip(rows, model.rows(seen), strict=True):
+            if entries not in checked:
+                if (
+                    len(checked) % _ALL_ROWS == 0
+                ):  # what an algebra remembers of rows would outweigh the table
+                    model = replace(model, algebra=model.algebra.assuming())
+                require_normalised(model, given, entries)
+                checked.add(entries)
     return columns
 
 
