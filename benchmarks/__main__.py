@@ -14,22 +14,22 @@ def amount(value: float, unit: str) -> str:
     return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
 
 
-def line(it: Measurement) -> str:
-    cells = [it.what, amount(it.ours, it.unit), "", "", ""]
-    if it.reference is not None:
-        ratio = it.reference / it.ours if it.faster else it.ours / it.reference
-        cells[2] = f"{it.against}: {amount(it.reference, it.unit)}"
-        speed = " as fast" if it.faster else ""
+def line(found: Measurement) -> str:
+    cells = [found.what, amount(found.ours, found.unit), "", "", ""]
+    if found.reference is not None:
+        ratio = found.reference / found.ours if found.faster else found.ours / found.reference
+        cells[2] = f"{found.against}: {amount(found.reference, found.unit)}"
+        speed = " as fast" if found.faster else ""
         cells[3] = (f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×") + speed
-        if it.faster or it.at_most:
-            met = ratio >= it.faster if it.faster else ratio <= (it.at_most or 0)
-            cells[4] = (f"≥ {it.faster:g}×" if it.faster else f"≤ {it.at_most:g}×") + (
+        if found.faster or found.at_most:
+            met = ratio >= found.faster if found.faster else ratio <= (found.at_most or 0)
+            cells[4] = (f"≥ {found.faster:g}×" if found.faster else f"≤ {found.at_most:g}×") + (
                 "" if met else " **missed**"
             )
     return f"| {' | '.join(cells)} |"
 
 
-topics = [it.name for it in pkgutil.iter_modules([str(Path(__file__).parent / "topics")])]
+topics = [topic.name for topic in pkgutil.iter_modules([str(Path(__file__).parent / "topics")])]
 for topic in sys.argv[1:] or topics:
     module = import_module(f"benchmarks.topics.{topic}")
     print(f"\n### {module.__doc__}\n\n| what | symgates | reference | ratio | goal |\n|---|---|---|---|---|")

@@ -49,14 +49,14 @@ def table_text(tables: Sequence[Sequence[Sequence[Any]]], fold: Fold, size: int,
                     for z, factor, is_one in row:
                         term = weight if is_one else factor if weight is one else times(weight, factor)
                         terms.setdefault(fold.step(state, z), []).append(term)
-                extended.append((f"{label}{x} ", {state: total(it) for state, it in terms.items()}))
+                extended.append((f"{label}{x} ", {state: total(parts) for state, parts in terms.items()}))
         prefixes = extended
     lines = []
     for label, weights in prefixes:
         entries: list[list[Any]] = [[] for _ in range(size)]
         for state, weight in weights.items():
             entries[fold.finish(state)].append(weight)
-        lines.append(label + "  ".join([str(total(it)) if it else "0" for it in entries]))
+        lines.append(label + "  ".join([str(total(terms)) if terms else "0" for terms in entries]))
     return "\n".join(lines)
 
 
@@ -66,6 +66,6 @@ def inhibited(n: int, levels: int, calculus: str) -> list[list[list[Any]]]:
     def row(i: int, x: int) -> list[Any]:
         lower = [se.Symbol(f"q{z}{x}_{i}" if levels > 2 else f"q{i}") for z in range(x)]
         rest = 1 - se.Add(*lower) if calculus == "sum-product" else 1
-        return [se.sympify(it) for it in (*lower, rest, *[0] * (levels - x - 1))]
+        return [se.sympify(weight) for weight in (*lower, rest, *[0] * (levels - x - 1))]
 
     return [[row(i, x) for x in range(levels)] for i in range(1, n + 1)]

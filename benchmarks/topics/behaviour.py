@@ -27,10 +27,14 @@ def measurements() -> Iterator[Measurement]:
     for words in ("properties noisy-or", "compare noisy-or uncertain-or", "plot noisy-or uncertain-or -n 8"):
         yield Measurement(f"symgates {words}", command(*words.split(), repeats=3), "a small table", table)
     for name, n in (("noisy-max", 3), ("uncertain-max", 5), ("noisy-k-of-n", 6)):
-        yield Measurement(f"properties of {name}, n = {n}", best(lambda it=(name, n): properties(*it), 3))
+        yield Measurement(
+            f"properties of {name}, n = {n}", best(lambda name=name, n=n: properties(name, n), 3)
+        )
     # 8 times the rows, each with longer entries and more neighbours to be compared with.
     for name in ("noisy-or", "uncertain-or"):
-        yield growth(f"properties of {name}", lambda n, it=name: properties(it, n), 7, 10, 8 * (10 / 7) ** 2)
+        yield growth(
+            f"properties of {name}", lambda n, name=name: properties(name, n), 7, 10, 8 * (10 / 7) ** 2
+        )
     yield growth("compare noisy-or uncertain-or", compare, 5, 8, 8 * 8 / 5)
     yield growth("plot against causes", lambda n: sg.plot("noisy-or", "uncertain-or", n=n), 100, 1000, 10)
     yield Measurement(

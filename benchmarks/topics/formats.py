@@ -31,7 +31,7 @@ def megabytes(*args: str) -> float:
 
 def growth(what: str, small: object, large: object, format: str) -> Measurement:
     """The time of a large result against that of a small one, which the ratio of their lengths may not exceed."""
-    times = [best(lambda it=it: it.render(format)) for it in (small, large)]
+    times = [best(lambda result=result: result.render(format)) for result in (small, large)]
     ratio = len(large.render(format)) / len(small.render(format))
     return Measurement(what, times[1], "the small one", times[0], at_most=round(1.5 * ratio))
 
@@ -43,7 +43,7 @@ def measurements() -> Iterator[Measurement]:
             yield Measurement(f"{name} -n {n} as {format}", table(name, n, format), "text", text, at_most=2)
     others = [("noisy-xor", "latex"), ("noisy-k-of-n", "text"), ("noisy-k-of-n", "latex")]
     others += [("noisy-adder", "latex"), ("noisy-or-compound", "latex"), ("noisy-average", "text")]
-    for name, format in [("noisy-or", it) for it in ("text", *FORMATS)] + others:
+    for name, format in [("noisy-or", format) for format in ("text", *FORMATS)] + others:
         peak = megabytes("table", name, "-n", "16", "--format", format)
         yield Measurement(f"memory for {name} -n 16 as {format}", peak, "allowed", 300, at_most=1, unit="MB")
     with tempfile.TemporaryDirectory() as folder:

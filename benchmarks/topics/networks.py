@@ -26,7 +26,8 @@ def real_networks():
         worlds = model.simulate(QUERIES, seed=0, show_progress=False).to_dict("records")
         picks = [rng.sample(sorted(model.nodes), 4) for _ in worlds]
         queries = [
-            (it[0], {seen: world[seen] for seen in it[1:]}) for it, world in zip(picks, worlds, strict=True)
+            (pick[0], {seen: world[seen] for seen in pick[1:]})
+            for pick, world in zip(picks, worlds, strict=True)
         ]
         with tempfile.TemporaryDirectory() as folder:
             network.export(f"{folder}/{name}.bifxml")
@@ -47,7 +48,7 @@ def real_networks():
         yield Measurement(f"{name}: largest difference from pgmpy", gap, "allowed", 1e-6, at_most=1, unit="")
         what, time = f"{name}: a posterior", best(ours) / QUERIES
         yield Measurement(what, time, "pgmpy", best(theirs) / QUERIES, faster=2)
-        peer = best(lambda agrum=agrum, queries=queries: [in_pyagrum(agrum, *it) for it in queries])
+        peer = best(lambda agrum=agrum, queries=queries: [in_pyagrum(agrum, *query) for query in queries])
         yield Measurement(what, time, "pyAgrum", peer / QUERIES)
 
 
@@ -109,7 +110,7 @@ def wide_gates():
         small, large = (first_query(star(n, **options)) for n in (100, 1000))
         yield Measurement(f"{what}: first query, 1,000 parents", large, "100 parents", small, at_most=15)
     small, large = (sg.Network(**star(n)) for n in (100, 1000))
-    times = [best(lambda it=it: it.query("X0", "Y=1")) for it in (large, small)]
+    times = [best(lambda network=network: network.query("X0", "Y=1")) for network in (large, small)]
     yield Measurement("noisy-OR: later query, 1,000 parents", times[0], "100 parents", times[1], at_most=15)
     times = [best(lambda keys=keys: sg.Network(**keys), 3) for keys in (star(1000), star(100))]
     yield Measurement("noisy-OR: reading, 1,000 parents", times[0], "100 parents", times[1], at_most=15)

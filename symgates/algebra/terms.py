@@ -96,7 +96,7 @@ def _sweep() -> None:
         identity = identities.pop()
         if _interned[identity]() is None:
             del _interned[identity]
-    _sweep_at = 20_000 + 3 * len(_interned) // 2
+    _sweep_at = 20_000 + 5 * len(_interned) // 4
 
 
 def number(value: Rational) -> Term:

@@ -68,7 +68,7 @@ class NodeTexts:
         self._pieces = cache(partial(_pieces, spelling))
 
     def __getitem__(self, nodes: Nodes) -> list[str]:
-        if self._remembered > _REMEMBERED:
+        if self._remembered > (_REMEMBERED if self._graph.batches else _BLOCK // 2):  # terms take more room
             self._forget()
         missing = self._missing([nodes], through_names=False)[: len(self._graph)]
         wanted = np.flatnonzero(missing)
