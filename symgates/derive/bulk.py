@@ -16,6 +16,8 @@ from symgates.algebra.semiring import Moves, Semiring
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import MAX, SUM, Term, number
 
+MOST_STATES = 60  # of one layer, each of which takes a bit
+
 
 class Bulk(Semiring[Nodes]):
     """A weight is an array of nodes, and arrays broadcast. `finished` brings local weights into their last form."""
@@ -84,21 +86,23 @@ class Bulk(Semiring[Nodes]):
         shares = []
         for state, child in enumerate(children):
             alike = reduce(np.add, [(child == other) << bit for bit, other in enumerate(children)])
-            alike[alike & (1 << state) - 1 > 0] = 0
-            totals = np.zeros(1 << len(weights), np.intp)
-            for group in np.flatnonzero(np.bincount(alike)[1:]) + 1:
-                members = [weight for bit, weight in enumerate(weights) if group >> bit & 1]
-                totals[group] = ONE_NODE if len(members) == len(weights) else self._total(members)
-            shares.append(totals[alike])
+            shares.append(np.where(alike == 1 << state, weights[state], ZERO_NODE))
+            if (leads := (alike > 1 << state) & (alike & (1 << state) - 1 == 0)).any():
+                groups, kinds = np.unique(alike[leads], return_inverse=True)
+                shares[-1][leads] = np.array([self._total(weights, group) for group in groups.tolist()])[
+                    kinds
+                ]
         mixed = self.plus(*map(self.times, shares, children))
         if self._algebra.calculus.subtracts:
             self._as_complements(mixed, np.array(shares), np.array(children))
         return mixed[places]
 
-    def _total(self, weights: list[int]) -> int:
-        if len(weights) == 1:
-            return weights[0]
-        return int(self.leaves([self._algebra.plus(*map(self.graph.__getitem__, weights))])[0])
+    def _total(self, weights: list[int], group: int) -> int:
+        """⊕ of the weights whose bits are in `group`."""
+        members = [self.graph[weight] for bit, weight in enumerate(weights) if group >> bit & 1]
+        return (
+            ONE_NODE if len(members) == len(weights) else int(self.leaves([self._algebra.plus(*members)])[0])
+        )
 
     def _as_complements(self, mixed: Nodes, shares: Nodes, children: Nodes) -> None:
         """(1 - w) + w*v is also 1 - w*(1 - v), which is shorter where v is a complement itself."""

@@ -19,6 +19,7 @@ from symgates.model.gate import NONE_SEEN, Model, Seen
 
 States = tuple[int, ...]
 
+_RENAMED_ROWS = 256  # fewer are derived sooner than a symmetry is used
 _MOST_TERMS = 60_000  # that are simplified one by one, where a fold in bulk can take over
 
 
@@ -63,7 +64,7 @@ def _derive(model: Model, x: Sequence[Any], count: int, states: Sequence[int] | 
     if columns := derive_in_bulk(model, states, x, count):
         return columns
     plans = [plan_of(model, y) for y in states]
-    if count >= MANY_ROWS and (symmetry := symmetry_of(model)):
+    if count >= _RENAMED_ROWS and (symmetry := symmetry_of(model)):
         return symmetry.evaluate(plans, x)
     last_resort = plain_fold(model, states, x, count)
     try:

@@ -27,7 +27,7 @@ from symgates.algebra.terms import (
 from symgates.automaton.absorption import Letter, undominated
 from symgates.automaton.diagram import Node, nodes_of
 from symgates.automaton.fold import Layer, backward, unrolled
-from symgates.derive.bulk import Bulk, bulk_of
+from symgates.derive.bulk import MOST_STATES, Bulk, bulk_of
 from symgates.derive.columns import Column, schedule
 from symgates.derive.operations import FOLD, MINUS, PARITY, PLUS, SHORTER, TIMES, Operations
 from symgates.derive.plans import outline_of
@@ -35,27 +35,27 @@ from symgates.model.gate import Model, Row
 
 MANY_ROWS = 512  # below these, each entry gets the thorough search for its shortest form
 _MANY_NODES = 300
-_MOST_STATES = 16  # of the causes that are folded as one, whose subsets are counted
+_JOINT_STATES = 16  # of the causes that are folded as one
 
 Group = tuple[int, ...]  # latent variables
 
 
 def derive_in_bulk(model: Model, states: Sequence[int], x: Sequence[Any], count: int) -> list[Column] | None:
     """The `count` entries for each of Y's `states` at the parents' states `x`, or None if bulk does not suit them."""
-    if not _has_bulk(model) or (
+    if not _can_fold(model) or (
         count < MANY_ROWS and model.function and len(model.function.nodes) < _MANY_NODES
     ):
         return None
     groups = model.remember("groups", lambda: _groups_of(model))
-    evaluation = _Evaluation(model, x, groups)
-    if groups and not evaluation.can_fold(count):
+    if any(
+        math.prod(len(model.latents[latent].values) for latent in group) > _JOINT_STATES for group in groups
+    ):
         return None
+    evaluation = _Evaluation(model, x, count, groups)
     outlines = [evaluation.outline(y) for y in states]
     if not uses(FOLD, *outlines) and (count < MANY_ROWS or (groups and _shortcuts_in(*outlines))):
         return None
-    if groups:
-        outlines = [outline_of(model, y, "none") for y in states]
-    return evaluation.columns(outlines) if evaluation.can_fold(count) or not uses(FOLD, *outlines) else None
+    return evaluation.columns([outline_of(model, y, "none") for y in states] if groups else outlines)
 
 
 def plain_fold(
@@ -63,18 +63,17 @@ def plain_fold(
 ) -> Callable[[], list[Column]] | None:
     """A last resort for a gate without structure, if it has one. It ignores what different causes share."""
     if (
-        not _has_bulk(model)
-        or count < MANY_ROWS
-        or not (evaluation := _Evaluation(model, x, [])).can_fold(count)
+        count < MANY_ROWS
+        or not _can_fold(model)
+        or not uses(FOLD, *(outline_of(model, y, "shortcuts") for y in states))
     ):
         return None
-    if not uses(FOLD, *(outline_of(model, y, "shortcuts") for y in states)):
-        return None
-    return lambda: evaluation.columns([outline_of(model, y, "none") for y in states])
+    return lambda: _Evaluation(model, x, count, []).columns([outline_of(model, y, "none") for y in states])
 
 
-def _has_bulk(model: Model) -> bool:
-    return bool(model.function and bulk_of(model.calculus) and not model.threshold)
+def _can_fold(model: Model) -> bool:
+    is_narrow = all(len(latent.values) <= MOST_STATES for latent in model.latents)
+    return bool(model.function and bulk_of(model.calculus) and is_narrow and not model.threshold)
 
 
 def _groups_of(model: Model) -> list[Group]:
@@ -106,7 +105,8 @@ def _shortcuts_in(*outlines: Term) -> list[Term]:
 
 
 class _Evaluation:
-    def __init__(self, model: Model, x: Sequence[Any], groups: list[Group]) -> None:
+    def __init__(self, model: Model, x: Sequence[Any], count: int, groups: list[Group]) -> None:
+        self._count = count
         self._model, self._operations, self._groups = model, Operations(model), groups
         self._bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, self._operations.finished)
         self._places = [latent.row_at(x) for latent in model.latents]
@@ -130,12 +130,6 @@ class _Evaluation:
             ):
                 return outline_of(self._model, y, "parts")
         return outline
-
-    def can_fold(self, count: int) -> bool:
-        """The fold runs over all combinations of local rows, which rules or a few chosen rows leave mostly unused."""
-        widths = [len(latent.values) for latent in self._model.latents]
-        widths += [math.prod(widths[latent] for latent in group) for group in self._groups]
-        return max(widths) <= _MOST_STATES and math.prod(map(len, self._occurring)) <= 4 * count
 
     def columns(self, outlines: Sequence[Term]) -> list[Column]:
         bulk, events = self._bulk, [node for node in subterms(outlines) if node.op == FOLD]
@@ -177,11 +171,22 @@ class _Evaluation:
         if self._model.calculus.overlaps:
             layers, accepts, tables = self._absorbing(layers, accepts, tables)
         rows = [[self._bulk.leaves(weights) for weights in zip(*table, strict=True)] for table in tables]
-        place = 0
-        for latent in (latent for group in groups for latent in group if np.ndim(self._places[latent])):
-            place = place * len(self._occurring[latent]) + self._places[latent]
-        weights = backward(self._bulk, layers, rows, [np.array([int(flag)]) for flag in accepts])
-        return [column[place] for column in weights]
+        weights, places = np.array(accepts, np.intp)[:, None], np.array(0)
+        for group, layer, row in reversed(list(zip(groups, layers, rows, strict=True))):
+            stride = weights.shape[1]
+            weights = np.asarray(backward(self._bulk, [layer], [row], list(weights)))
+            for latent in reversed(group):
+                if np.ndim(self._places[latent]):
+                    places, stride = (
+                        places + stride * self._places[latent],
+                        stride * len(self._occurring[latent]),
+                    )
+            if (
+                stride > self._count
+            ):  # rules, or a few chosen rows, leave most combinations of local rows unused
+                used, inverse = np.unique(places, return_inverse=True)
+                weights, places = weights[:, used], inverse.reshape(places.shape)
+        return [column[places] for column in weights]
 
     def _layers(self, events: list[Node]) -> tuple[list[Group], list[Layer], list[bool]]:
         """A layer for each group, then one for each other cause that matters, and which of the last nodes accept."""

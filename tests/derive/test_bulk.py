@@ -4,13 +4,16 @@ import ast
 import itertools
 import json
 import pickle
+from fractions import Fraction
 
 import pytest
 from reference import (
     CALCULI,
     brute_force,
+    enumerate_row,
     evaluate,
     evaluate_table,
+    local_row,
     parameters_in,
     python_function,
     random_combine,
@@ -33,6 +36,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 def small_is_large(monkeypatch):
     monkeypatch.setattr("symgates.derive.independent.MANY_ROWS", 1)
     monkeypatch.setattr("symgates.derive.entries.MANY_ROWS", 1)
+    monkeypatch.setattr("symgates.derive.entries._RENAMED_ROWS", 1)
 
 
 @pytest.fixture
@@ -128,7 +132,7 @@ def test_plain_numbers(calculus, seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_any_gate(calculus, seed, short_of_room, monkeypatch):
     monkeypatch.setattr("symgates.derive.entries._MOST_TERMS", 5)
-    monkeypatch.setattr("symgates.derive.independent._MOST_STATES", 3 if seed % 2 else 16)
+    monkeypatch.setattr("symgates.derive.independent._JOINT_STATES", 3 if seed % 2 else 16)
     rng = seeded("any", calculus, seed)
     assert_right(random_gate(rng, calculus), rng)
 
@@ -142,6 +146,28 @@ def test_alike_parents_under_any_names(calculus, combine, monkeypatch, short_of_
     keys = {"calculus": calculus, "combine": combine, "parent": parents, "output": {"states": [0, 1, 2]}}
     table = assert_right(keys | {"latex": {"q_flu": "f"}}, seeded(calculus, combine))
     assert isinstance(table.columns[0].values, Graph)
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(4))
+def test_more_rules_than_parents(calculus, seed):
+    rng = seeded("rules", calculus, seed)
+    tests = [{f"X{i}": rng.randrange(2) for i in rng.sample(range(3), rng.randint(1, 2))} for _ in range(6)]
+    rows = [rng.sample([f"a{k}", f"b{k}", "rest"], 3) for k in range(6)]
+    parents = [{"name": f"X{i}", "states": [0, 1]} for i in range(3)]
+    rules = [{"when": when, "weights": row} for when, row in zip(tests, rows, strict=True)]
+    values = {f"{letter}{k}": Fraction(rng.randint(0, 5), 10) for letter in "ab" for k in range(6)}
+    table, times = sg.Gate(calculus=calculus, parent=parents, rule=rules).table(), tnorms_of(calculus)[-1]
+    for x, found in zip(
+        itertools.product(range(2), repeat=3), evaluate_table(table, values, times), strict=True
+    ):
+        applying = [
+            row
+            for when, row in zip(tests, rows, strict=True)
+            if all(x[int(name[1])] == when[name] for name in when)
+        ]
+        weights = [[1], *(local_row(row, values, calculus, times) for row in applying)]
+        assert found == enumerate_row(weights, max, 3, calculus, times)
 
 
 def products(node):
