@@ -8,17 +8,22 @@ import numpy as np
 
 from symgates import limits
 from symgates.algebra.expansion import TooLarge
-from symgates.algebra.terms import Term
+from symgates.algebra.terms import Term, uses
 from symgates.derive.columns import Column, evaluate
 from symgates.derive.exact import derive_numbers
-from symgates.derive.independent import MANY_ROWS, derive_in_bulk, plain_fold
-from symgates.derive.plans import plan_of
+from symgates.derive.groups import groups_of
+from symgates.derive.operations import FOLD
+from symgates.derive.outlines import Outlines, has_outlines, shortcuts_in
+from symgates.derive.plans import outline_of, plan_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.errors import LimitError
 from symgates.model.gate import NONE_SEEN, Model, Seen
 
 States = tuple[int, ...]
 
+_MANY_ROWS = 512  # below these, each entry gets the thorough search for its shortest form
+_MANY_NODES = 300
+_JOINT_STATES = 16  # of the causes that are folded as one
 _RENAMED_ROWS = 256  # fewer are derived sooner than a symmetry is used
 _MOST_TERMS = 60_000  # that are simplified one by one, where a fold in bulk can take over
 
@@ -57,18 +62,32 @@ def derive_table(model: Model, plans: Sequence[Term] | None = None, seen: Seen =
 
 
 def _derive(model: Model, x: Sequence[Any], count: int, states: Sequence[int] | None = None) -> list[Column]:
-    """`count` is the number of rows in `x`."""
+    """The first way that suits the gate and the `count` of rows in `x`."""
     states = range(model.output.size) if states is None else states
-    if count >= MANY_ROWS and (columns := derive_numbers(model, x)):
+    is_many = count >= _MANY_ROWS
+    if is_many and (columns := derive_numbers(model, x)):
         return [columns[y] for y in states]
-    if columns := derive_in_bulk(model, states, x, count):
+    is_long = model.function is not None and len(model.function.nodes) >= _MANY_NODES
+    is_outlined = (is_many or is_long) and has_outlines(model)
+    is_folded = is_outlined and uses(FOLD, *(outline_of(model, y, "shortcuts") for y in states))
+    if (is_folded or (is_outlined and is_many)) and (columns := _in_bulk(model, x, states, is_folded)):
         return columns
     plans = [plan_of(model, y) for y in states]
     if count >= _RENAMED_ROWS and (symmetry := symmetry_of(model)):
         return symmetry.evaluate(plans, x)
-    last_resort = plain_fold(model, states, x, count)
     try:
-        return evaluate(model, plans, x, _MOST_TERMS if last_resort else math.inf)
+        return evaluate(model, plans, x, _MOST_TERMS if is_folded and is_many else math.inf)
     except TooLarge:
-        assert last_resort is not None
-        return last_resort()
+        return Outlines(model, x, []).columns([outline_of(model, y, "none") for y in states])
+
+
+def _in_bulk(model: Model, x: Sequence[Any], states: Sequence[int], is_folded: bool) -> list[Column] | None:
+    """None if too many causes share something, or if folding them as one would lose a shortcut."""
+    groups = model.remember("groups", lambda: groups_of(model))
+    outlines = Outlines(model, x, groups)
+    if not groups:
+        return outlines.columns([outlines.fitting(y) for y in states])
+    joint = max(math.prod(len(model.latents[latent].values) for latent in group) for group in groups)
+    if joint > _JOINT_STATES or (not is_folded and shortcuts_in(*(plan_of(model, y) for y in states))):
+        return None
+    return outlines.columns([outline_of(model, y, "none") for y in states])

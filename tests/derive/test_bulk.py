@@ -34,8 +34,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
 @pytest.fixture(autouse=True)
 def small_is_large(monkeypatch):
-    monkeypatch.setattr("symgates.derive.independent.MANY_ROWS", 1)
-    monkeypatch.setattr("symgates.derive.entries.MANY_ROWS", 1)
+    monkeypatch.setattr("symgates.derive.entries._MANY_ROWS", 1)
     monkeypatch.setattr("symgates.derive.entries._RENAMED_ROWS", 1)
 
 
@@ -132,7 +131,7 @@ def test_plain_numbers(calculus, seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_any_gate(calculus, seed, short_of_room, monkeypatch):
     monkeypatch.setattr("symgates.derive.entries._MOST_TERMS", 5)
-    monkeypatch.setattr("symgates.derive.independent._JOINT_STATES", 3 if seed % 2 else 16)
+    monkeypatch.setattr("symgates.derive.entries._JOINT_STATES", 3 if seed % 2 else 16)
     rng = seeded("any", calculus, seed)
     assert_right(random_gate(rng, calculus), rng)
 

@@ -1,0 +1,101 @@
+"""The weights of events in many rows, from one fold over columns. A group of causes is read as one variable."""
+
+from collections.abc import Sequence
+from itertools import product, starmap
+from typing import Any
+
+import numpy as np
+
+from symgates.algebra.graph import Nodes
+from symgates.algebra.terms import ZERO, Term
+from symgates.automaton.absorption import Letter, undominated
+from symgates.automaton.diagram import Node, nodes_of
+from symgates.automaton.fold import Layer, backward, unrolled
+from symgates.derive.bulk import Bulk
+from symgates.derive.groups import Group
+from symgates.model.gate import Model, Row
+
+
+class BulkFold:
+    """For the parents' states `x`. `places` has the rows of each local table that they select."""
+
+    def __init__(self, model: Model, bulk: Bulk, x: Sequence[Any], groups: list[Group]) -> None:
+        self._model, self._bulk, self._groups = model, bulk, groups
+        self.places = [latent.row_at(x) for latent in model.latents]
+        self.occurring = [
+            range(len(latent.rows)) if np.ndim(row) else [int(row)]
+            for latent, row in zip(model.latents, self.places, strict=True)
+        ]
+
+    def weights(self, events: list[Node]) -> list[Nodes]:
+        """A column for each event. They share what they can."""
+        groups, layers, accepts = self._layers(events)
+        tables = list(map(self._table, groups))
+        if self._model.calculus.overlaps:
+            layers, accepts, tables = self._absorbing(layers, accepts, tables)
+        weights, places = np.array(accepts, np.intp)[:, None], np.array(0)
+        for group, layer, table in reversed(list(zip(groups, layers, tables, strict=True))):
+            row, width = [self._bulk.leaves(column) for column in zip(*table, strict=True)], weights.shape[1]
+            weights = np.asarray(backward(self._bulk, [layer], [row], list(weights)))
+            for latent in filter(lambda latent: np.ndim(self.places[latent]), reversed(group)):
+                places = places + width * self.places[latent]
+                width *= len(self.occurring[latent])
+            if width > places.size:  # rules, or a few chosen rows, leave combinations of local rows unused
+                used, inverse = np.unique(places, return_inverse=True)
+                weights, places = weights[:, used], inverse.reshape(places.shape)
+        return [column[places] for column in weights]
+
+    def _layers(self, events: list[Node]) -> tuple[list[Group], list[Layer], list[bool]]:
+        """A layer for each group, then one for each other cause that matters, and which of the last nodes accept."""
+        function = self._model.function
+        assert function is not None
+        diagrams = function.diagrams
+        levels = {latent: level for level, latent in enumerate(diagrams.order)}
+        heeded = {diagrams.latent(node) for event in events for node in nodes_of(event) if node.children}
+        alone = sorted(heeded.difference(*self._groups), key=levels.__getitem__)
+        groups = [*self._groups, *((latent,) for latent in alone)]
+
+        def step(place: int, node: Node) -> Sequence[Node]:
+            own = [levels[latent] for latent in groups[place]]
+            if len(own) == 1:
+                return function.moves(own[0], node)
+            joint = product(*(range(function.widths[latent]) for latent in groups[place]))
+            return [diagrams.restricted(node, dict(zip(own, states, strict=True))) for states in joint]
+
+        with diagrams.lock:
+            layers, ends = unrolled(events, [group[0] for group in groups], step)
+        return groups, layers, [end is diagrams.true for end in ends]
+
+    def _table(self, group: Group) -> list[Row]:
+        """The joint weights of a group's states, for each combination of its local rows."""
+        tables = [
+            [self._model.latents[latent].rows[row] for row in self.occurring[latent]] for latent in group
+        ]
+        if len(group) == 1:
+            return tables[0]
+        return [tuple(starmap(self._model.algebra.times, product(*rows))) for rows in product(*tables)]
+
+    def _absorbing(
+        self, layers: list[Layer], accepts: list[bool], tables: list[list[Row]]
+    ) -> tuple[list[Layer], list[bool], list[list[Row]]]:
+        """The same fold without the products that others dominate, if those can be told in good time."""
+        spelled = [list(map(self._letters, table)) for table in tables]
+        letters = [list(dict.fromkeys(letter for row in table for letter in row)) for table in spelled]
+        if (found := undominated(layers, accepts, letters)) is None:
+            return layers, accepts, tables
+        return *found, [
+            [tuple(row.get(letter, ZERO) for letter in alphabet) for row in table]
+            for table, alphabet in zip(spelled, letters, strict=True)
+        ]
+
+    def _letters(self, row: Row) -> dict[Letter, Term]:
+        """A weight yields only to one of higher rank, so that weights which are assumed equal cannot all drop out."""
+        weights = [weight for weight in dict.fromkeys(row) if weight is not ZERO]
+        below = self._model.algebra.order.below
+        ranked = sorted(weights, key=lambda weight: sum(below(other, weight) for other in weights))
+        letters = {}
+        for weight in weights:
+            larger = [other for other in ranked[ranked.index(weight) + 1 :] if below(weight, other)]
+            states = (tuple(z for z, own in enumerate(row) if own in kind) for kind in ([weight], larger))
+            letters[Letter(*states)] = weight
+        return letters
