@@ -92,9 +92,10 @@ class Bulk(Semiring[Nodes]):
                 shares[-1][leads] = np.array([self._total(weights, group) for group in groups.tolist()])[
                     kinds
                 ]
-        mixed = self.plus(*map(self.times, shares, children))
+        factors = np.array(shares), np.array(children)
+        mixed = self.plus(*self.times(*factors))
         if self._algebra.calculus.subtracts:
-            self._as_complements(mixed, np.array(shares), np.array(children))
+            self._as_complements(mixed, *factors)
         return mixed[places]
 
     def _total(self, weights: list[int], group: int) -> int:
@@ -176,9 +177,12 @@ def _paired(
 
 def _distinct(columns: Sequence[Nodes]) -> tuple[list[Nodes], Nodes]:
     """The distinct rows of the columns, and the place of each row among them."""
-    places = columns[0]
-    for column in columns[1:] or columns:
-        _, places = np.unique(places * (column.max(initial=0) + 1) + column, return_inverse=True)
-    rows = np.zeros(places.max(initial=-1) + 1, np.intp)
+    keys = columns[0].astype(np.int64)
+    for column in columns[1:]:
+        if keys.max(initial=0) >= 2**31:  # so that the next key fits in 64 bits
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * (int(column.max(initial=0)) + 1) + column
+    distinct, places = np.unique(keys, return_inverse=True)
+    rows = np.zeros(len(distinct), np.intp)
     rows[places] = np.arange(len(places))
     return [column[rows] for column in columns], places

@@ -1,7 +1,7 @@
 """The weights of events in many rows, from one fold over columns. A group of causes is read as one variable."""
 
 from collections.abc import Sequence
-from itertools import product, starmap
+from itertools import chain, product, starmap
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,7 @@ class BulkFold:
             layers, accepts, tables = self._absorbing(layers, accepts, tables)
         weights, places = np.array(accepts, np.intp)[:, None], np.array(0)
         for group, layer, table in reversed(list(zip(groups, layers, tables, strict=True))):
-            row, width = [self._bulk.leaves(column) for column in zip(*table, strict=True)], weights.shape[1]
+            row, width = list(self._bulk.leaves(chain(*table)).reshape(len(table), -1).T), weights.shape[1]
             weights = np.asarray(backward(self._bulk, [layer], [row], list(weights)))
             for latent in filter(lambda latent: np.ndim(self.places[latent]), reversed(group)):
                 places = places + width * self.places[latent]
