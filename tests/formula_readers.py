@@ -36,7 +36,7 @@ def text_value(text, rows, times, y=None):
             if call.func.id != "P":
                 return self.generic_visit(call)
             source = ast.unparse(call.args[0])
-            variable = re.search(r"\w+\[.*?\]|ζ\w+|\bz\b", source)[0]
+            variable = re.search(r"\w+\[.*\]|ζ\w+|\bz\b", source)[0]
             return ast.parse(
                 f"P(lambda state: {source.replace(variable, 'state')}, {variable})", mode="eval"
             ).body
@@ -60,6 +60,7 @@ def text_value(text, rows, times, y=None):
         "subsets": itertools.combinations,
         "Fraction": Fraction,
         "times": product,
+        "mul": operator.mul,
         "power": lambda base, count: reduce(product, [base] * count, 1),
         "prod": lambda factors: reduce(product, factors, 1),
         "max": lambda *args: max(args if args[1:] else args[0], default=0),
@@ -146,6 +147,8 @@ class _LatexReader:
             return self.big(*folds[token])
         if token in folds and self.take("("):
             args = self.until(")", self.items)
+            if not args[1:]:
+                return lambda names: reduce(folds[token][0], args[0](names))
             return lambda names: reduce(folds[token][0], [arg(names) for arg in args])
         if token in ("P", r"\pi", r"\Pi") and self.take("("):
             return self.weight()
@@ -222,6 +225,8 @@ class _LatexReader:
 
 
 def _seen(variable, names):
+    if not isinstance(variable, Latent):
+        return variable
     names["seen"].append(variable)
     return names["state"]
 

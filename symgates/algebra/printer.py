@@ -25,7 +25,22 @@ from symgates.algebra.terms import (
 )
 
 # Operators that may need brackets, from the loosest on. Those in quotes stand in formulas alone.
-_LOOSEST_FIRST = ("choice", IF, "or", "and", "not", "compare", SUM, "%", "//", TNORM, PRODUCT, QUOTIENT, "**")
+_LOOSEST_FIRST = (
+    "choice",
+    IF,
+    "or",
+    "and",
+    "not",
+    "compare",
+    SUM,
+    "%",
+    "//",
+    TNORM,
+    "·",
+    PRODUCT,
+    QUOTIENT,
+    "**",
+)
 
 
 @cache

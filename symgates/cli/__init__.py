@@ -79,6 +79,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads takes longer than a small table
     gc.set_threshold(200_000)  # terms form no cycles, and looking for some takes a third of a large job
     codecs.register_error(console.FALLBACK, console.spell_out)
+    sys.stderr = sys.stderr or io.StringIO()  # it is None if the caller has closed it
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=console.FALLBACK)

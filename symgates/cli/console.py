@@ -42,6 +42,8 @@ def write(text: str | Iterable[str], output: str | None, is_data: bool = True) -
 
         write_file(output, text)
         return
+    if sys.stdout is None:
+        raise InputError("cannot write the result: standard output is closed.")
     pieces = [text] if isinstance(text, str) else text
     try:
         is_binary = is_data and not sys.stdout.isatty()

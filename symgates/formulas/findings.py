@@ -131,10 +131,17 @@ def _widened(model: Model, automaton: Automaton) -> Model:
 
 
 def _synthesised(model: Model, automaton: Automaton) -> Finding:
+    try:
+        if automaton.obstacle:
+            raise NoPattern(automaton.obstacle)
+        return _over_states(model, automaton)
+    except NoPattern as error:
+        formulas = [counting_formula(automaton, model, str(error))] * len(model.y_values)
+        return Finding(model, formulas, True, automaton, reason=str(error))
+
+
+def _over_states(model: Model, automaton: Automaton) -> Finding:
     values = model.y_values
-    if automaton.obstacle:
-        formulas = [counting_formula(automaton, model)] * len(values)
-        return Finding(model, formulas, True, automaton, reason=automaton.obstacle)
     synthesis = Synthesis(automaton, model)
     prove = partial(prove_formula, automaton, model, algebra=synthesis.algebra)
     if len(values) > 2:  # the formula of a middle state, written in y, may serve them all

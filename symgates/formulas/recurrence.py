@@ -32,8 +32,9 @@ class Recurrence(NamedTuple):
 
 
 def recurrence_of(automaton: Automaton, model: Model) -> Recurrence:
-    """The accumulators are a, or a1, a2…, with another letter where the gate has parameters of those names."""
-    shown, taken = [own for own in automaton.accumulators if not own.is_length], set(model.parameters)
+    """The accumulators are a, or a1, a2…, with another letter where the gate has parameters or leaks of those names."""
+    shown = [own for own in automaton.accumulators if not own.is_length]
+    taken = {*model.parameters, *(variable.name for variable in model.latents)}
     suffixes = range(1, len(shown) + 1) if shown[1:] else [""]
     stems = (letter * repeats for repeats in itertools.count(1) for letter in "auv")
     stem = next(stem for stem in stems if taken.isdisjoint(f"{stem}{k}" for k in suffixes))

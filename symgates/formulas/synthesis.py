@@ -89,13 +89,14 @@ class Synthesis:
         return self._symbols.setdefault((place, event), parameter(f"s{len(self._symbols)}_{rank}"))
 
 
-def counting_formula(automaton: Automaton, model: Model) -> Syntax:
+def counting_formula(automaton: Automaton, model: Model, obstacle: str) -> Syntax:
     """Where f depends on one count and on n, the formula runs over the subsets of each size that fits."""
+    automaton = replace(automaton, accumulators=[own._replace(limit=None) for own in automaton.accumulators])
     (segment, *more), trees = automaton.shape.segments, _trees(automaton, model)
     counters = [own for own in automaton.accumulators if not own.is_length]
     finish = substituted(automaton.finish, lengths(automaton) | {own.big: trees.size for own in counters})
     if more or latents_in(finish) or [(own.operation, set(own.items)) for own in counters] != [("+", {0, 1})]:
-        raise NoPattern(automaton.obstacle)
+        raise NoPattern(obstacle)
     counted = frozenset(z for z, item in enumerate(counters[0].items) if item)
     pattern = Pattern(frozenset(range(len(segment.values))) - counted, counted)
     if finish == trees.size:

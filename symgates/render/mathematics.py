@@ -9,15 +9,30 @@ from contextlib import suppress
 from itertools import compress, count
 from typing import NamedTuple
 
+from symgates.algebra.arithmetic import coefficients
 from symgates.algebra.names import canonical, parts
 from symgates.algebra.printer import up_to
-from symgates.algebra.terms import MIN, NUMBER, PRODUCT, QUOTIENT, SUM, TNORM, Term, fold, make, number, uses
+from symgates.algebra.terms import (
+    MIN,
+    NUMBER,
+    ONE,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    TNORM,
+    Rational,
+    Term,
+    fold,
+    make,
+    number,
+    uses,
+)
 from symgates.algebra.terms import parameter as symbol
 from symgates.errors import InputError
 from symgates.model.gate import Model
 from symgates.notation.grounding import meaning_of, scope_name
 from symgates.notation.meaning import Reader
-from symgates.notation.syntax import NOTHING, Syntax, literal, walk
+from symgates.notation.syntax import NOTHING, Syntax, literal, named, walk
 from symgates.notation.writing import shaped, total
 
 _REDUCTIONS = ("sum", "prod", "mul", "max", "min", "any", "all")
@@ -29,6 +44,9 @@ class Domain(NamedTuple):
     shown: Term
     offset: int = 0
     owner: str = ""
+
+    def item(self, member: Term) -> Term:
+        return indexed(self.owner, member) if self.owner else _plus(member, -self.offset)
 
 
 Bound = Mapping[str, Term | Domain]  # the value of each variable of the loops around
@@ -60,11 +78,12 @@ def bracketed(term: Term) -> Term:
 
     def visit(part: Term, args: list[Term]) -> Term:
         is_product = part.op in (PRODUCT, TNORM, "·")
-        for place, arg in enumerate(args if is_product or part.op in (SUM, "big") else ()):
-            is_open = is_product and arg.op == "big" and (part.op == TNORM or place < len(args) - 1)
-            if is_open or (
-                arg.op in up_to(PRODUCT if is_product else "//") and (part.op != "big" or not place)
-            ):
+        for place, arg in enumerate(args if is_product or part.op in (SUM, "big", "%") else ()):
+            is_open = arg.op == "big" and (part.op in (TNORM, "%") or (is_product and place < len(args) - 1))
+            is_loose = arg.op in up_to(PRODUCT if is_product else "//") or (
+                arg.op == NUMBER and arg.value < 0
+            )
+            if is_open or (is_loose and (part.op != "big" or not place)):
                 args[place] = form("tall bracket" if uses("big", arg) else "bracket", arg)
         return make(part.op, tuple(args), part.value)
 
@@ -83,12 +102,26 @@ class Mathematics:
         self._names = {part.text for part in nodes}
         self._subscripts = {name.text for part in nodes if part.kind == "index" for name in walk(part)}
         self._variables = {"y", "True", "False", *(part.text for part in nodes if part.kind == "for")}
+        self._within: dict[
+            Term, Term
+        ] = {}  # the set that each variable of a loop lies in, the innermost last
         self.term = self._shown(tree, {})
 
     def _shown(self, tree: Syntax, bound: Bound) -> Term:
         match tree:
-            case Syntax("name", text=name) if own := bound.get(name):
-                return own.shown if isinstance(own, Domain) else own
+            case Syntax("name" | "slice", text=name) if isinstance(bound.get(name), Domain):
+                domain, index = self._domain(tree, bound, 0), self._fresh_index()
+                return form("generator", domain.item(index), relation(index, "in", domain.shown))
+            case Syntax("name", text=name) if isinstance(own := bound.get(name), Term):
+                return own
+            case Syntax("call", (Syntax("name" | "slice", text=name) as items,), reduction) if (
+                reduction in _REDUCTIONS and isinstance(bound.get(name), Domain)
+            ):
+                domain = self._domain(items, bound, 0)
+                if reduction in ("max", "min") and not domain.owner:
+                    return domain.item(form(reduction, domain.shown))
+                item = named(self._fresh_index().value)
+                return self._loops(reduction, item, [Syntax("for", (items,), item.text)], bound)
             case Syntax("name", text=name):
                 return self._read(tree) if self._is_parameter(name) else self._name(name)
             case Syntax("^" | "**", (Syntax("name", text=name), Syntax("number"))) if self._is_parameter(
@@ -111,8 +144,8 @@ class Mathematics:
         args = [self._shown(arg, bound) for arg in tree.args]
         match tree:
             case Syntax("index", (place,), name):
-                place_from_0 = total([self._length(name), *args]) if place.kind == "neg" else args[0]
-                return indexed(scope_name(name), _plus(place_from_0, 1))
+                member = indexed(scope_name(name), _plus(self._from_0(place, args[0], self._length(name)), 1))
+                return own.item(member) if isinstance(own := bound.get(name), Domain) else member
             case Syntax("compare", (Syntax("name"), _), sign) if args[0].op == SUM:  # i - 1 < j - 1 is i < j
                 return relation(_plus(args[0], 1), sign, _plus(args[1], 1))
             case Syntax("*" | "juxtaposed" | "·") | Syntax("call", (_, _, *_), "prod" | "mul"):
@@ -128,6 +161,30 @@ class Mathematics:
             case Syntax("//"):
                 return form("floor", form(QUOTIENT, *args))
         return shaped(tree, args)
+
+    def _from_0(self, tree: Syntax, place: Term, length: Term) -> Term:
+        """An index below 0 counts from the end. Where its sign is not plain, a remainder says so."""
+        parts = [part for own in walk(tree) for part in (own, *walk(self._meaning(own.text)))]
+        if not any(part.kind == "neg" or (part.kind == "number" and part.value < 0) for part in parts):
+            return place
+        if self._is_natural([(1, place)]):
+            return place
+        return (
+            total([length, place]) if self._is_natural([(-1, place), (-1, ONE)]) else form("%", place, length)
+        )
+
+    def _is_natural(self, addends: list[tuple[Rational, Term]]) -> bool:
+        """Whether a sum is at least 0 when each variable of a loop is at the worse end of its range."""
+        scales = coefficients(addends)
+        for variable, domain in reversed(self._within.items()):
+            if domain.op == "range" and (scale := scales.pop(variable, 0)):
+                scales = coefficients(
+                    [*((own, term) for term, own in scales.items()), (scale, domain.args[scale < 0])]
+                )
+        constant = scales.pop(ONE, 0) + scales.get(symbol("n"), 0)
+        return constant >= 0 and all(
+            scale > 0 and (term is symbol("n") or term.op in ("abs", "%")) for term, scale in scales.items()
+        )
 
     def _name(self, name: str) -> Term:
         meaning = self._meaning(name)
@@ -202,10 +259,13 @@ class Mathematics:
                 lines += [relation(variable, "⊆", domain.shown), relation(form("abs", variable), "==", size)]
                 bound[name] = domain._replace(shown=variable)
             else:
-                shown, offset, owner = self._domain(source, bound, int(name in self._subscripts))
-                variable = self._fresh_index() if owner else variable
-                lines.append(relation(variable, "in", shown))
-                bound[name] = indexed(owner, variable) if owner else _plus(variable, -offset)
+                domain = self._domain(source, bound, int(name in self._subscripts))
+                variable = self._fresh_index() if domain.owner else variable
+                lines.append(relation(variable, "in", domain.shown))
+                bound[name] = domain.item(variable)
+            if kind != "filter":
+                self._within.pop(variable, None)
+                self._within[variable] = self._within.get(domain.shown, domain.shown)
         return lines, bound
 
     def _fresh_index(self) -> Term:
@@ -218,6 +278,8 @@ class Mathematics:
         match source:
             case Syntax("name", text=name) if isinstance(own := bound.get(name), Domain):
                 return own
+            case Syntax("slice", ends, name) if isinstance(own := bound.get(name), Domain):
+                return own._replace(shown=shaped(source, [self._shown(end, bound) for end in ends]))
             case Syntax("call", (_,) | (_, _) | (_, _, Syntax("number")) as args, "range"):
                 start, stop = args[:2] if args[1:] else (literal(0), args[0])
                 first = _plus(self._shown(start, bound), offset)

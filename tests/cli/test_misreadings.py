@@ -1,6 +1,7 @@
 """Small inputs that are easy to misread, each with its right result or its refusal."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -404,3 +405,12 @@ def test_states_that_are_quantities():
     assert with_states([0.5, 1.5, 2.5], combine="A").query("B=2").value == 0.5
     with pytest.raises(sg.InputError, match="ranks"):
         with_states([0.5, 1.5, 2.5], combine="A > 1")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it closes a descriptor before the program starts")
+@pytest.mark.parametrize(("closed", "status"), [(1, 2), (2, 0)])
+def test_a_closed_stream_is_no_verdict(closed, status):
+    words = [sys.executable, "-m", "symgates", "table", "noisy-or"]
+    assert (
+        subprocess.run(words, capture_output=True, preexec_fn=lambda: os.close(closed)).returncode == status
+    )

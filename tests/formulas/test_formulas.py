@@ -201,6 +201,13 @@ def test_a_wrong_recurrence_proves_nothing(family, monkeypatch):
         "sum(P(ζ[i] == 1)*P(ζ[j] == 1) for i in parents for j in parents if i < j and j != 2)/len(ζ[1:])",
         "min(prod(P(ζ[i] == 0) for i in parents if i in S or not i)"
         " for r in range(1, n, 2) for S in subsets(parents, r))",
+        "sum(prod(P(ζ[j] == 0) for j in parents if j > min(S)) for S in subsets(parents, 2))/16",
+        "sum(P(ζ[S[0]] == 1)*P(ζ[max(S)] == 0) for S in subsets(parents, 2) if sum(S) != 3)/16",
+        "prod(P(ζ[-i - 1] == 0) for i in range(2))*P(ζ1 == 1)",
+        "sum(P(ζ[i - 1] == 0)*P(ζ[-i] == 1) for i in range(3))/4",
+        "prod(P(ζ[n - 1 - i] == 0)*P(ζ[i - 1] == 1) for i in range(1, 3))",
+        "P(ζ1 == 1)*mul(max(P(z == 1) for z in ζ), 0.5)",
+        "P(ζ1 == 1)*(sum(i for i in parents) % (2*2))/4",
         "prod(P(z == 0) for z in A)*max(P(B[i] == 1) for i in range(len(B)))",
     ],
 )
@@ -238,6 +245,18 @@ def test_an_expression_is_written_so_that_it_reads_back(seed):
 
     text, values = expression(3), {"a": Fraction(5), "b": Fraction(-4), "c": Fraction(0)}
     assert eval(write(parse(text)), values) == pytest.approx(eval(text, values)), text
+
+
+def test_a_count_that_is_compared_with_a_remainder_of_n_has_a_formula():
+    found = sg.Gate(calculus="sum-product", local=BINARY, combine="sum(ζ) % 2 == n % 3", n=3).formula()
+    rows = random_rows(seeded("remainder"), 4, 2, "sum-product")
+    expected = enumerate_row(rows, lambda z: int(sum(z) % 2 == 1), 2, "sum-product", operator.mul)
+    assert [text_value(found.formula, {"ζ": rows}, operator.mul, y) for y in (0, 1)] == expected
+
+
+def test_an_accumulator_is_not_named_after_a_leak():
+    gate = sg.Gate(calculus="sum-product", local=BINARY, combine="sum(ζ) + 2*a", leak={"a": ["rest", "l"]})
+    assert "Then f = u + 2*a." in str(gate.formula())
 
 
 def test_the_latex_of_every_kind_of_finding_typesets(tmp_path):
