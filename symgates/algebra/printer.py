@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from symgates.algebra.calculi import Calculus
@@ -52,14 +52,20 @@ def up_to(op: str) -> frozenset[str]:
 _ADDEND = up_to("//")
 
 
+@lru_cache(maxsize=1024)
+def _decimal_places(denominator: int) -> tuple[int, int] | None:
+    """With the factor that makes the denominator that power of 10."""
+    twos = (denominator & -denominator).bit_length() - 1
+    fives = round(math.log(denominator >> twos, 5))
+    places = max(twos, fives, 1)
+    return (places, 10**places // denominator) if 5**fives << twos == denominator else None
+
+
 def decimal_text(value: Rational) -> str | None:
     """The exact decimal form of `value`, if it has one."""
-    twos = (value.denominator & -value.denominator).bit_length() - 1
-    fives = round(math.log(value.denominator >> twos, 5))
-    if 5**fives << twos != value.denominator:
+    if (found := _decimal_places(value.denominator)) is None:
         return None
-    places = max(twos, fives, 1)
-    scaled = value.numerator * 5 ** (places - fives) << (places - twos)
+    places, scaled = found[0], value.numerator * found[1]
     digits = str(Decimal(abs(scaled))).zfill(places + 1)  # str(int) refuses very long numbers
     sign = "-" if scaled < 0 else ""
     return f"{sign}{digits[:-places]}.{digits[-places:]}".rstrip("0").removesuffix(".")

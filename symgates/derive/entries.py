@@ -34,7 +34,8 @@ def derive_entry(model: Model, given: Sequence[int], y: int) -> Term:
 
 def derive_row(model: Model, given: Sequence[int], states: Sequence[int] | None = None) -> list[Term]:
     """The entries of one row, for the places `states` of Y's states or for all of them."""
-    return [values[int(place)] for values, place in _derive(model, given, 1, states)]
+    is_long = model.function is not None and len(model.function.nodes) >= _MANY_NODES
+    return [values[int(place)] for values, place in _derive(model, given, 1, states, is_long)]
 
 
 def derive_rows(model: Model, rows: Sequence[States]) -> dict[States, Sequence[Term]]:
@@ -61,13 +62,17 @@ def derive_table(model: Model, plans: Sequence[Term] | None = None, seen: Seen =
     return [Column(values, np.broadcast_to(places, shape).ravel()) for values, places in columns]
 
 
-def _derive(model: Model, x: Sequence[Any], count: int, states: Sequence[int] | None = None) -> list[Column]:
-    """The first way that suits the gate and the `count` of rows in `x`."""
+def _derive(
+    model: Model, x: Sequence[Any], count: int, states: Sequence[int] | None = None, is_long: bool = False
+) -> list[Column]:
+    """The first way that suits the gate and the `count` of rows in `x`.
+
+    An entry that `is_long` has nested products. That takes linear time, but flat ones are easier to compare.
+    """
     states = range(model.output.size) if states is None else states
     is_many = count >= _MANY_ROWS
     if is_many and (columns := derive_numbers(model, x)):
         return [columns[y] for y in states]
-    is_long = model.function is not None and len(model.function.nodes) >= _MANY_NODES
     is_outlined = (is_many or is_long) and has_outlines(model)
     is_folded = is_outlined and uses(FOLD, *(outline_of(model, y, "shortcuts") for y in states))
     if (is_folded or (is_outlined and is_many)) and (columns := _in_bulk(model, x, states, is_folded)):

@@ -15,6 +15,7 @@ from symgates.recursion import remembered
 
 # A diagram with more nodes, and as many again in each layer, is not searched for parts. Those are narrow.
 _SEARCHED, _WIDTH = 1000, 16
+_FEW_STATES = 8  # under max, the events of more states seldom have parts that the fold would not find
 
 
 def plan_of(model: Model, y: int) -> Term:
@@ -34,7 +35,8 @@ def outline_of(model: Model, y: int, depth: Literal["none", "parts", "shortcuts"
     """A plan that leaves to the fold what has no parts, nor `shortcuts`, which are differences and parities."""
     function = model.function
     assert function is not None
-    if depth == "none" or len(function.nodes) > _SEARCHED + _WIDTH * len(function.diagrams.order):
+    is_wide = len(function.nodes) > _SEARCHED + _WIDTH * len(function.diagrams.order)
+    if depth == "none" or is_wide or (model.calculus.overlaps and model.output.size > _FEW_STATES):
         planner: type[_Planner] = _Folder
     elif model.calculus.overlaps:
         planner = _MaxOutliner

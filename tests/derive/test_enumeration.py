@@ -116,3 +116,12 @@ def test_a_gate_with_interchangeable_parents(calculus, seed):
         if not data["where"] and len(givens) < 512:
             entries = [str(gate.derive(y, givens[row])).partition("\n")[0] for y in range(4)]
             assert entries == data["rows"][row]["entries"]
+
+
+def test_one_row_of_a_large_gate_is_checked_against_a_flat_entry():
+    names = range(1, 161)
+    entry = ", ".join("*".join(f"κ{j}" for j in names if j != i) for i in names)
+    table = ",".join(f"X{i}" for i in names) + ",Y=0\n" + "1," * 160 + f'"max({entry})"\n'
+    assert [cell.verdict for cell in sg.gate("uncertain-k-of-n", 160).check(table, timeout=5).cells] == [
+        "proved"
+    ]
