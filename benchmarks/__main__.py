@@ -1,6 +1,7 @@
 """Run every topic, or those named, and print a Markdown table for each."""
 
 import pkgutil
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -29,9 +30,18 @@ def line(found: Measurement) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-topics = [topic.name for topic in pkgutil.iter_modules([str(Path(__file__).parent / "topics")])]
-for topic in sys.argv[1:] or topics:
+def report(topic: str) -> None:
     module = import_module(f"benchmarks.topics.{topic}")
     print(f"\n### {module.__doc__}\n\n| what | symgates | reference | ratio | goal |\n|---|---|---|---|---|")
     for measurement in module.measurements():
         print(line(measurement), flush=True)
+
+
+topics = sys.argv[1:] or [
+    topic.name for topic in pkgutil.iter_modules([str(Path(__file__).parent / "topics")])
+]
+if len(topics) == 1:
+    report(*topics)
+else:  # a garbage collection takes longer with each library that an earlier topic has loaded
+    for topic in topics:
+        subprocess.run([sys.executable, "-m", "benchmarks", topic], check=True)

@@ -140,7 +140,7 @@ class Graph(Sequence[Term]):
             if missing := [operand for operand in operands if operand not in terms]:
                 pending += missing
             else:
-                terms[pending.pop()] = _built(form, [terms[operand] for operand in operands])
+                terms[pending.pop()] = built(form, [terms[operand] for operand in operands])
         return terms[int(node)]
 
 
@@ -148,7 +148,8 @@ def _start(batch: Batch) -> int:
     return batch.start
 
 
-def _built(form: str | Template, args: list[Term]) -> Term:
+def built(form: str | Template, args: Sequence[Term]) -> Term:
+    """The term of a node: in natural order, and flat unless it is long."""
     if isinstance(form, Template):
         return fold(form.term, _in_order, dict(zip(form.gaps, args, strict=True)))
     op, sign = (SUM, -1) if form == DIFFERENCE else (form, 1)

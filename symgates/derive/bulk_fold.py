@@ -1,19 +1,46 @@
 """The weights of events in many rows, from one fold over columns. A group of causes is read as one variable."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import chain, product, starmap
 from typing import Any
 
 import numpy as np
 
-from symgates.algebra.graph import Nodes
-from symgates.algebra.terms import ZERO, Term
+from symgates.algebra.graph import Nodes, built
+from symgates.algebra.semiring import Semiring
+from symgates.algebra.simplify import Algebra
+from symgates.algebra.terms import ONE, ZERO, Term
 from symgates.automaton.absorption import Letter, undominated
 from symgates.automaton.diagram import Node, nodes_of
 from symgates.automaton.fold import Layer, backward, unrolled
 from symgates.derive.bulk import Bulk
 from symgates.derive.groups import Group
 from symgates.model.gate import Model, Row
+
+
+class _Unrelated(Semiring[Term]):
+    """Terms under max, of which none dominates another. For one row they are quicker than arrays."""
+
+    zero, one = ZERO, ONE
+
+    def __init__(self, algebra: Algebra) -> None:
+        self._algebra = algebra
+
+    def plus(self, *weights: Term) -> Term:
+        return (
+            ONE if ONE in weights else reduce(lambda *pair: built(self._algebra.calculus.plus, pair), weights)
+        )
+
+    def times(self, *weights: Term) -> Term:
+        factors = [weight for weight in weights if weight is not ONE] or [ONE]
+        return reduce(lambda *pair: built(self._algebra.calculus.times, pair), factors)
+
+    def mix(self, pairs: Sequence[tuple[Term, Term]]) -> Term:
+        weights: dict[Term, list[Term]] = {}
+        for weight, value in pairs:
+            weights.setdefault(value, []).extend([weight] * (weight is not ZERO))
+        return super().mix([(self._algebra.plus(*own), value) for value, own in weights.items() if own])
 
 
 class BulkFold:
@@ -33,6 +60,11 @@ class BulkFold:
         tables = list(map(self._table, groups))
         if self._model.calculus.overlaps:
             layers, accepts, tables = self._absorbing(layers, accepts, tables)
+            if not self._model.calculus.written_tnorm and all(len(table) == 1 for table in tables):
+                rows, ends = [row for (row,) in tables], [ONE if flag else ZERO for flag in accepts]
+                return list(
+                    self._bulk.graph.nodes(backward(_Unrelated(self._model.algebra), layers, rows, ends))
+                )
         weights, places = np.array(accepts, np.intp)[:, None], np.array(0)
         for group, layer, table in reversed(list(zip(groups, layers, tables, strict=True))):
             row, width = list(self._bulk.leaves(chain(*table)).reshape(len(table), -1).T), weights.shape[1]

@@ -2,14 +2,17 @@
 
 import itertools
 import json
+from fractions import Fraction
 
 import pytest
 from reference import (
     CALCULI,
     TNORMS,
     brute_force,
+    enumerate_row,
     evaluate,
     evaluate_table,
+    local_row,
     parameters_in,
     random_gate,
     random_values,
@@ -125,3 +128,20 @@ def test_one_row_of_a_large_gate_is_checked_against_a_flat_entry():
     assert [cell.verdict for cell in sg.gate("uncertain-k-of-n", 160).check(table, timeout=5).cells] == [
         "proved"
     ]
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("bound", [1, 3])
+def test_a_long_entry(calculus, bound):
+    """The reference keeps the weight of each total, up to one past the bound."""
+    rng, n = seeded("long", calculus, bound), 160
+    given, times = [rng.randrange(3) for _ in range(n)], tnorms_of(calculus)[0]
+    local = {0: [1, 0, 0], 1: ["rest", "a_i", 0], 2: ["rest", "b_i", "c_i"]}
+    gate = sg.Gate(calculus=calculus, combine=f"sum(ζ) == {bound}", n=n, local=local)
+    values = {name: Fraction(rng.randint(1, 500), 1000) for name in gate.parameters}
+    totals = [1] + [0] * (bound + 1)
+    for i, x in enumerate(given, 1):
+        row = local_row([str(weight).replace("_i", str(i)) for weight in local[x]], values, calculus, times)
+        totals = enumerate_row([totals, row], lambda z: min(sum(z), bound + 1), bound + 2, calculus, times)
+    data = json.loads(gate.derive(1, given).render("json"))
+    assert evaluate(data["entry"], with_subexpressions(data["where"], values, times), times) == totals[bound]
