@@ -135,11 +135,10 @@ class NodeTexts:
 
     def _print(self, form: str | Template, args: Nodes, nodes: Nodes) -> None:
         if isinstance(form, Template):
-            operands = {gap: self._within(_GAP, row) for gap, row in zip(form.gaps, args, strict=True)}
+            texts, count = self._within(_GAP, args.ravel()), len(nodes)
+            operands = {gap: texts[k * count : (k + 1) * count] for k, gap in enumerate(form.gaps)}
             kind, sign, pieces = _OTHER, "", self._pieces(form)
-            streams = [
-                operands[piece] if isinstance(piece, Term) else [piece] * len(nodes) for piece in pieces
-            ]
+            streams = [operands[piece] if isinstance(piece, Term) else [piece] * count for piece in pieces]
         else:
             kind, sign = SUM if form == DIFFERENCE else form, self._frame(form)[1]
             streams = [self._within(kind, args[0]), self._within(form, args[1])]
