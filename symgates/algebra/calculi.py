@@ -63,6 +63,11 @@ class Calculus(ABC):
         return self.times == MIN
 
     @property
+    def adds(self) -> bool:
+        """Whether ⊗ is max(0, a + b - 1), so that a long product is one sum with a floor."""
+        return self.tnorm is TNORMS["lukasiewicz"]
+
+    @property
     def takes_tnorm(self) -> bool:
         """Whether ⊗ is left open, so that results must hold for every t-norm."""
         return self.times == TNORM and self.tnorm is None

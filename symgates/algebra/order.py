@@ -54,9 +54,8 @@ class Order:
         self._degrees: dict[Term, bool] = {}
         self._bits: dict[Hashable, int] = {}
         self._count = itertools.count()
-        self._points: deque[Point] = deque(
-            maxlen=_POINTS
-        )  # one that refuted a relation mostly refutes others
+        # A point that refuted one relation mostly refutes others.
+        self._points: deque[Point] = deque(maxlen=_POINTS)
 
     def below(self, a: Term, b: Term) -> bool:
         if a is b:

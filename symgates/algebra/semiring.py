@@ -33,3 +33,11 @@ class Semiring(ABC, Generic[Weight]):
             self.mix([(weight, after[target]) for weight, target in zip(row, targets, strict=True)])
             for targets in moves
         ]
+
+
+def weights_by_value(pairs: Sequence[tuple[Weight, Weight]]) -> dict[Weight, list[Weight]]:
+    """The weights of each distinct value, so that a `mix` can weigh it once."""
+    weights: dict[Weight, list[Weight]] = {}
+    for weight, value in pairs:
+        weights.setdefault(value, []).append(weight)
+    return weights

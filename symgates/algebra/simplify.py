@@ -1,12 +1,12 @@
 """The constructors that simplify terms under one calculus and one set of assumptions."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 from symgates.algebra.arithmetic import add, common_factors, divide, linear, multiply, product, subtract
 from symgates.algebra.assumptions import Assumptions
-from symgates.algebra.calculi import SUM_PRODUCT, TNORMS, Calculus
+from symgates.algebra.calculi import SUM_PRODUCT, Calculus
 from symgates.algebra.order import Order
 from symgates.algebra.relations import COMPARISONS, Relation, value_at
 from symgates.algebra.semiring import Semiring
@@ -143,7 +143,7 @@ class Algebra(Semiring[Term]):
         """`term` with its t-norms written out, if the calculus has a definite one."""
         if self.calculus.written_tnorm is None:
             return term
-        if term.op == TNORM and self._is_lukasiewicz and _is_plain(term.args):  # the bulk of a table
+        if term.op == TNORM and self.calculus.adds and _is_plain(term.args):  # the bulk of a table
             return make(MAX, (ZERO, make(SUM, (*term.args, number(len(term.args) - 1)), len(term.args))))
         return fold(term, self._spell, self._spelled)
 
@@ -151,13 +151,9 @@ class Algebra(Semiring[Term]):
         tnorm = self.calculus.tnorm
         if term.op != TNORM or tnorm is None:
             return term if tuple(args) == term.args else self.apply(term.op, args, term.value)
-        if self._is_lukasiewicz:
+        if self.calculus.adds:
             return self._any_extreme(MAX, [ZERO, linear([(1 - len(args), ONE), *((1, arg) for arg in args)])])
         return reduce(lambda a, b: self.rebuild(tnorm, {parameter("a"): a, parameter("b"): b}), args)
-
-    @cached_property
-    def _is_lukasiewicz(self) -> bool:
-        return self.calculus.tnorm is TNORMS["lukasiewicz"]
 
     def _tnorm(self, weights: list[Term]) -> Term:
         tnorm = self.calculus.tnorm

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from symgates.algebra.calculi import Calculus
-from symgates.algebra.semiring import Moves, Semiring
+from symgates.algebra.semiring import Moves, Semiring, weights_by_value
 from symgates.algebra.terms import LOCAL, ONE, SUM, ZERO, Term, make
 from symgates.automaton.fold import Layer, forward
 from symgates.errors import LimitError
@@ -54,10 +54,7 @@ class Written(Semiring[Term]):
 
     def mix(self, pairs: Sequence[tuple[Term, Term]]) -> Term:
         """Each value is weighed once."""
-        weights: dict[Term, list[Term]] = {}
-        for weight, value in pairs:
-            weights.setdefault(value, []).append(weight)
-        return super().mix([(value, self.plus(*own)) for value, own in weights.items()])
+        return super().mix([(value, self.plus(*own)) for value, own in weights_by_value(pairs).items()])
 
 
 def steps_of(calculus: Calculus, layers: Sequence[Layer], outputs: int) -> list[Step]:

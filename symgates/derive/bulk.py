@@ -10,11 +10,12 @@ from functools import reduce
 import numpy as np
 
 from symgates.algebra.arithmetic import subtract
-from symgates.algebra.calculi import TNORMS, Calculus
+from symgates.algebra.calculi import Calculus
 from symgates.algebra.graph import DIFFERENCE, ONE_NODE, ZERO_NODE, Graph, Nodes, Notes
 from symgates.algebra.semiring import Moves, Semiring
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import MAX, SUM, Term, number
+from symgates.derive.columns import distinct_rows
 
 MOST_STATES = 60  # of one layer, each of which takes a bit
 
@@ -65,10 +66,9 @@ class Bulk(Semiring[Nodes]):
 
     def termwise(self, operation: Callable[..., Term], *columns: Nodes) -> Nodes:
         """An operation on terms, once for each distinct set of arguments."""
-        columns = np.broadcast_arrays(*columns)
-        args, places = _distinct([column.ravel() for column in columns])
+        args, places = distinct_rows(columns)
         terms = [operation(*map(self.graph.__getitem__, nodes)) for nodes in zip(*args, strict=True)]
-        return self.graph.nodes(terms)[places].reshape(columns[0].shape)
+        return self.graph.nodes(terms)[places]
 
     def mix_layer(self, row: Sequence[Nodes], moves: Moves, after: Sequence[Nodes]) -> Sequence[Nodes]:
         """Each weight has an item for each row of a local table, and the results one for each such row and value."""
@@ -82,7 +82,7 @@ class Bulk(Semiring[Nodes]):
 
     def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
         """Equal children are weighed once, so that a cause which makes no difference drops out."""
-        children, places = _distinct(children)
+        children, places = distinct_rows(children)
         shares = []
         for state, child in enumerate(children):
             alike = reduce(np.add, [(child == other) << bit for bit, other in enumerate(children)])
@@ -158,7 +158,9 @@ class _Lukasiewicz(Bulk):
 
 def bulk_of(calculus: Calculus) -> type[Bulk] | None:
     """None for a t-norm that repeats its arguments when it is written out."""
-    return {None: Bulk, TNORMS["lukasiewicz"]: _Lukasiewicz}.get(calculus.written_tnorm)
+    if calculus.written_tnorm is None:
+        return Bulk
+    return _Lukasiewicz if calculus.adds else None
 
 
 def _paired(
@@ -173,16 +175,3 @@ def _paired(
     if pending.any():
         result[pending] = operation(a[pending], b[pending])
     return result
-
-
-def _distinct(columns: Sequence[Nodes]) -> tuple[list[Nodes], Nodes]:
-    """The distinct rows of the columns, and the place of each row among them."""
-    keys = columns[0].astype(np.int64)
-    for column in columns[1:]:
-        if keys.max(initial=0) >= 2**31:  # so that the next key fits in 64 bits
-            keys = np.unique(keys, return_inverse=True)[1]
-        keys = keys * (int(column.max(initial=0)) + 1) + column
-    distinct, places = np.unique(keys, return_inverse=True)
-    rows = np.zeros(len(distinct), np.intp)
-    rows[places] = np.arange(len(places))
-    return [column[rows] for column in columns], places

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symgates.algebra.graph import Nodes, built
-from symgates.algebra.semiring import Semiring
+from symgates.algebra.semiring import Semiring, weights_by_value
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, ZERO, Term
 from symgates.automaton.absorption import Letter, undominated
@@ -37,10 +37,8 @@ class _Unrelated(Semiring[Term]):
         return reduce(lambda *pair: built(self._algebra.calculus.times, pair), factors)
 
     def mix(self, pairs: Sequence[tuple[Term, Term]]) -> Term:
-        weights: dict[Term, list[Term]] = {}
-        for weight, value in pairs:
-            weights.setdefault(value, []).extend([weight] * (weight is not ZERO))
-        return super().mix([(self._algebra.plus(*own), value) for value, own in weights.items() if own])
+        weights = weights_by_value([pair for pair in pairs if pair[0] is not ZERO])
+        return super().mix([(self._algebra.plus(*own), value) for value, own in weights.items()])
 
 
 class BulkFold:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgates.algebra.expansion import TooLarge
+from symgates.algebra.graph import Nodes
 from symgates.algebra.terms import LOCAL, Term, subterms
 from symgates.derive.operations import ASSOCIATIVE, Operations
 from symgates.derive.thresholds import require_settled
@@ -104,15 +105,23 @@ def _reduced(operation: Callable[..., Term], columns: list[Column]) -> Column:
 def _combined(operation: Callable[..., Term], columns: list[Column]) -> Column:
     if all(len(column.values) == 1 for column in columns):
         return Column([operation(*[column.values[0] for column in columns])])
-    places: Any = 0
-    picks: list[Any] = []  # for each column, its value in each distinct combination
-    for column in columns:
-        width = len(column.values)
-        codes = np.asarray(places * width + column.places)
-        distinct, inverse = np.unique(codes, return_inverse=True)
-        picks = [pick[distinct // width] for pick in picks] + [distinct % width]
-        places = inverse.reshape(codes.shape)
+    picks, places = distinct_rows([np.asarray(column.places) for column in columns])
     args = [
         map(column.values.__getitem__, pick.tolist()) for column, pick in zip(columns, picks, strict=True)
     ]
     return _distinct(list(map(operation, *args)), places)
+
+
+def distinct_rows(columns: Sequence[Nodes]) -> tuple[list[Nodes], Nodes]:
+    """The distinct rows of columns that broadcast, and the place of each row among them."""
+    keys = columns[0].astype(np.int64)
+    for column in columns[1:]:
+        if keys.max(initial=0) >= 2**31:  # so that the next key fits in 64 bits
+            keys = np.unique(keys, return_inverse=True)[1].reshape(keys.shape)
+        keys = keys * (int(column.max(initial=0)) + 1) + column
+    distinct, places = np.unique(keys, return_inverse=True)
+    rows = np.zeros(len(distinct), np.intp)
+    rows[places.ravel()] = np.arange(places.size)
+    return [np.broadcast_to(column, keys.shape).ravel()[rows] for column in columns], places.reshape(
+        keys.shape
+    )

@@ -11,7 +11,7 @@ from symgates.algebra.expansion import TooLarge
 from symgates.algebra.terms import Term, uses
 from symgates.derive.columns import Column, evaluate
 from symgates.derive.exact import derive_numbers
-from symgates.derive.groups import groups_of
+from symgates.derive.groups import Group, groups_of
 from symgates.derive.operations import FOLD
 from symgates.derive.outlines import Outlines, has_outlines, shortcuts_in
 from symgates.derive.plans import outline_of, plan_of
@@ -83,16 +83,20 @@ def _derive(
     try:
         return evaluate(model, plans, x, _MOST_TERMS if is_folded and is_many else math.inf)
     except TooLarge:
-        return Outlines(model, x, []).columns([outline_of(model, y, "none") for y in states])
+        return _folded(model, x, states, [])
 
 
 def _in_bulk(model: Model, x: Sequence[Any], states: Sequence[int], is_folded: bool) -> list[Column] | None:
     """None if too many causes share something, or if folding them as one would lose a shortcut."""
     groups = model.remember("groups", lambda: groups_of(model))
-    outlines = Outlines(model, x, groups)
     if not groups:
+        outlines = Outlines(model, x, groups)
         return outlines.columns([outlines.fitting(y) for y in states])
     joint = max(math.prod(len(model.latents[latent].values) for latent in group) for group in groups)
     if joint > _JOINT_STATES or (not is_folded and shortcuts_in(*(plan_of(model, y) for y in states))):
         return None
-    return outlines.columns([outline_of(model, y, "none") for y in states])
+    return _folded(model, x, states, groups)
+
+
+def _folded(model: Model, x: Sequence[Any], states: Sequence[int], groups: list[Group]) -> list[Column]:
+    return Outlines(model, x, groups).columns([outline_of(model, y, "none") for y in states])

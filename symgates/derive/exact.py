@@ -3,47 +3,39 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from symgates.algebra.calculi import TNORMS, Calculus
-from symgates.algebra.semiring import Semiring
-from symgates.algebra.terms import MAX, MIN, NUMBER, PRODUCT, SUM, number
+from symgates.algebra.arrays import UFUNCS, Arrays
+from symgates.algebra.calculi import Calculus
+from symgates.algebra.terms import NUMBER, number
 from symgates.automaton.fold import forward
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
 
-_UFUNCS: dict[str, np.ufunc] = {SUM: np.add, PRODUCT: np.multiply, MAX: np.maximum, MIN: np.minimum}
 
-
-class _Integers(Semiring[Any]):
+class _Integers(Arrays):
     """Arrays of Python's own integers, which cannot overflow."""
 
     zero = 0
 
     def __init__(self, calculus: Calculus, one: int) -> None:
         self.one = one
-        self._plus = partial(_UFUNCS[calculus.plus], dtype=object)
+        self._plus = partial(UFUNCS[calculus.plus], dtype=object)
         self._times = (
-            partial(_UFUNCS[calculus.times], dtype=object) if calculus.times in _UFUNCS else self._bounded
+            partial(UFUNCS[calculus.times], dtype=object) if calculus.times in UFUNCS else self._bounded
         )
 
     def _bounded(self, a: Any, b: Any) -> Any:
         return np.maximum(np.add(a, b, dtype=object) - self.one, 0, dtype=object)
 
-    def plus(self, *weights: Any) -> Any:
-        return reduce(self._plus, weights)
-
-    def times(self, *weights: Any) -> Any:
-        return reduce(self._times, weights)
-
 
 def derive_numbers(model: Model, x: Sequence[Any]) -> list[Column] | None:
     """A column for each state of Y, or None unless all weights are numbers and ⊗ needs no division."""
-    weights = [weight for latent in model.latents for row in latent.rows for weight in row]
-    is_whole = model.calculus.times in _UFUNCS or model.calculus.tnorm is TNORMS["lukasiewicz"]
+    weights = model.local_weights
+    is_whole = model.calculus.times in UFUNCS or model.calculus.adds
     if model.function is None or model.threshold or not is_whole:
         return None
     if any(weight.op != NUMBER for weight in weights):

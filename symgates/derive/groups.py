@@ -16,7 +16,7 @@ def groups_of(model: Model) -> list[Group]:
         return member
 
     assumed = [relation[::2] for relation in model.algebra.assumptions if model.calculus.overlaps]
-    for owner, terms in enumerate([*(sum(latent.rows, ()) for latent in model.latents), *assumed]):
+    for owner, terms in enumerate([*(latent.weights for latent in model.latents), *assumed]):
         for term in subterms(terms):
             if not term.args and term not in (ZERO, ONE):
                 leaders[leader(term if term.op == PARAMETER else NUMBER)] = leader(owner)

@@ -98,7 +98,7 @@ class Operations:
     def is_entangled(self) -> bool:
         """Whether weights of different latent variables can cancel or dominate, which no plan foresees."""
         model = self._model
-        tables = [[weight for row in latent.rows for weight in row] for latent in model.latents]
+        tables = [latent.weights for latent in model.latents]
         owners = Counter(name for table in tables for name in parameters_of(*table))
         if model.function is None or any(count > 1 for count in owners.values()):
             return True

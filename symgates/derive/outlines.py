@@ -31,7 +31,7 @@ from symgates.model.gate import Model
 
 def has_outlines(model: Model) -> bool:
     is_narrow = all(len(latent.values) <= MOST_STATES for latent in model.latents)
-    return bool(model.function and bulk_of(model.calculus) and is_narrow and not model.threshold)
+    return model.is_plain and is_narrow and bulk_of(model.calculus) is not None
 
 
 def shortcuts_in(*outlines: Term) -> list[Term]:

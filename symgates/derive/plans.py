@@ -117,7 +117,9 @@ class _MaxPlanner(_Planner):
 class _SumPlanner(_Planner):
     """Under sum, events may be subtracted."""
 
-    splits_opposites = True
+    @property
+    def splits_opposites(self) -> bool:
+        return True
 
     def entry(self, y: int) -> Term:
         def where(low: int, high: int) -> Node:
@@ -193,11 +195,10 @@ class _MaxOutliner(_MaxPlanner):
 
 
 class _SumOutliner(_SumPlanner):
-    def entry(self, y: int) -> Term:
-        self.splits_opposites = (
-            len(self.function.values()) == 2
-        )  # then the other state needs that fold anyway
-        return super().entry(y)
+    @property
+    def splits_opposites(self) -> bool:
+        """With two values, the other state needs the fold of the opposite anyway."""
+        return len(self.function.values()) == 2
 
     def _split(self, event: Node) -> Term:
         return make(FOLD, (), event)

@@ -125,10 +125,7 @@ def symmetry_of(model: Model) -> Symmetry | None:
         return None
     if [latent.parent for latent in model.latents[:size]] != list(range(size)):
         return None
-    tables = [
-        [term for term in subterms(weight for row in latent.rows for weight in row) if term.op == PARAMETER]
-        for latent in model.latents
-    ]
+    tables = [[term for term in subterms(latent.weights) if term.op == PARAMETER] for latent in model.latents]
     owners = Counter(term for table in tables for term in table)
     own = [[term for term in table if owners[term] == 1] for table in tables]
     plain = Algebra(model.calculus)

@@ -36,9 +36,8 @@ def valid_table(model: Model, seen: Seen = NONE_SEEN) -> list[Column]:
         checked: set[tuple[Term, ...]] = set()
         for entries, given in zip(rows, model.rows(seen), strict=True):
             if entries not in checked:
-                if (
-                    len(checked) % _ALL_ROWS == 0
-                ):  # what an algebra remembers of rows would outweigh the table
+                # What an algebra remembers of all the rows would outweigh the table.
+                if len(checked) % _ALL_ROWS == 0:
                     model = replace(model, algebra=model.algebra.assuming())
                 require_normalised(model, given, entries)
                 checked.add(entries)

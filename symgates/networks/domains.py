@@ -4,24 +4,21 @@ import decimal
 import sys
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
+from symgates.algebra.arrays import UFUNCS, Arrays
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import value_at
-from symgates.algebra.semiring import Semiring
-from symgates.algebra.terms import MAX, MIN, ONE, PRODUCT, SUM, ZERO, Rational, Term
+from symgates.algebra.terms import ONE, ZERO, Rational, Term
 from symgates.model.network import Factor
 from symgates.networks.forms import Forms
 
 WIDE_RANGE = decimal.Context(prec=28, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
-_UFUNCS = {SUM: np.add, PRODUCT: np.multiply, MAX: np.maximum, MIN: np.minimum}
 
-
-class Domain(Semiring[Any]):
+class Domain(Arrays):
     """Arrays that broadcast, here of exact numbers. `limit` bounds the entries of all that one query builds."""
 
     name, limit = "in exact numbers", 2**21
@@ -30,8 +27,8 @@ class Domain(Semiring[Any]):
 
     def __init__(self, calculus: Calculus) -> None:
         self.zero, self.one, self._tnorm = self.convert(ZERO), self.convert(ONE), calculus.tnorm
-        self._plus: Any = _UFUNCS[calculus.plus]
-        self._times: Any = _UFUNCS.get(calculus.times) or np.frompyfunc(self._product, 2, 1)
+        self._plus: Any = UFUNCS[calculus.plus]
+        self._times: Any = UFUNCS.get(calculus.times) or np.frompyfunc(self._product, 2, 1)
 
     def convert(self, weight: Term) -> Any:
         return weight.value
@@ -42,15 +39,9 @@ class Domain(Semiring[Any]):
             factor.converted[self.name] = values.reshape(factor.weights.shape)
         return factor.converted[self.name]
 
-    def plus(self, *weights: Any) -> Any:
-        return reduce(self._plus, weights)
-
     def total(self, values: Any) -> Any:
         """⊕ along the first axis."""
         return self._plus.reduce(values)
-
-    def times(self, *weights: Any) -> Any:
-        return reduce(self._times, weights)
 
     def _product(self, a: Rational, b: Rational) -> Rational | None:
         assert self._tnorm is not None

@@ -13,6 +13,7 @@ from symgates.errors import InputError, brief, listed, unknown
 from symgates.read.files import drafts, inputs
 
 EXTENSIONS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".csv": "csv", ".json": "json"}
+_DEFAULTS = {"standalone": False, "proof": True, "all": False}
 _SHAPING_LATEX = ("standalone", "layout", "caption", "label")
 
 
@@ -83,7 +84,7 @@ class Result(ABC):
             raise InputError(
                 f'this result has no format "{brief(format)}". Choose from {listed(self.formats)}.'
             )
-        options = {name: value for name, value in options.items() if value not in (None, name == "proof")}
+        options = {name: value for name, value in options.items() if value not in (None, _DEFAULTS.get(name))}
         for name in options:
             if name not in self.options:
                 raise unknown("option", name, self.options)
