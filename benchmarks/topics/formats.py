@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import symgates as sg
 from benchmarks.harness import Measurement, best, command
-from symgates.render.drawing import draw_gate
+from symgates.render.diagrams.drawing import draw_gate
 
 LARGE = (("noisy-or", 14), ("uncertain-max", 8))
 FORMATS = ("latex", "csv", "markdown", "json")

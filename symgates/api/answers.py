@@ -13,9 +13,9 @@ from symgates.algebra.terms import Term
 from symgates.api.arguments import Given, State
 from symgates.errors import InputError
 from symgates.model.labelled import in_order
-from symgates.render import queries
+from symgates.render.networks import queries
 from symgates.render.output import Result
-from symgates.render.plain import markdown_text, one_line
+from symgates.render.tables.plain import markdown_text, one_line
 from symgates.render.templates import as_json, fill
 
 if TYPE_CHECKING:

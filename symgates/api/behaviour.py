@@ -22,9 +22,12 @@ from symgates.model.gate import Model
 from symgates.notation.meaning import Reader
 from symgates.read.files import FilePath
 from symgates.read.settings import read_assumptions
-from symgates.render import behaviour, chart, latex_comparison, latex_properties
-from symgates.render.floats import FLOAT_OPTIONS
+from symgates.render.behaviour import chart
+from symgates.render.behaviour import comparison as latex_comparison
+from symgates.render.behaviour import plain as behaviour
+from symgates.render.behaviour import properties as latex_properties
 from symgates.render.output import Result, write_file
+from symgates.render.tables.floats import FLOAT_OPTIONS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

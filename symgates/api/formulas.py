@@ -18,9 +18,9 @@ from symgates.model.gate import Model
 from symgates.notation.writing import write
 from symgates.read.family import Family, Size
 from symgates.read.files import FilePath
-from symgates.render.derivations import notebook_steps, render_conversion, render_steps
-from symgates.render.formulas import render_finding
-from symgates.render.languages import Notebook
+from symgates.render.formulas.derivations import notebook_steps, render_conversion, render_steps
+from symgates.render.formulas.findings import render_finding
+from symgates.render.formulas.languages import Notebook
 from symgates.render.output import Result
 
 
@@ -65,12 +65,12 @@ class Formula(Result):
     def _render(self, format: str, **options: Any) -> str:
         if format in ("text", "json"):
             return render_finding(self.finding, format, **options)
-        from symgates.render.propositions import render_proposition
+        from symgates.render.formulas.propositions import render_proposition
 
         return render_proposition(self.finding, format, **options)
 
     def _repr_latex_(self) -> str | None:
-        from symgates.render.propositions import notebook_finding
+        from symgates.render.formulas.propositions import notebook_finding
 
         return notebook_finding(self.finding)
 

@@ -29,7 +29,7 @@ from symgates.read.gate import read_gate
 from symgates.read.sources import given_keys, keys_of, with_options
 from symgates.render.gate_file import render_gate_file
 from symgates.render.output import Source
-from symgates.render.plain import assumption_texts
+from symgates.render.tables.plain import assumption_texts
 
 if TYPE_CHECKING:
     import numpy as np
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from symgates.api.checks import Check
     from symgates.api.formulas import Derivation, Formula
     from symgates.api.papers import Definition, Section
-    from symgates.render.drawing import Drawing
+    from symgates.render.diagrams.drawing import Drawing
 
 
 class Gate:
@@ -263,7 +263,7 @@ class Gate:
 
     def draw(self, any_n: bool = False) -> Drawing:
         """The diagram X → ζ → Y, which renders as TikZ, DOT or Mermaid. With `any_n` it has X1, dots and Xn."""
-        from symgates.render.drawing import draw_gate
+        from symgates.render.diagrams.drawing import draw_gate
 
         return draw_gate(self.model, any_n)
 

@@ -21,11 +21,11 @@ from symgates.read.network import read_network
 from symgates.read.network_questions import Evidence, Names, read_names, read_question
 from symgates.read.network_sources import network_keys
 from symgates.read.sources import given_keys, with_options
-from symgates.render.drawing import Drawing, draw_graph
-from symgates.render.exports import export_format, render_export, require_exportable
+from symgates.render.diagrams.drawing import Drawing, draw_graph
+from symgates.render.networks.exports import export_format, render_export, require_exportable
+from symgates.render.networks.queries import Reply
 from symgates.render.output import write_file
-from symgates.render.plain import assumption_texts
-from symgates.render.queries import Reply
+from symgates.render.tables.plain import assumption_texts
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork

@@ -10,10 +10,10 @@ from symgates.derive.validity import valid_table
 from symgates.errors import InputError, LimitError
 from symgates.model.gate import Model
 from symgates.read.family import Family, Size
-from symgates.render.definitions import render_definition
 from symgates.render.output import Result
-from symgates.render.paper import Paper
-from symgates.render.view import View, view_of
+from symgates.render.sections.definitions import render_definition
+from symgates.render.sections.paper import Paper
+from symgates.render.tables.view import View, view_of
 
 _OF_THE_PAPER = ("label", "width", "bare", "standalone")
 _OF_THE_VIEW = ("y", "compact", "descending", "states")
@@ -49,7 +49,7 @@ class Section(Result):
     def _render(self, format: str, **options: Any) -> str:
         from symgates.api.formulas import formula
         from symgates.check.properties import examine
-        from symgates.render.sections import Contents, render_section
+        from symgates.render.sections.section import Contents, render_section
 
         paper = Paper(
             self.model, format, **{name: options.pop(name) for name in _OF_THE_PAPER if name in options}

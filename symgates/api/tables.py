@@ -10,13 +10,14 @@ from symgates.algebra.terms import Term
 from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row
 from symgates.model.gate import Model
-from symgates.render import latex_tables, notebook
-from symgates.render.floats import FLOAT_OPTIONS
 from symgates.render.output import Result
-from symgates.render.plain import assumed, assumption_texts, render_table
-from symgates.render.printout import print_terms
+from symgates.render.tables import latex as latex_tables
+from symgates.render.tables import notebook
+from symgates.render.tables.floats import FLOAT_OPTIONS
+from symgates.render.tables.plain import assumed, assumption_texts, render_table
+from symgates.render.tables.printout import print_terms
+from symgates.render.tables.view import view_of
 from symgates.render.templates import as_json, fill
-from symgates.render.view import view_of
 
 _SHOWN_ROWS = 1024
 _OF_THE_VIEW = ("y", "compact", "descending", "states")

@@ -97,7 +97,7 @@ def structure(
 def export(subject: Any, order: str | None, format: str | None, output: str | None) -> None:
     """Write a gate or a network as BIF, XMLBIF or XDSL."""
     from symgates.api.network import Network, network_of_gate
-    from symgates.render.exports import export_format
+    from symgates.render.networks.exports import export_format
 
     network = subject if isinstance(subject, Network) else network_of_gate(subject.model)
     network = network if order is None else network.reordered(order)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from symgates.algebra.printer import Call
 from symgates.algebra.terms import PRODUCT, parameters_of, subterms
 from symgates.code.targets import TARGETS, code_names
-from symgates.render.plain import assumption_texts, one_line
-from symgates.render.printout import print_terms
-from symgates.render.queries import Reply
+from symgates.render.networks.queries import Reply
+from symgates.render.tables.plain import assumption_texts, one_line
+from symgates.render.tables.printout import print_terms
 from symgates.render.templates import fill
 
 _LONGEST_CHAIN = 200  # Python's compiler recurses once for each factor of a * b * …

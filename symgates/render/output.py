@@ -121,7 +121,7 @@ class Result(ABC):
         """`save`, for options that are passed on."""
         format = format or self.format_of(path)
         if format in _LATEX and Path(path).suffix.lower() == ".pdf":
-            from symgates.render.pdf import typeset
+            from symgates.render.latex.pdf import typeset
 
             write_file(path, typeset(encoded(self.pieces(format, **options | {"standalone": True}))))
         else:

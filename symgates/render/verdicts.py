@@ -15,9 +15,9 @@ from symgates.check.sections import Cell, Section, counts
 from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG, Counterexample
 from symgates.read.tables.cells import Side
-from symgates.render.latex import finished, latex_name, latex_spelling, latex_text
-from symgates.render.plain import assumed, markdown_text, one_line
-from symgates.render.printout import print_terms
+from symgates.render.latex.spelling import finished, latex_name, latex_spelling, latex_text
+from symgates.render.tables.plain import assumed, markdown_text, one_line
+from symgates.render.tables.printout import print_terms
 from symgates.render.templates import as_json, fill
 
 FORMATS = ("text", "json", "markdown", "latex")

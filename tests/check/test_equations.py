@@ -13,7 +13,7 @@ from reference import CALCULI, seeded
 import symgates as sg
 from symgates.notation.syntax import parse
 from symgates.notation.writing import write
-from symgates.render import displays
+from symgates.render.mathematics import displays
 
 GATES = ROOT / "tests/cases/gates"
 PAPERS = tomllib.loads((ROOT / "tests/cases/equations.toml").read_text("utf-8"))["case"]

@@ -27,7 +27,7 @@ from reference import (
 import symgates as sg
 from symgates.algebra.graph import Graph
 from symgates.algebra.printer import text_spelling
-from symgates.render.printout import print_terms
+from symgates.render.tables.printout import print_terms
 
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
@@ -42,8 +42,8 @@ def small_is_large(monkeypatch):
 def short_of_room(monkeypatch):
     monkeypatch.setattr("symgates.algebra.graph._WORTH_A_NAME", 8)
     monkeypatch.setattr("symgates.algebra.graph._LONGEST_FLAT", 3)
-    monkeypatch.setattr("symgates.render.node_texts._BLOCK", 150)
-    monkeypatch.setattr("symgates.render.node_texts._REMEMBERED", 300)
+    monkeypatch.setattr("symgates.render.tables.node_texts._BLOCK", 150)
+    monkeypatch.setattr("symgates.render.tables.node_texts._REMEMBERED", 300)
 
 
 def independent_gate(rng, calculus, is_plain=False):

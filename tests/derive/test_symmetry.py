@@ -26,7 +26,7 @@ from reference import (
 )
 
 import symgates as sg
-from symgates.render.latex import unbroken
+from symgates.render.latex.spelling import unbroken
 
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 

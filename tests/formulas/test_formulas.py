@@ -32,7 +32,7 @@ from symgates.notation.syntax import parse
 from symgates.notation.writing import write
 from symgates.read.family import Family
 from symgates.read.formula import formula_at
-from symgates.render.displays import equation
+from symgates.render.mathematics.displays import equation
 
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 

@@ -19,9 +19,9 @@ from typeset import paper, typeset
 from symgates.model.equations import Equation
 from symgates.notation.syntax import parse
 from symgates.read.gate import read_gate
-from symgates.render.displays import chain, equation
-from symgates.render.latex import finished
-from symgates.render.math_widths import display_width
+from symgates.render.latex.spelling import finished
+from symgates.render.latex.widths import display_width
+from symgates.render.mathematics.displays import chain, equation
 
 TIMES = {
     "sum-product": lambda a, b: a * b,

@@ -11,7 +11,7 @@ from reference import seeded
 from typeset import paper, typeset
 
 import symgates as sg
-from symgates.render.drawing import draw_gate, draw_graph
+from symgates.render.diagrams.drawing import draw_gate, draw_graph
 
 AWKWARD = 'a_b%&amp;"\\N'
 

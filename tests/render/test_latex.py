@@ -8,7 +8,7 @@ from reference import CALCULI, random_gate, seeded
 from typeset import paper, typeset
 
 import symgates as sg
-from symgates.render.latex import finished, latex_text
+from symgates.render.latex.spelling import finished, latex_text
 
 
 def awkward_gate():

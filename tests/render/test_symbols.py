@@ -4,7 +4,7 @@ import pytest
 from manual import EXAMPLES, refusal
 
 import symgates as sg
-from symgates.render.symbols import Symbols
+from symgates.render.latex.symbols import Symbols
 
 FEVER = EXAMPLES / "fever.toml"
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from symgates.algebra.terms import NUMBER, Term, number, parameter, replaced, subterms
 from symgates.model.variables import Variable
+from symgates.render.latex.sentences import in_words
 from symgates.render.mathematics.lexicon import Lexicon
 from symgates.render.mathematics.phrasing import Phraser
 from symgates.render.mathematics.plain_terms import shaped
 from symgates.render.mathematics.shapes import words
-from symgates.render.sentences import in_words
 
 _OF_SHAPES = {
     "group": "the name of a group stands for the set of its members",

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count
 
 from symgates.algebra.terms import ONE, QUOTIENT, Term, replaced, subterms
-from symgates.render.math_widths import display_width
+from symgates.render.latex.widths import display_width
 from symgates.render.mathematics.lexicon import Lexicon, subscripted
 from symgates.render.mathematics.lines import Statement, laid_out, overflow
 from symgates.render.mathematics.shapes import (

@@ -10,11 +10,11 @@ from symgates.algebra.printer import Form, Printer
 from symgates.algebra.terms import Term, number
 from symgates.model.gate import Latent, Model
 from symgates.model.symbols import LATENT, latex_member
-from symgates.render import notebook
-from symgates.render.latex import latex_name, latex_spelling, latex_text, latex_word
+from symgates.render.latex.spelling import latex_name, latex_spelling, latex_text, latex_word
+from symgates.render.latex.symbols import Symbols
 from symgates.render.mathematics.brackets import bracketed
 from symgates.render.mathematics.shapes import NOTHING, form, span, words
-from symgates.render.symbols import Symbols
+from symgates.render.tables import notebook
 
 _SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "in": r"\in", "not in": r"\notin"}
 _SIGNS |= {"⊆": r"\subseteq", "∩": r"\cap", "∪": r"\cup", "∖": r"\setminus"}

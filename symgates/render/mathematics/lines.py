@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symgates.algebra.terms import Term
-from symgates.render.math_widths import display_width
+from symgates.render.latex.widths import display_width
 from symgates.render.mathematics.boxes import Glue
 from symgates.render.mathematics.brackets import bracketed
 from symgates.render.mathematics.lexicon import Lexicon

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from symgates.algebra.terms import NUMBER, ONE, QUOTIENT, ZERO, Term, make, number, subterms, uses
 from symgates.notation.syntax import Syntax
-from symgates.render.latex import latex_name
+from symgates.render.latex.spelling import latex_name
 from symgates.render.mathematics.conditions import Limits, compared, conjoined, denied, limits_of, merged
 from symgates.render.mathematics.lexicon import Lexicon
 from symgates.render.mathematics.resolution import resolved

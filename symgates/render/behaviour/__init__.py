@@ -1,0 +1,1 @@
+"""Properties, comparisons and curves."""

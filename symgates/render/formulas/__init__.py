@@ -1,0 +1,1 @@
+"""Formulas for any n and derivations, with their proofs, in each language."""

@@ -1,0 +1,1 @@
+"""Answers to queries, and networks in other tools' formats."""

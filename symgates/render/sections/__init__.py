@@ -1,0 +1,1 @@
+"""All that a paper says about a gate, put together from the other results."""

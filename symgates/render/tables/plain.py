@@ -1,0 +1,172 @@
+"""Tables as text, Markdown, CSV and JSON."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, repeat
+
+import numpy as np
+
+from symgates.algebra.printer import Printer, text_spelling
+from symgates.algebra.simplify import Algebra
+from symgates.render.tables.headers import Headers
+from symgates.render.tables.node_texts import blocks
+from symgates.render.tables.printout import Printout
+from symgates.render.tables.view import Axis, Head, View, in_order
+from symgates.render.templates import as_json, pieces
+
+_WIDEST_PADDING = 80  # past this, aligning a column would only bury its short entries in spaces
+_ALIGNED_LINE = 240  # past this, the line wraps on any screen
+
+
+def assumption_texts(algebra: Algebra) -> list[str]:
+    return list(map(Printer(text_spelling(algebra.calculus)).relation, algebra.assumptions))
+
+
+def assumed(algebra: Algebra) -> dict[str, list[str]]:
+    """The key `assumptions` of a result in JSON, where there are any."""
+    return {"assumptions": assumption_texts(algebra)} if algebra.assumptions else {}
+
+
+def one_line(name: str) -> str:
+    """A name for a terminal: nothing in it may break the line or move the cursor."""
+    return "".join(character if character.isprintable() else " " for character in name)
+
+
+def markdown_text(name: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|$&#~!])", r"\\\1", one_line(name))
+
+
+def csv_text(name: str) -> str:
+    """A name that a spreadsheet keeps as text: one that looks like a formula gets a leading apostrophe."""
+    is_formula = name.startswith(("=", "+", "-", "@", "'")) and not re.fullmatch(r"[-+]?[0-9]+", name)
+    return _csv_cell("'" + name if is_formula else name)
+
+
+def _csv_cell(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if re.search('[,;"\n\r\t]', text) else text
+
+
+def _csv_entries(texts: list[str]) -> list[str]:
+    guarded = [f"({text})" if text[0] == "-" else text for text in texts]
+    return [f'"{text}"' if "," in text else text for text in guarded]
+
+
+def render_table(view: View, format: str, bare: bool = False) -> Iterator[str]:
+    model, headers = view.model, Headers(view)
+    printout = Printout(view.columns, text_spelling(model.calculus), model.parameters)
+    common = {
+        "model": model,
+        "bare": bare,
+        "where": printout.texts.definitions() if printout.texts.has_names else (),
+        "assumptions": [] if format == "csv" and model.is_polynomial else assumption_texts(model.algebra),
+        "calculus": model.calculus.label,
+        "tnorm": model.calculus.tnorm_name if model.calculus.label != model.calculus.name else None,
+    }
+    if format == "text":
+        return pieces("table/text.j2", **common, title=one_line(model.name), **_aligned(headers, printout))
+    quote, separator = _DIALECTS[format]
+    if format == "json":
+        common |= _described(headers)
+        cells = [_json_cells(headers, axis) for axis in view.axes]
+    else:
+        cells = [[list(map(quote, texts)) for texts in headers.cells(axis)] for axis in view.axes]
+    labels = _labels(view, cells, separator)
+    return pieces(
+        f"table/{format}.j2",
+        **common,
+        header=list(map(quote, [*map(headers.head, view.heads), *map(headers.entries, view.ys)])),
+        blocks=(
+            [labels[rows], *map(_csv_entries if format == "csv" else list, cells)] for rows, cells in printout
+        ),
+        quote=quote,
+        dress=_csv_entries,
+    )
+
+
+def _labels(view: View, cells: Sequence[Sequence[Sequence[str]]], separator: str) -> list[str]:
+    """`cells` has the texts of each choice, for each head of each axis."""
+    return view.labels([list(map(separator.join, zip(*axis, strict=True))) for axis in cells], separator)
+
+
+def _described(headers: Headers) -> dict[str, object]:
+    """What JSON says of the variables. Only a table that counts has to say what stands in `given`."""
+    view, model = headers.view, headers.model
+    orders = [in_order(parent, view.is_descending) for parent in model.parents]
+
+    def described(head: Head) -> dict[str, object]:
+        parents = [model.parents[place] for place in head.parents]
+        if head.counted is None:
+            return {"parent": parents[0].name}
+        return {"count": parents[0].states[head.counted], "among": [parent.name for parent in parents]}
+
+    return {
+        "states": [
+            [headers.state(variable, place) for place in places]
+            for variable, places in zip(model.variables, [*orders, view.ys], strict=True)
+        ],
+        "is_logic": view.is_logic,
+        "given": list(map(described, view.heads)) if view.has_counts else None,
+    }
+
+
+def _json_cells(headers: Headers, axis: Axis) -> list[list[str]]:
+    """A state is a string, a count is a number, and any is null."""
+    size = len(axis.choices)
+    return [
+        [*map(as_json if head.counted is None else str, texts[:size]), *["null"] * len(texts[size:])]
+        for head, texts in zip(axis.heads, headers.cells(axis), strict=True)
+    ]
+
+
+def _aligned(headers: Headers, printout: Printout) -> dict[str, object]:
+    def padded_alike(names: list[str]) -> list[str]:
+        return list(map(str.ljust, map(one_line, names), repeat(max(map(len, names)))))
+
+    view = headers.view
+    axes = [
+        [
+            padded_alike([headers.head(head), *texts])
+            for head, texts in zip(axis.heads, headers.cells(axis), strict=True)
+        ]
+        for axis in view.axes
+    ]
+    labels = _labels(view, [[texts[1:] for texts in axis] for axis in axes], "  ")
+    headings = [one_line(headers.entries(y)) for y in view.ys]
+    widths: list[int] = []
+    for k, name in enumerate(headings[:-1]):
+        if sum(widths) < _ALIGNED_LINE:
+            widths.append(max(len(name), _width(printout, k)))
+
+    def padded(cells: list[list[str]]) -> list[list[str]]:
+        pairs = zip(cells, widths, strict=False)
+        return [
+            *(list(map(str.ljust, texts, repeat(width))) for texts, width in pairs),
+            *cells[len(widths) :],
+        ]
+
+    return {
+        "header": [
+            "  ".join(texts[0] for axis in axes for texts in axis),
+            *map(str.ljust, headings, chain(widths, repeat(0))),
+        ],
+        "blocks": ([labels[rows], *padded(cells)] for rows, cells in printout),
+    }
+
+
+def _width(printout: Printout, k: int) -> int:
+    """The largest entry mostly settles it, which spares printing a large table twice."""
+    if len(printout.blocks) == 1:
+        return min(_WIDEST_PADDING, max(map(len, printout.only_block[k])))
+    nodes, widest = np.flatnonzero(np.bincount(printout.nodes[k])), 0
+    sizes = printout.graph.sizes[nodes]
+    for part in (slice(largest := sizes.argmax(), largest + 1), *blocks(sizes)):
+        if (widest := max(widest, *map(len, printout.texts[nodes[part]]))) >= _WIDEST_PADDING:
+            return _WIDEST_PADDING
+    return widest
+
+
+_DIALECTS: dict[str, tuple[Callable[[str], str], str]] = {
+    "markdown": (markdown_text, " | "),
+    "csv": (csv_text, ","),
+    "json": (as_json, ", "),
+}
