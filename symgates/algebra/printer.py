@@ -142,7 +142,8 @@ class Spelling:
     group: str = "({})"
     kept: str = "new({})"
     numbered: str = "{}{}"  # the name of a subexpression, from its letter and its number
-    joined_minus: str = " - "  # in a complement and between two single symbols, where no line should end
+    plus: str = " + "
+    minus: str = " - "  # but not in a complement or between single symbols, where no line should break
     fraction: str | None = None  # a form that sets numerator and denominator apart without brackets
     conditional: str = "{then} if {test} else {otherwise}"
     comparisons: Mapping[str, str] = field(default_factory=dict)  # and any other sign that a form shows
@@ -192,9 +193,9 @@ class Printer(dict[Term, str]):
             split = term.value
             if split == 1:
                 is_joined = term.size <= 4 or (len(args) == 2 and args[0] is ONE)
-                return (spelling.joined_minus if is_joined else " - ").join(texts)
-            signs = ["", *[" + "] * (split - 1)] if split else ["-"]
-            signs += [" - "] * (len(args) - len(signs))
+                return (" - " if is_joined else spelling.minus).join(texts)
+            signs = ["", *[spelling.plus] * (split - 1)] if split else ["-"]
+            signs += [spelling.minus] * (len(args) - len(signs))
             return "".join([signs[place] + texts[place] for place in _by_degree(term)])
         form = self._forms.get(op)
         if isinstance(form, Infix):

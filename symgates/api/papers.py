@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, TypeVar
 
 from symgates import limits
 from symgates.derive.validity import valid_table
-from symgates.errors import InputError, LimitError
+from symgates.errors import InputError, warn
 from symgates.model.gate import Model
 from symgates.read.family import Family, Size
 from symgates.render.output import Result
 from symgates.render.sections.definitions import render_definition
 from symgates.render.sections.paper import Paper
-from symgates.render.tables.view import View, view_of
+from symgates.render.sections.section import Contents, Example, render_section
+from symgates.render.tables.view import View, excerpt_of, view_of
 
 _OF_THE_PAPER = ("label", "width", "bare", "standalone")
 _OF_THE_VIEW = ("y", "compact", "descending", "states")
@@ -49,7 +51,6 @@ class Section(Result):
     def _render(self, format: str, **options: Any) -> str:
         from symgates.api.formulas import formula
         from symgates.check.properties import examine
-        from symgates.render.sections.section import Contents, render_section
 
         paper = Paper(
             self.model, format, **{name: options.pop(name) for name in _OF_THE_PAPER if name in options}
@@ -58,10 +59,10 @@ class Section(Result):
         shape["is_grid"] = options.get("layout") == "grid"
         example, tables = _example(self.model, shape, _ROWS_ON_A_SLIDE if paper.bare else _ROWS)
         contents = Contents(
-            _attempt(lambda: formula(self.model).finding),
+            _attempt("the closed form", lambda: formula(self.model).finding),
             example,
             tables,
-            _attempt(lambda: examine(example, limits.PROOF_SECONDS)),
+            _attempt("the properties", lambda: examine(example, limits.PROOF_SECONDS)),
         )
         return render_section(paper, contents, options)
 
@@ -69,28 +70,41 @@ class Section(Result):
         return self.render("markdown")
 
 
-def _attempt(compute: Callable[[], _Part]) -> _Part | None:
+def _attempt(part: str, compute: Callable[[], _Part]) -> _Part | None:
     """A gate may have no formula, or be too large for its properties."""
     try:
         return compute()
-    except InputError:
+    except InputError as error:
+        warn(f"the section leaves out {part}: {error}")
         return None
 
 
-def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, list[tuple[View, bool]]]:
-    """The largest gate whose table is short. With its tables, the best first, and whether each was made compact."""
+def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, list[Example]]:
+    """The largest gate whose table is short. With the ways to show that table, the best first."""
     example, tables = model, []
     compacting: dict[str, Any] = shape | {"compact": True}
     for example in _ever_smaller(model):
         if example.row_count > _MOST_COMPACTED:
             continue
         columns = valid_table(example)
-        tables = [(own := view_of(example, columns, **shape), False)]
+        tables = [Example(own := view_of(example, columns, **shape))]
         if _length(own) > rows and _length(compact := view_of(example, columns, **compacting)) < _length(own):
-            tables.insert(0, (compact, True))
-        if _length(tables[0][0]) <= rows:
+            tables.insert(0, Example(compact, is_compacted=True))
+        if _length(tables[0].view) <= rows:
             break
-    return example, [table for table in tables if _length(table[0]) <= _MOST_PAGES * rows]
+    tables = [table for table in tables if _length(table.view) <= _MOST_PAGES * rows]
+    return example, tables or _excerpts(example, shape, rows)
+
+
+def _excerpts(model: Model, shape: dict[str, Any], rows: int) -> list[Example]:
+    """The rows with at most two causes present if they are few, or else those with one."""
+    others = [parent.size - 1 for parent in model.parents]
+    singles = 1 + sum(others)
+    if shape["is_grid"] or singles > _MOST_PAGES * rows:
+        return []
+    present = 2 if singles + sum(a * b for a, b in combinations(others, 2)) <= 1.5 * rows else 1
+    options = {name: shape[name] for name in ("y", "descending", "states") if name in shape}
+    return [Example(excerpt_of(model, present, **options), present=present)]
 
 
 def _length(view: View) -> int:
@@ -110,5 +124,5 @@ def _ever_smaller(model: Model) -> Iterator[Model]:
         groups = groups | {last: groups[last] - 1}
         sizes.append(groups)
     for size in sizes:
-        with suppress(InputError, LimitError):  # such as a setting for a parent that this size lacks
+        with suppress(InputError):  # such as a setting for a parent that this size lacks
             yield Family(model.keys).at(size)

@@ -7,6 +7,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+# Mathematics breaks only where it offers to, and a product that breaks starts its next line with a sign.
+_BREAKS = r"\binoppenalty=10000 \relpenalty=9999 \def\*{\discretionary{}{\hbox{$\times\:$}}{}}"
+
 
 def lines(
     columns: Sequence[Sequence[str]],
@@ -44,6 +47,7 @@ def _environment(latex: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.globals.update(breaks=_BREAKS)
     environment.filters.update(lines=lines, json=as_json)
     return environment
 

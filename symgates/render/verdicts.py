@@ -16,6 +16,7 @@ from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG, Counterexample
 from symgates.read.tables.cells import Side
 from symgates.render.latex.spelling import finished, latex_name, latex_spelling, latex_text
+from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.plain import assumed, markdown_text, one_line
 from symgates.render.tables.printout import print_terms
 from symgates.render.templates import as_json, fill
@@ -42,10 +43,14 @@ class Style(NamedTuple):
 def style_of(format: str, calculus: Calculus, own: Any = None) -> Style:
     if format == "latex":
         spelling = latex_spelling(calculus, own, breakable=True)
-        return Style(spelling, latex_text, "${}$".format, lambda text: rf"\texttt{{{latex_text(text)}}}")
+        return Style(spelling, latex_text, _inline, lambda text: rf"\texttt{{{latex_text(text)}}}")
     if format == "markdown":
         return Style(text_spelling(calculus), markdown_text, _code, _code)
     return Style(text_spelling(calculus), one_line, str, one_line)
+
+
+def _inline(latex: str) -> str:
+    return f"${whole_if_short(latex)}$"
 
 
 def _code(text: str) -> str:

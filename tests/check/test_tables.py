@@ -166,4 +166,4 @@ def test_errata_compile_and_keep_names_as_text(tmp_path):
 
 def test_errata_quote_a_cell_as_it_was_written():
     report = sg.gate("uncertain-or").check("X1;X2;π(0)\n1;1;max(κ2*κ1, κ1)")
-    assert r"printed $\max(\kappa_{2} \ast \kappa_{1}, \allowbreak \kappa_{1})$" in report.render("latex")
+    assert r"printed $\max(\kappa_{2} \ast \kappa_{1}, \kappa_{1})$" in report.render("latex")

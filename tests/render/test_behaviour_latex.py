@@ -65,7 +65,7 @@ def test_the_two_sides_name_their_parts_apart():
 
 def test_a_counterexample_is_stated_in_words():
     text = sg.gate("noisy-xor", latex={"Y": "E", "p_i": r"\rho_i"}).properties().render("latex")
-    assert re.search(r"For \$X_\{1\}\$, \$\{P\(E = 0 \\mid 1, 1\) = [\d.]+\}\$ exceeds .* at \$\\rho_", text)
+    assert re.search(r"For \$X_\{1\}\$, \$P\(E = 0 \\mid 1, 1\) = [\d.]+\$ exceeds .* at \$\\rho_", text)
 
 
 def test_what_is_open_is_not_called_proved(monkeypatch, tmp_path):

@@ -80,6 +80,19 @@ def test_catalogue_and_random_gates_compile_in_both_layouts(tmp_path):
     assert "".join(typeset(paper(*fragments), tmp_path)).count("The table of") == len(fragments)
 
 
+@pytest.mark.parametrize("name", ["demorgan", "noisy-median", "noisy-tuning", "noisy-min", "noisy-majority"])
+def test_cells_break_only_before_an_operator_outside_all_brackets(name, tmp_path):
+    gate = sg.gate(name, 5 if "majority" in name else None)
+    latex = gate.table().render("latex")
+    formulas = re.findall(r"\$([^$\n]*(?:\\allowbreak|\\\*)[^$\n]*)\$", latex.partition(r"\midrule")[2])
+    assert any(re.search(r"\\allowbreak [-+]|\\\*", formula) for formula in formulas)
+    for formula in formulas:
+        assert all(piece.count("(") == piece.count(")") for piece in re.split(r"\\allowbreak|\\\*", formula))
+    assert {cell.verdict for cell in gate.check(latex).cells} == {"proved"}
+    lines = "".join(typeset(paper(latex), tmp_path)).splitlines()
+    assert not [line for line in lines if line.rstrip().endswith(("+", "−", "×"))]
+
+
 def test_short_tables_fit_a_paper_in_two_columns(tmp_path):
     fragments = [sg.gate(name).table().render("latex") for name in ("noisy-or", "uncertain-max", "noisy-min")]
     assert [r"\begin{table*}" in it for it in fragments] == [False, True, True]

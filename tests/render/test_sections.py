@@ -81,15 +81,23 @@ def test_a_long_table_gets_a_small_size_or_is_made_compact():
 def test_a_gate_without_a_formula_or_a_short_table_still_has_a_section(tmp_path):
     parents = [{"name": f"Cause{k}", "local": [[1, 0], ["rest", f"p{k}"]]} for k in range(1, 12)]
     gate = sg.Gate(calculus="sum-product", combine="(sum(ζ) + ζ1*ζ2) % 3", parent=parents)
-    assert "2,048 rows is too large" in " ".join(
-        " ".join(typeset(paper(gate.section().render()), tmp_path)).split()
-    )
+    section = gate.section().render(label="g")
+    text = " ".join(" ".join(typeset(paper(section), tmp_path)).split())
+    assert "Of its 2,048 rows, it shows those in which at most one cause is present." in text
+    assert gate.check(section, label="g:table").counts["proved"] == 12 * 3
+    with pytest.warns(sg.GateWarning, match="leaves out the table"):
+        assert "2,048 rows is too large" in gate.section().render(layout="grid")
 
 
 def test_a_table_of_listed_parents_runs_over_several_floats(tmp_path):
-    text = sg.gate(EXAMPLES / "marseille.toml").section().render()
+    gate = sg.gate(EXAMPLES / "marseille.toml")
+    with pytest.warns(sg.GateWarning, match="leaves out the closed form"):
+        text = gate.section().render(label="m")
     assert "(continued)" in text and "longtable" not in text
-    typeset(paper(text), tmp_path, 1)
+    pages = " ".join(typeset(paper(text), tmp_path, 1))
+    assert "Table 2 (continued)" in pages and "Table 3: Properties" in pages
+    cells = gate.check(text, label="m:table").cells
+    assert {cell.verdict for cell in cells} == {"proved"} and len(cells) == 3 * len(gate.table())
     typeset(paper(text, options="twocolumn"), tmp_path, 1)
 
 

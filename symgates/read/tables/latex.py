@@ -21,7 +21,10 @@ _MARK = re.compile(r"\\(?:(begin|end|label)\s*\{([^{}]*)\}|(caption(?:of\{table\
 _CONTINUED = re.compile(
     r"[\s%]*\\(?:addtocounter\{table\}\{-1\}|hskip 2em\\relax|par\\vskip\\bigskipamount\\noindent)\s*"
 )
-_NOTES = re.compile(r"[\s%]*(?:\\endgroup[\s%]*)?\\begin\{flushleft\}(?:\\binoppenalty=0\\relax)?\s*where\b")
+_CONTINUED_FLOAT = re.compile(
+    r"\s*\\end\{table\*?\}\s*\\begin\{table.*\n(?:.*\n){2}\\tablename~\\thetable.*\s*"
+)
+_NOTES = re.compile(r"[\s%]*(?:\\endgroup[\s%]*)?\\begin\{flushleft\}(?:\\binoppenalty.*)?\s*where\b")
 _DEFINITION = re.compile(r"\$\s*([A-Za-z]+(?:_\{[0-9]+\})?|\\mathit\{[a-z]+\}_\{[0-9]+\})\s*=([^$]*)\$")
 
 
@@ -133,7 +136,9 @@ class _LatexSource:
                 outer.captions += group.captions
         elif group.tabulars:
             gap = (found[-1].tabulars[-1].end, group.tabulars[0].start) if found else (0, 0)
-            if not group.labels and _CONTINUED.fullmatch(self._text, *gap):
+            if not group.labels and any(
+                own.fullmatch(self._text, *gap) for own in (_CONTINUED, _CONTINUED_FLOAT)
+            ):
                 found[-1].tabulars += group.tabulars
             else:
                 found.append(group)

@@ -20,12 +20,13 @@ from symgates.check.prover import has_tnorm
 from symgates.decide.procedure import UNDECIDED
 from symgates.derive.columns import Column
 from symgates.render.latex.sentences import Sentences, in_words, tnorm_in_words
+from symgates.render.latex.spelling import breakable_text
 from symgates.render.latex.symbols import Symbols, as_label
-from symgates.render.latex.text_widths import breakable_text
+from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.columns import TabularColumn, side_by_side
-from symgates.render.tables.floats import Frame
+from symgates.render.tables.entries import Entries, in_lines, parameter_symbols
+from symgates.render.tables.floats import Frame, Notes
 from symgates.render.tables.headers import LatexHeaders
-from symgates.render.tables.latex import Entries, in_lines, parameter_symbols
 from symgates.render.tables.layouts import label_columns
 from symgates.render.tables.view import plain_view
 
@@ -41,14 +42,15 @@ def render_comparison(compared: ComparedGates, **options: Any) -> Iterator[str]:
         titles = [f"{first.name} under {first.calculus.label}", second.calculus.label]
     frame = Frame.of(breakable_text(f"The entries of {titles[0]} and {titles[1]}."), label, **options)
     cells, rows = compared.cells, np.arange(len(compared.cells))
-    ours = Entries(first, [Column([cell.first for cell in cells], rows)], second.parameters)
-    theirs = Entries(
-        second, [Column([cell.second for cell in cells], rows)], [*first.parameters, *ours.names]
-    )
+    ours = Entries(first, [Column([cell.first for cell in cells], rows)], frame.room, second.parameters)
     heads = [model.name if first.name != second.name else model.calculus.label for model in models]
     relations = np.array([RELATIONS.index(cell.relation) for cell in cells])
+    left = ours.column(breakable_text(heads[0]), 0, slice(None), "r")
+    theirs = Entries(
+        second, [Column([cell.second for cell in cells], rows)], frame.room, [*first.parameters, *ours.names]
+    )
     columns = [
-        ours.column(breakable_text(heads[0]), 0, slice(None), "r"),
+        left,
         TabularColumn.of("", [_SIGNS[relation] for relation in RELATIONS], relations, "c", "$"),
         theirs.column(breakable_text(heads[1]), 0, slice(None), "l"),
     ]
@@ -56,20 +58,17 @@ def render_comparison(compared: ComparedGates, **options: Any) -> Iterator[str]:
     labels = label_columns(headers, columns, frame.room)
     sentences = Sentences(compared.algebra.calculus, first, second)
     states = [text for axis in headers.view.axes for texts in headers.cells(axis) for text in texts]
-    return frame.in_floats(
-        side_by_side([*labels, *columns], frame.room),
-        where=[*ours.where(), *theirs.where()],
-        assumptions=[
-            in_lines(sentences.printer.relation(relation)) for relation in compared.algebra.assumptions
-        ],
-        remarks=[text] if (text := " ".join(_remarks(compared, sentences))) else [],
-        cells=[
-            *states,
-            *parameter_symbols(first),
-            *parameter_symbols(second),
-            *(_SIGNS[own.relation] for own in cells),
-        ],
+    tabular = side_by_side([*labels, *columns], frame.room)
+    for entries in (ours, theirs):
+        entries.name_parts([tabular])
+    assumptions = map(sentences.printer.relation, compared.algebra.assumptions)
+    notes = Notes(
+        lambda: [*ours.where(), *theirs.where()],
+        [in_lines(whole_if_short(relation)) for relation in assumptions],
+        [" ".join(_remarks(compared, sentences))],
     )
+    symbols = [*states, *parameter_symbols(first), *parameter_symbols(second)]
+    return frame.in_floats([tabular], notes, [*symbols, *(_SIGNS[own.relation] for own in cells)])
 
 
 def _remarks(compared: ComparedGates, sentences: Sentences) -> Iterator[str]:

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from symgates.algebra.terms import Rational
 from symgates.check import properties as named
 from symgates.check.properties import Claim, Finding, Weight
 from symgates.decide.procedure import PROVED, UNDECIDED, Counterexample
 from symgates.model.gate import Model
 from symgates.render.latex.sentences import Sentences, in_words
-from symgates.render.latex.spelling import BREAK, unbroken
+from symgates.render.latex.spelling import BREAK, breakable_text
 from symgates.render.latex.symbols import Symbols, default_label
-from symgates.render.latex.text_widths import breakable_text, math_width
+from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.columns import TabularColumn, side_by_side
-from symgates.render.tables.floats import Frame
-from symgates.render.tables.latex import latex_assumptions
+from symgates.render.tables.entries import latex_assumptions
+from symgates.render.tables.floats import Frame, Notes
 
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "="}
-_WIDEST_UNBROKEN = 15.0  # in em
 
 
 def render_properties(model: Model, findings: Sequence[Finding], **options: Any) -> Iterator[str]:
@@ -35,13 +35,12 @@ def render_properties(model: Model, findings: Sequence[Finding], **options: Any)
     rows = [(wording.name(own), own.verdict, wording.reason(own)) for own in _gathered(findings)]
     heads = ("Property", "Verdict") if frame.bare else ("Property", "Verdict", "Statement or counterexample")
     columns = [
-        TabularColumn.of(head, texts, np.arange(len(rows)), "l", "", atom=(_WIDEST_UNBROKEN - 2) * (k == 2))
-        for k, (head, texts) in enumerate(zip(heads, zip(*rows, strict=True), strict=False))
+        TabularColumn.of(head, texts, np.arange(len(rows)), "l", "")
+        for head, texts in zip(heads, zip(*rows, strict=True), strict=False)
     ]
     return frame.in_floats(
-        side_by_side(columns, frame.room),
-        assumptions=latex_assumptions(model),
-        remarks=wording.remarks(findings),
+        [side_by_side(columns, frame.room)],
+        Notes(assumptions=latex_assumptions(model), remarks=wording.remarks(findings)),
         cells=[text for row in rows for text in row[: len(heads)]],
     )
 
@@ -112,15 +111,18 @@ class _Wording:
 
     def _instance(self, claim: Claim, found: Counterexample) -> str:
         number, is_less = self._sentences.number, found.left < found.right
-        left = _unbroken(f"{self._weight(claim.left)} = {number(found.left)}")
+        left = self._equation(claim.left, found.left)
         if claim.right is None:
             right = ""
         elif claim.right.extreme:
             right = f", but at {'least' if is_less else 'most'} ${number(found.right)}$ for each of these causes alone,"
         else:
-            other = _unbroken(f"{self._weight(claim.right)} = {number(found.right)}")
+            other = self._equation(claim.right, found.right)
             right = f" {'is less than' if is_less else 'exceeds'} ${other}$"
         return f"${left}${right}{self._sentences.where(found)}".removesuffix(",")
+
+    def _equation(self, weight: Weight, value: Rational) -> str:
+        return whole_if_short(f"{self._weight(weight)} {BREAK}= {self._sentences.number(value)}")
 
     def _statement(self, finding: Finding) -> str:
         degrees = self._degree("the plausibility or the certainty")
@@ -174,8 +176,3 @@ class _Wording:
         conditions = (comma.join(map(symbols.state, names, model.states_at(x))) for x in weight.rows)
         listed = comma.join(rf"{letter}({event} \mid {condition})" for condition in conditions)
         return rf"\{weight.extreme}({listed})" if weight.extreme else listed
-
-
-def _unbroken(latex: str) -> str:
-    """On one line, if a column has room for it."""
-    return f"{{{unbroken(latex)}}}" if math_width(latex) <= _WIDEST_UNBROKEN else latex

@@ -11,7 +11,7 @@ from symgates.model.gate import Model
 from symgates.model.symbols import LATENT
 from symgates.render.diagrams.placement import LayeredGraph, Point, layered, placed
 from symgates.render.latex.spelling import finished, is_symbol, latex_name, latex_text
-from symgates.render.latex.text_widths import width
+from symgates.render.latex.widths import width
 from symgates.render.mathematics.lexicon import Lexicon, subscripted
 from symgates.render.output import Result
 from symgates.render.tables.plain import one_line
@@ -20,7 +20,8 @@ from symgates.render.templates import fill
 TIKZ_NODES, TIKZ_BENDS = 600, 5000  # TeX runs out of memory not far beyond
 
 _PAGE = (32.0, 42.0)  # in em, as are all lengths here
-_HEIGHT, _PADDING = 2.0, 1.1
+_HEIGHT, _PADDING = 2.0, 1.0
+_DOTS_SIZE = (1.0, 0.6)
 
 _Kind = Literal["plain", "latent", "determined", "dots"]
 
@@ -92,7 +93,11 @@ class Drawing(Result):
         _require_drawable(sum(len(route) - 1 for route in graph.routes), TIKZ_BENDS, "segments of edges")
         names = [node.latex or _tikz_text(node.name) for node in self.nodes]
         labels = [latex_text(brief(edge.label, 30)) for edge in self.edges]
-        sketch = _best_sketch(graph, [max(_HEIGHT, width(name) + _PADDING) for name in names], labels, page)
+        sizes = [
+            _DOTS_SIZE if node.kind == "dots" else (max(_HEIGHT, width(name) + _PADDING), _HEIGHT)
+            for node, name in zip(self.nodes, names, strict=True)
+        ]
+        sketch = _best_sketch(graph, sizes, labels, page)
         names = [r"$\vdots$" if sketch.sideways and name == _DOTS.latex else name for name in names]
         scale, (across, down) = sketch.scale, sketch.extent
         points = [f"({x * scale:.2f},{-y * scale:.2f})" for x, y in sketch.points]
@@ -185,16 +190,16 @@ def _require_drawable(count: int, limit: int, what: str) -> None:
         raise LimitError(f"the diagram has {count:,} {what}, and the limit for TikZ is {limit:,}. Use DOT.")
 
 
-def _best_sketch(graph: LayeredGraph, widths: Sequence[float], labels: Sequence[str], page: Point) -> _Sketch:
+def _best_sketch(graph: LayeredGraph, sizes: Sequence[Point], labels: Sequence[str], page: Point) -> _Sketch:
     """From the top down, unless from left to right needs less shrinking to fit a page."""
     label = max(map(width, labels), default=0)
     fan = max(map(len, graph.above))  # many arrows into one node need room to stay apart
     gap = 1.2 if page[0] >= _PAGE[0] else 0.5 + 1.2 * label
-    downwards = placed(graph, [(size, _HEIGHT) for size in widths], (gap, 2.2 + bool(label) + fan / 4))
-    sideways = placed(graph, [(_HEIGHT, size) for size in widths], (0.7, 2.5 + 1.5 * label + fan / 3))
+    downwards = placed(graph, sizes, (gap, 2.2 + bool(label) + fan / 4))
+    sideways = placed(graph, [(down, across) for across, down in sizes], (0.5, 2 + 1.5 * label + fan / 6))
     sketches = []
     for points, is_sideways in ((downwards, False), ([(y, x) for x, y in sideways], True)):
-        across = max(x + (widths[k] / 2 if k < len(widths) else 0) for k, (x, _) in enumerate(points))
+        across = max(x + (sizes[k][0] / 2 if k < len(sizes) else 0) for k, (x, _) in enumerate(points))
         down = max(y for _, y in points) + _HEIGHT / 2
         scale = min(1, page[0] / across, page[1] / down)
         sketches.append(_Sketch(points, scale, is_sideways, (across, down)))

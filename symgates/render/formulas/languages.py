@@ -15,6 +15,7 @@ from symgates.notation.writing import write
 from symgates.read.definition import formula_texts
 from symgates.render.latex.spelling import latex_name, latex_spelling, latex_text
 from symgates.render.latex.symbols import Symbols
+from symgates.render.latex.widths import whole_if_short
 from symgates.render.mathematics.lexicon import Lexicon, subscripted
 from symgates.render.mathematics.phrasing import phrased
 from symgates.render.tables import notebook
@@ -108,6 +109,15 @@ class Latex(Text):
 
     def spelling(self) -> Spelling:
         return latex_spelling(self.model.calculus, self.model.latex, breakable=True)
+
+    def term(self, term: Term) -> str:
+        return whole_if_short(super().term(term))
+
+    def unsimplified(self, term: Term) -> str:
+        return whole_if_short(super().unsimplified(term))
+
+    def relation(self, relation: Relation) -> str:
+        return whole_if_short(super().relation(relation))
 
     def expression(self, tree: Syntax) -> str:
         return self.lexicon(phrased(tree, self.lexicon, of_weights=False))

@@ -7,7 +7,8 @@ from symgates.algebra.printer import Printer
 from symgates.algebra.terms import Rational, number, parameter
 from symgates.decide.procedure import Counterexample
 from symgates.model.gate import Model
-from symgates.render.latex.spelling import latex_spelling, latex_text
+from symgates.render.latex.spelling import BREAK, latex_spelling, latex_text
+from symgates.render.latex.widths import whole_if_short
 
 _TNORMS = {"min": "minimum", "lukasiewicz": "Łukasiewicz", "hamacher": "Hamacher", "einstein": "Einstein"}
 
@@ -47,7 +48,12 @@ class Sentences:
         sharing: dict[Rational, list[str]] = {}
         for name, value in values.items():
             sharing.setdefault(value, []).append(self.printer[parameter(name)])
-        return in_words([f"${' = '.join([*names, self.number(value)])}$" for value, names in sharing.items()])
+        return in_words(
+            [
+                f"${whole_if_short(f' {BREAK}= '.join([*names, self.number(value)]))}$"
+                for value, names in sharing.items()
+            ]
+        )
 
     def number(self, value: Rational) -> str:
         return self.printer[number(value)]

@@ -12,7 +12,6 @@ from symgates.render.templates import pieces
 
 BREAK = r"\allowbreak "
 TIMES_AT_BREAK = r"\* "  # LaTeX prints a multiplication sign here only if the line breaks
-_JOINED_MINUS = r" -\nobreak "
 
 # The characters that pylatexenc spells faithfully and with standard commands. Others are left as they are.
 _SPELLED = frozenset(
@@ -32,6 +31,7 @@ _NEEDS = {
     "{longtable}": r"begin\{longtable",
 }
 _DIGITS_ON_A_LINE = 12
+_LONGEST_WORD = 16  # characters; a longer word gets places to break
 
 _SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
 
@@ -48,6 +48,12 @@ def _escaped(character: str) -> str:
 def latex_text(name: str) -> str:
     """`name` for text mode, with every character that LaTeX would act on escaped."""
     return re.sub(r"([-',])(?=\1)", r"\1{}", "".join(map(_escaped, name)))  # two of these make a ligature
+
+
+def breakable_text(name: str) -> str:
+    """`latex_text`, with places to break inside words that might not fit a column."""
+    pieces = re.split(rf"(\S{{{_LONGEST_WORD // 2}}})(?=\S{{{_LONGEST_WORD}}})", name)
+    return "".join(latex_text(piece) + (BREAK.strip() + "{}") * (k % 2) for k, piece in enumerate(pieces))
 
 
 def latex_word(word: str, font: str = "rm") -> str:
@@ -89,14 +95,17 @@ def _breakable_number(value: Rational) -> str:
 def latex_spelling(
     calculus: Calculus, own: Mapping[str, str] | None = None, breakable: bool = False
 ) -> Spelling:
-    """`own` has parameters' own LaTeX. Brackets are plain, so that a long entry can break inside them.
+    """`own` has parameters' own LaTeX.
 
-    TeX breaks a formula only after a sign. A `breakable` one also breaks in lists, products and long numbers.
+    A `breakable` formula offers a break before each operator, after each comma and within long numbers.
     """
     gap = BREAK if breakable else ""
 
     def leaf(term: Term) -> str:
         return (own or {}).get(term.value) or latex_name(term.value)
+
+    def word(text: str) -> str:
+        return gap + r"\mathrel{{\mathrm{{" + text + "}}}}"
 
     def base(term: Term, text: str) -> str:  # a bare superscript on a subscripted name would read as a label
         scripted = term.op == PARAMETER and re.search("[_^']", text)
@@ -108,17 +117,18 @@ def latex_spelling(
         product=Infix(
             r"\," + TIMES_AT_BREAK * breakable
             if calculus.multiplies and calculus.tnorm is None
-            else r" \cdot ",
+            else rf" {gap}\cdot ",
             "{}^{{{}}}" if calculus.multiplies else None,
         ),
-        tnorm=Infix(r" \ast ", r"{}^{{\ast {}}}"),
+        tnorm=Infix(rf" {gap}\ast ", r"{}^{{\ast {}}}"),
         numbered="{}_{{{}}}",
         kept="{}",  # primes tell the two gates' parameters apart
-        joined_minus=_JOINED_MINUS if breakable else " - ",
+        plus=f" {gap}+ ",
+        minus=f" {gap}- ",
         maximum=Call(r"\max(", separator=f", {gap}"),
         minimum=Call(r"\min(", separator=f", {gap}"),
         fraction=r"\frac{{{}}}{{{}}}",
-        conditional=r"{then} \mathrel{{\mathrm{{if}}}} {test} \mathrel{{\mathrm{{else}}}} {otherwise}",
+        conditional=rf"{{then}} {word('if')} {{test}} {word('else')} {{otherwise}}",
         comparisons=_SIGNS,
         base=base,
     )
@@ -126,7 +136,7 @@ def latex_spelling(
 
 def unbroken(latex: str) -> str:
     """A breakable formula, for a place where no line breaks."""
-    return latex.replace(BREAK, "").replace(TIMES_AT_BREAK, "").replace(_JOINED_MINUS, " - ")
+    return latex.replace(BREAK, "").replace(TIMES_AT_BREAK, "")
 
 
 def packages_of(body: str) -> list[str]:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from symgates.model.gate import Model
 from symgates.model.symbols import latex_member, state_key, stems_of
 from symgates.model.variables import Variable
-from symgates.render.latex.spelling import BREAK, is_symbol, latex_name
-from symgates.render.latex.text_widths import breakable_text
+from symgates.render.latex.spelling import BREAK, breakable_text, is_symbol, latex_name
 
 Words = Callable[[str], str]
 

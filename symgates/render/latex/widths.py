@@ -1,5 +1,9 @@
-"""The width of a displayed formula in points, by TeX's rules of spacing and the metrics of Computer Modern at 10 pt."""
+"""How wide LaTeX sets mathematics and text, by TeX's rules of spacing and the metrics of Computer Modern.
 
+A display is measured in points, for type of 10 pt. What stands in a table or a paragraph is measured in em.
+"""
+
+import math
 import re
 import string
 from collections.abc import Iterable
@@ -8,12 +12,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symgates.algebra.names import GREEK
+from symgates.render.latex.spelling import unbroken
 
 DISPLAY, TEXT, SCRIPT, SECOND_SCRIPT = range(4)
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\\\(?:\[\w+\])?|\\[A-Za-z]+ ?|\\.|.", re.DOTALL)
 _SCALES = (1, 1, 0.82, 0.74)  # smaller type is cut wider
 _THIN, _MEDIUM, _THICK, _QUAD = 1.67, 2.23, 2.78, 10.0
+_EM = 9.8  # in points, and on the wide side, since other sizes of type differ a little
+_SHORT = 15.0  # in em: a formula that any line has room for
+_DOLLAR = re.compile(r"(?<!\\)\$")
+_BREAK = re.compile(r"\\allowbreak(?:\{\})?|\\\*")
+_GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_FRACTION = re.compile(rf"\\frac(?:{_GROUP}{_GROUP})?")
 
 
 def _table(names: Iterable[str], tenths: str) -> dict[str, float]:
@@ -24,7 +35,7 @@ _ROMAN = _table(
     string.ascii_letters + " .,:;'!-()",
     "50 56 45 56 45 31 50 56 28 31 53 28 84 56 50 56 53 40 40 39 56 53 73 53 53 45 "
     "75 71 73 77 69 66 79 75 37 52 78 63 92 75 78 69 78 74 56 73 75 75 103 75 75 62 34 34 34 34 34 28 34 34 39 39",
-) | dict.fromkeys(string.digits + "/", 5.0)
+) | dict.fromkeys([*string.digits, "/", r"\_"], 5.0)
 _ITALIC = _table(
     string.ascii_letters,
     "53 43 44 52 47 60 52 58 35 47 56 32 88 60 49 51 49 48 47 37 58 53 75 58 53 51 "
@@ -50,6 +61,7 @@ _LARGE = {r"\sum": 14.5, r"\prod": 12.8}
 _FENCES = {r"\big": 4.6, r"\Big": 6.0, r"\bigg": 7.4}
 _FENCE_KINDS = {"l": "opening", "r": "closing", "m": "relation"}
 _SPACES = {r"\,": _THIN, r"\;": _THICK, "\\ ": 3.4, r"\quad": _QUAD, r"\qquad": 2 * _QUAD}
+_SPACES |= dict.fromkeys([r"\allowbreak", r"\*"], 0.0)
 _UPRIGHT = (r"\text", r"\textrm", r"\mathrm", r"\operatorname")
 _FONTS = re.compile(r"\\(?:math|text)(?:it|bf|sf|tt|sc|cal|bb|frak)|\\boldsymbol")
 _MARKS = re.compile(
@@ -63,10 +75,64 @@ class _Atom(NamedTuple):
     has_limits: bool = False
 
 
-@lru_cache(maxsize=4096)
 def display_width(latex: str) -> float:
-    tokens = [token if token == "\\ " else token.rstrip(" ") or " " for token in _TOKEN.findall(latex)]
-    return _row(tokens[::-1], DISPLAY)[0]
+    return _formula(latex, DISPLAY)
+
+
+def math_width(latex: str) -> float:
+    return _formula(latex, TEXT) / _EM
+
+
+def width(latex: str) -> float:
+    """That of text-mode LaTeX on one line."""
+    parts = _DOLLAR.split(latex)
+    return sum(map(_text_width, parts[::2])) + sum(map(math_width, parts[1::2]))
+
+
+def math_pieces(latex: str) -> dict[str, float]:
+    """The pieces of a formula between which it offers to break, with their widths."""
+    return {piece: _piece_width(piece) for piece in _BREAK.split(latex)}
+
+
+def piece_widths(latex: str) -> list[float]:
+    """Those of all pieces of text-mode LaTeX in turn. A word has the space after it."""
+    widths: list[float] = []
+    for place, part in enumerate(_DOLLAR.split(latex)):
+        if place % 2:
+            widths += map(_piece_width, _BREAK.split(part))
+        else:
+            widths += [_text_width(word + " ") for piece in _BREAK.split(part) for word in piece.split()]
+    return widths or [0.0]
+
+
+def _piece_width(piece: str) -> float:
+    return math_width("{}" + piece)
+
+
+def whole_if_short(latex: str) -> str:
+    """A breakable formula, which keeps its places to break only if it may need them."""
+    return unbroken(latex) if len(latex) < 100 * _SHORT and math_width(latex) <= _SHORT else latex
+
+
+def widest_fraction(texts: Iterable[str]) -> float:
+    """The width of the widest stacked fraction. One that is nested too deeply to measure is infinite."""
+    fractions = {fraction for text in texts if r"\frac" in text for fraction in _FRACTION.findall(text)}
+    return math.inf if r"\frac" in fractions else max(map(math_width, fractions), default=0)
+
+
+@lru_cache(maxsize=4096)
+def _formula(latex: str, style: int) -> float:
+    return _row(_tokens(latex), style)[0]
+
+
+@lru_cache(maxsize=1024)
+def _text_width(latex: str) -> float:
+    return _words(_tokens(f"{{{latex}}}")) / _EM
+
+
+def _tokens(latex: str) -> list[str]:
+    """Last first."""
+    return [token if token == "\\ " else token.rstrip(" ") or " " for token in _TOKEN.findall(latex)[::-1]]
 
 
 def _row(tokens: list[str], style: int) -> tuple[float, str]:
@@ -134,6 +200,8 @@ def _atom(token: str, tokens: list[str], style: int) -> _Atom:
     if token in (r"\frac", r"\binom"):
         widest = max(_argument(tokens, style + 1), _argument(tokens, style + 1))
         return _Atom("ordinary", widest + (2.4 if token == r"\frac" else 14.8))
+    if token == r"\mathrel":
+        return _Atom("relation", _argument(tokens, style))
     if token == r"\mathop":  # only the big t-norm is written so
         _argument(tokens, style)
         return _Atom("operator", 7.2, True)
@@ -165,7 +233,7 @@ def _words(tokens: list[str]) -> float:
     while tokens:
         token = tokens.pop()
         depth += (token == "{") - (token == "}")
-        if token not in ("{", "}", "$", r"\ensuremath") and not _MARKS.fullmatch(token):
+        if token not in ("{", "}", "$", r"\ensuremath", r"\allowbreak") and not _MARKS.fullmatch(token):
             width += _ROMAN.get(token) or _ITALIC.get(token) or (_QUAD if token.isascii() else 34)
         if depth <= 0:
             break

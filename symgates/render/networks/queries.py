@@ -15,7 +15,8 @@ from symgates.model.variables import Variable
 from symgates.render.latex.spelling import BREAK, finished, latex_name
 from symgates.render.latex.symbols import Symbols, breakable_math
 from symgates.render.tables import notebook
-from symgates.render.tables.latex import in_lines, print_latex
+from symgates.render.tables.entries import in_lines
+from symgates.render.tables.latex import print_latex
 from symgates.render.tables.plain import assumption_texts, one_line
 from symgates.render.tables.printout import print_terms
 from symgates.render.templates import fill
@@ -93,7 +94,7 @@ def render_latex(reply: Reply, standalone: bool = False) -> str:
         texts, notes = print_latex(reply.model, reply.terms)
     if evidence:
         notes["where"].insert(0, in_lines(f"e = ({evidence})"))
-    equations = [in_lines(f"{head} = {text}") for head, text in zip(heads, texts, strict=True)]
+    equations = [in_lines(f"{head} {BREAK}= {text}") for head, text in zip(heads, texts, strict=True)]
     return finished(fill("network/query.tex.j2", equations=equations, **notes), standalone)
 
 

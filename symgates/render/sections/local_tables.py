@@ -17,9 +17,10 @@ from symgates.notation.segments import Segment
 from symgates.read.family import Family
 from symgates.render.formulas.languages import Latex
 from symgates.render.latex.spelling import BREAK, latex_spelling
+from symgates.render.latex.widths import whole_if_short
 from symgates.render.mathematics.shapes import form, relation
 from symgates.render.tables.columns import TabularColumn, tabulars_of
-from symgates.render.tables.floats import Frame
+from symgates.render.tables.floats import Frame, Notes
 from symgates.render.tables.notebook import notebook_spelling
 
 INDEX = form("variable", value="i")
@@ -90,7 +91,7 @@ class LocalTables:
                 general[own] = None
         others = [Relation(name, "==", value) for name, value in self._single_settings()]
         others += [own for own in assumed if own in stated]
-        return list(map(self._printer().relation, [*general, *others]))
+        return [whole_if_short(self._printer().relation(own)) for own in [*general, *others]]
 
     def _single_settings(self) -> Iterator[tuple[Term, Term]]:
         """The values of those members of a family that have one of their own."""
@@ -102,7 +103,9 @@ class LocalTables:
         """One that also knows the author's symbols for families."""
         lexicon, model = self._lexicon, self._model
         spelling = (
-            notebook_spelling(model) if lexicon.for_web else latex_spelling(model.calculus, model.latex)
+            notebook_spelling(model)
+            if lexicon.for_web
+            else latex_spelling(model.calculus, model.latex, breakable=True)
         )
         families = {name: self._lexicon.of_family(name, INDEX) for name in self.parameters if is_family(name)}
         return Printer(spelling, {parameter(name): own.value for name, own in families.items()})
@@ -119,7 +122,9 @@ class LocalTables:
             zeta = texts.pop("Variable")[0]
         for level in range(self.levels):
             weights = [(*line.weights[level:], ZERO)[0] for line in self.lines]
-            texts[f"${zeta} = {symbols.state(LATENT, str(level))}$"] = list(map(printer.deep, weights))
+            texts[f"${zeta} = {symbols.state(LATENT, str(level))}$"] = [
+                whole_if_short(printer.deep(weight)) for weight in weights
+            ]
         return [
             [head, *(cell and f"${cell}$" for cell in cells)] for head, cells in texts.items() if any(cells)
         ]
@@ -128,7 +133,7 @@ class LocalTables:
         places = np.arange(len(self.lines))
         columns = [TabularColumn.of(head, cells, places, "l", "") for head, *cells in self.columns()]
         return "".join(
-            frame.around(tabulars_of(columns[: -self.levels], columns[-self.levels :], frame.room))
+            frame.around(tabulars_of(columns[: -self.levels], columns[-self.levels :], frame.room), Notes())
         )
 
 

@@ -6,9 +6,8 @@ from typing import Any
 from symgates.model.gate import Model
 from symgates.render.formulas.languages import Latex, Markdown
 from symgates.render.latex.sentences import in_clauses, in_words
-from symgates.render.latex.spelling import finished
+from symgates.render.latex.spelling import breakable_text, finished
 from symgates.render.latex.symbols import as_label
-from symgates.render.latex.text_widths import breakable_text
 from symgates.render.mathematics.displays import Display, checked_width
 from symgates.render.tables.floats import checked_label
 from symgates.render.templates import fill

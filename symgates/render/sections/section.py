@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from symgates.algebra.terms import number
 from symgates.check.properties import Finding as Property
 from symgates.check.properties import telling
-from symgates.errors import LimitError
+from symgates.errors import LimitError, warn
 from symgates.formulas.findings import Finding
 from symgates.model.gate import Model
 from symgates.render.behaviour import plain as behaviour
@@ -26,24 +26,37 @@ from symgates.render.tables.view import View
 _FIGURE, _SLIDE_FIGURE = 30.0, 17.0  # the height that a diagram may take, in em
 
 
+class Example(NamedTuple):
+    """A way to show the table. An excerpt has the rows in which at most so many causes are `present`."""
+
+    view: View
+    is_compacted: bool = False
+    present: int = 0
+
+    @property
+    def rows(self) -> str:
+        return {0: "", 1: "at most one cause is present", 2: "at most two causes are present"}[self.present]
+
+
 class Contents(NamedTuple):
     """`example` is the gate at the size of its table. A part that cannot be had is None."""
 
     formula: Finding | None
     example: Model
-    tables: Sequence[tuple[View, bool]]  # to choose from, and whether each was made compact
+    tables: Sequence[Example]  # to choose from
     properties: Sequence[Property] | None
 
 
 def render_section(paper: Paper, contents: Contents, layout: dict[str, Any]) -> str:
     """`layout` has the options that shape the table in LaTeX."""
     definition, size = Definition(paper), _size(paper, contents.example)
-    table, is_compacted = _table(paper, contents.tables, size, layout)
+    table, shown = _table(paper, contents.tables, size, layout)
     drawing = draw_gate(paper.model, any_n=True, with_note=False)
     page = (0.96 * (paper.width or COLUMN) / 10, _SLIDE_FIGURE if paper.bare else _FIGURE)
     try:
         diagram = drawing.tikz(page) if paper.is_latex else drawing.render("mermaid")
-    except LimitError:
+    except LimitError as error:
+        warn(f"the section leaves out the diagram: {error}")
         diagram = ""
     return paper.filled(
         "section/section.j2",
@@ -56,7 +69,7 @@ def render_section(paper: Paper, contents: Contents, layout: dict[str, Any]) -> 
         formula=_formula(paper, contents.formula, definition),
         equations=_equations(paper, contents.formula),
         table=table,
-        is_compacted=is_compacted,
+        shown=shown,
         properties=_properties(paper, contents.example, contents.properties, size),
     )
 
@@ -102,16 +115,18 @@ def _equations(paper: Paper, found: Finding | None) -> list[str]:
 
 
 def _table(
-    paper: Paper, tables: Sequence[tuple[View, bool]], size: str, layout: dict[str, Any]
-) -> tuple[str, bool]:
-    """The first whose names fit a line."""
-    options = paper.frame_options("table", f"The table of the {paper.name}{size}.")
-    for view, is_compacted in tables:
+    paper: Paper, tables: Sequence[Example], size: str, layout: dict[str, Any]
+) -> tuple[str, Example | None]:
+    """The first that fits the page."""
+    for table in tables:
         if not paper.is_latex:
-            return "".join(plain.render_table(view, paper.format, bare=True)).strip(), is_compacted
+            return "".join(plain.render_table(table.view, paper.format, bare=True)).strip(), table
+        caption = f"The table of the {paper.name}{size}{table.rows and f', where {table.rows}'}."
         with suppress(LimitError):
-            return "".join(latex_tables.render_table(view, **layout, **options)).strip(), is_compacted
-    return "", False
+            options = paper.frame_options("table", caption)
+            return "".join(latex_tables.render_table(table.view, **layout, **options)).strip(), table
+    warn("the section leaves out the table, which is too large for a few pages. `table` gives it.")
+    return "", None
 
 
 def _properties(paper: Paper, example: Model, findings: Sequence[Property] | None, size: str) -> str:

@@ -8,34 +8,39 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symgates.render.latex.spelling import unbroken
-from symgates.render.latex.text_widths import narrowest, width
+from symgates.render.latex.widths import piece_widths, width
+from symgates.render.latex.wrapping import INDENT
 
 GAP = 1.2  # in em, between two columns
 TIGHT_GAPS = {"": 0.5, "$": 1.0}  # before a parent's states, and before entries
-COMFORTABLE = 8.0  # a column is wrapped no narrower than this
+COMFORTABLE = 7.0  # a column is wrapped no narrower than this
+
+ANY_ROOM = 1e9  # cells keep their places to break, and no part needs a name
 
 _ALL_MEASURED, _SAMPLE = 100, 3
 
 
 @dataclass(frozen=True, eq=False)
 class TabularColumn:
-    """`places` has a number for each row's cell, and `texts` turns such numbers into LaTeX."""
+    """`places` has a number for each row's cell, and `texts` turns such numbers into LaTeX for some room."""
 
     header: str
-    texts: Callable[[Any], list[str]]
+    texts: Callable[[Any, float], list[str]]
     places: Any
     lengths: Any  # of each row's cell
     align: str = "l"
     mode: str = "$"  # what stands on either side of each cell
     atom: float = 0  # the width of the widest thing that any cell may hold and that cannot break
+    is_rigid: bool = True  # whether a piece that is too wide stays so, and gets no name
 
     @classmethod
     def of(
         cls, header: str, texts: Sequence[str], places: Any, align: str, mode: str, atom: float = 0
     ) -> "TabularColumn":
         cells, lengths = np.array(texts, object), np.array(list(map(len, texts)))
-        return cls(header, lambda chosen: cells[chosen].tolist(), places, lengths[places], align, mode, atom)
+        return cls(
+            header, lambda chosen, _: cells[chosen].tolist(), places, lengths[places], align, mode, atom
+        )
 
     @cached_property
     def _distinct(self) -> Any:
@@ -47,35 +52,53 @@ class TabularColumn:
         chosen = self._distinct
         if len(chosen) > _ALL_MEASURED:
             chosen = self.places[np.argpartition(self.lengths, -_SAMPLE)[-_SAMPLE:]]
-        return [self.mode + text + self.mode for text in self.texts(chosen)]
+        return [self.mode + text + self.mode for text in self.texts(chosen, ANY_ROOM)]
 
     @cached_property
-    def natural(self) -> float:
+    def _widest(self) -> float:
         widest = max(map(width, self._longest))
         if len(self._longest) < len(self._distinct):  # the longest cell need not be the widest
             widest = max(1.05 * widest, self.atom)
-        return max(width(self.header), widest)
+        return widest
+
+    @cached_property
+    def natural(self) -> float:
+        return max(width(self.header), self._widest)
+
+    @property
+    def wanted(self) -> float:
+        """Where room is short, a header wraps before any cell does."""
+        return max(self.least, self._widest)
 
     @cached_property
     def least(self) -> float:
         """The width below which wrapping would overflow, or look cramped."""
-        unbroken = 0.5 + max(map(narrowest, [self.header, *self._longest]))
-        return min(self.natural, max(COMFORTABLE, unbroken, self.atom + 2.5))
+        measured = [self.header, *self._longest * self.is_rigid]
+        widest = max(self.atom, *(max(piece_widths(text)) for text in measured))
+        return min(self.natural, max(COMFORTABLE, widest + 0.05 + INDENT * bool(self.mode)))
 
     @property
     def has_fractions(self) -> bool:
         return any(r"\frac" in text for text in self._longest)
 
-    def lines(self, room: float, fill: float = 0.75) -> Any:
-        """About how many lines each row's cell takes, if they are that full."""
+    def lines(self, room: float) -> Any:
+        """How many lines each row's cell takes."""
         if room >= self.natural:
             return np.ones(len(self.places))
-        widths = np.array([width(self.mode + text + self.mode) for text in self.texts(self.places)])
-        return np.ceil(widths / (fill * room))
+        texts = self.cells(slice(None), room)
+        return np.array(
+            [lines_of(self.mode + text + self.mode, room, INDENT * bool(self.mode)) for text in texts]
+        )
 
-    def cells(self, rows: slice, wrapped: bool) -> list[str]:
-        texts = self.texts(self.places[rows])
-        return texts if wrapped or not self.mode else list(map(unbroken, texts))
+    def cells(self, rows: slice, room: float) -> list[str]:
+        return self.texts(self.places[rows], room if room < self.natural else math.inf)
+
+
+def lines_of(latex: str, room: float, indent: float) -> int:
+    count, used = 1, 0.0
+    for piece in piece_widths(latex):
+        count, used = (count + 1, indent + piece) if used and used + piece > room else (count, used + piece)
+    return count
 
 
 class Tabular(NamedTuple):
@@ -100,9 +123,8 @@ class Tabular(NamedTuple):
 
     @property
     def baselines(self) -> Any:
-        """The height of each row in lines of running text. Prose fills its lines better than mathematics does."""
-        pairs = zip(self.columns, self.rooms, strict=True)
-        lines = [column.lines(room, 0.85 if column.mode else 1) for column, room in pairs]
+        """The height of each row in lines of running text."""
+        lines = [column.lines(room) for column, room in zip(self.columns, self.rooms, strict=True)]
         return (
             np.max(lines, axis=0)
             + 0.2
@@ -113,11 +135,12 @@ class Tabular(NamedTuple):
     @property
     def height(self) -> float:
         """In lines, with the header and the rules."""
-        lines = [column.lines(room) for column, room in zip(self.columns, self.rooms, strict=True)]
-        header = max(
-            width(column.header) / room for column, room in zip(self.columns, self.rooms, strict=True)
+        pairs = zip(self.columns, self.rooms, strict=True)
+        return (
+            float(self.baselines.sum())
+            + 1.2 * max(lines_of(own.header, room + 1, 0) for own, room in pairs)
+            + 1.5
         )
-        return float(np.max(lines, axis=0).sum()) * (1.2 if self.is_tall else 1) + 1.5 * header + 2
 
     @property
     def shares(self) -> list[int]:
@@ -133,9 +156,7 @@ class Tabular(NamedTuple):
         )
 
     def cells(self, rows: slice) -> list[list[str]]:
-        return [
-            column.cells(rows, wrapped) for column, wrapped in zip(self.columns, self.wrapped, strict=True)
-        ]
+        return [column.cells(rows, room) for column, room in zip(self.columns, self.rooms, strict=True)]
 
     @property
     def separators(self) -> list[str]:
@@ -143,8 +164,8 @@ class Tabular(NamedTuple):
         return [f"{a.mode} & {b.mode}" for a, b in zip(self.columns, self.columns[1:], strict=False)]
 
 
-def fits(columns: Sequence[TabularColumn], room: float) -> bool:
-    return sum(column.least for column in columns) + sum(_tight_gaps(columns)) <= room
+def least_width(columns: Sequence[TabularColumn]) -> float:
+    return sum(column.least for column in columns) + sum(_tight_gaps(columns))
 
 
 def tabulars_of(
@@ -153,7 +174,7 @@ def tabulars_of(
     """As few tabulars as hold all `entries`, each with the `labels` in front."""
     bands: list[list[TabularColumn]] = []
     for column in entries:
-        if bands and fits([*labels, *bands[-1], column], room):
+        if bands and least_width([*labels, *bands[-1], column]) <= room:
             bands[-1].append(column)
         else:
             bands.append([column])
@@ -161,22 +182,20 @@ def tabulars_of(
 
 
 def side_by_side(columns: Sequence[TabularColumn], room: float) -> Tabular:
-    """Past its least width, each column gets a part of the spare room in proportion to what it lacks."""
+    """Past its least width, each column gets an equal part of the spare room, as far as it needs one."""
     usual, tight = [GAP] * (len(columns) - 1), _tight_gaps(columns)
     natural, least = sum(column.natural for column in columns), sum(column.least for column in columns)
     for gaps in (usual, tight):
         if natural + sum(gaps) <= room:
             return Tabular(columns, [column.natural for column in columns], gaps)
-    gaps = usual if len(columns) <= 6 and least + sum(usual) <= room else tight
-    spare = room - sum(gaps) - least
+    gaps = usual if len(columns) <= 6 and least + sum(usual) <= 0.8 * room else tight
     rooms = [column.least for column in columns]
-    for k in sorted(range(len(columns)), key=lambda k: columns[k].natural - rooms[k]):
-        lack = columns[k].natural - rooms[k]
-        if lack <= spare / 3:  # better one line for this column than a little more room for the others
-            rooms[k], spare = columns[k].natural, spare - lack
-    lacks = [column.natural - room for column, room in zip(columns, rooms, strict=True)]
-    part = max(spare, 0) / (sum(lacks) or 1)
-    return Tabular(columns, [room + lack * part for room, lack in zip(rooms, lacks, strict=True)], gaps)
+    for goals in ([column.wanted for column in columns], [column.natural for column in columns]):
+        modest = sorted(range(len(columns)), key=lambda k: goals[k] - rooms[k])
+        for served, k in enumerate(modest):
+            part = max(room - sum(gaps) - sum(rooms), 0) / (len(columns) - served)
+            rooms[k] = min(goals[k], rooms[k] + part)
+    return Tabular(columns, rooms, gaps)
 
 
 def _tight_gaps(columns: Sequence[TabularColumn]) -> list[float]:

@@ -3,26 +3,37 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain, pairwise, starmap
+from dataclasses import dataclass
+from itertools import islice, pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 
 from symgates.errors import InputError, LimitError, at, brief
 from symgates.read.symbols import checked_caption
-from symgates.render.latex.spelling import framed, latex_text
-from symgates.render.latex.text_widths import breakable_text
-from symgates.render.tables.columns import GAP, Tabular
+from symgates.render.latex.spelling import breakable_text, framed, latex_text
+from symgates.render.tables.columns import GAP, Tabular, lines_of
 from symgates.render.templates import pieces
 
 FLOAT_OPTIONS = ("caption", "caption_latex", "label", "bare", "standalone")
 
 # Widths in em: one column of two, a slide of beamer, the article class at any size, and our own document.
 COLUMN, SLIDE, LINE, OWN_LINE = 21.0, 28.0, 32.8, 48.0
-_FLOAT_LINES, _MOST_FLOATS = 32, 24
-_BASELINES = 30  # that a page at 12 pt has left beside a caption and a header
-_ON_A_SLIDE = 14  # lines of a table under a title
+_ON_A_PAGE, _ON_A_SLIDE = 38, 14  # lines of running text, at 12 pt or under a title
+_MOST_FLOATS = 24
+_LONGEST_NOTE = 20_000  # characters, which fill a page in any case
+_ALL = (slice(None),)
+
+
+class Notes(NamedTuple):
+    """What stands under a table. `where` and `assumptions` are mathematics, and `remarks` are sentences."""
+
+    where: Callable[[], Iterable[str]] = tuple
+    assumptions: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+
+
+_Piece = tuple[Sequence[Tabular], slice, Notes]
 
 
 @dataclass(frozen=True)
@@ -74,128 +85,109 @@ class Frame:
     def around(
         self,
         tabulars: Sequence[Tabular],
-        *,
-        blocks: Sequence[slice] = (slice(None),),
-        where: Callable[[], Iterable[str]] = tuple,
-        assumptions: Sequence[str] = (),
-        remarks: Sequence[str] = (),
+        notes: Notes,
+        blocks: Sequence[slice] = _ALL,
         cells: Iterable[str] = (),
     ) -> Iterator[str]:
-        """The tabulars with their notes, written a block of rows at a time.
-
-        `where` and `assumptions` are mathematics, and `remarks` are sentences. `cells` has every command of the rows.
-        """
-        notes = chain([self.caption], where(), assumptions, remarks)
-        kind = "bare" if self.bare else "float" if _fits_a_page(tabulars, notes, self.room) else "long"
+        """The tabulars with their notes, written a block of rows at a time. `cells` has every command of the rows."""
         if self.is_part:
-            if max(tabular.width for tabular in tabulars) > self.room + 0.1:
-                raise LimitError("the names in this table are too long for a line.")
-            is_whole = kind == "float" or (self.bare and sum(own.height for own in tabulars) <= _ON_A_SLIDE)
-            return self._in_pieces(tabulars, is_whole, list(where()), assumptions, remarks)
-        laid_out = partial(self._laid_out, kind, tabulars, assumptions=assumptions, remarks=remarks)
-        return framed(laid_out(blocks, where=where()), " ".join([*laid_out(()), *cells]), self.standalone)
+            return self.in_floats(tabulars, notes)
+        kind = "bare" if self.bare else "float" if self._fits_a_page(tabulars, notes) else "long"
+        sample = [*self._laid_out(kind, tabulars, (), notes._replace(where=tuple)), *cells]
+        return framed(self._laid_out(kind, tabulars, blocks, notes), " ".join(sample), self.standalone)
 
     def in_floats(
-        self,
-        tabular: Tabular,
-        *,
-        where: Sequence[str] = (),
-        assumptions: Sequence[str] = (),
-        remarks: Sequence[str] = (),
-        cells: Iterable[str] = (),
+        self, tabulars: Sequence[Tabular], notes: Notes, cells: Iterable[str] = ()
     ) -> Iterator[str]:
-        """`around`, with a tall table cut into a few floats. Unlike a longtable, they suit two columns too."""
-        notes = _lines_of([*where, *assumptions, *remarks], self.room if tabular.width > COLUMN else COLUMN)
-        if self.is_part and self.bare:
-            return self.around([tabular], where=lambda: where, assumptions=assumptions, remarks=remarks)
-        parts = [] if self.bare or notes > _FLOAT_LINES / 2 else _pages(tabular, notes)
-        if not parts:
-            return self.around(
-                [tabular], where=lambda: where, assumptions=assumptions, remarks=remarks, cells=cells
-            )
-        frames = [self, *[self._continued] * (len(parts) - 1)]
-        body = [
-            piece
-            for frame, rows in zip(frames[:-1], parts, strict=False)
-            for piece in frame._laid_out("float", [tabular], [rows])
+        """`around`, with a tall table cut into floats or slides. Unlike a longtable, they suit two columns too."""
+        pieces = self._pieces(tabulars, notes) if self.is_part or not self.bare else None
+        if self.is_part and (pieces is None or max(own.width for own in tabulars) > self.room + 0.1):
+            raise LimitError("the table is too large for a few floats, or its names are too long for a line.")
+        if pieces is None:
+            return self.around(tabulars, notes, cells=cells)
+        kind = "bare" if self.bare else "float"
+        body = ("\n% Continued\n" if self.bare else "").join(
+            "".join(self._laid_out(kind, some, [rows], own, is_continued=place > 0))
+            for place, (some, rows, own) in enumerate(pieces)
+        )
+        return iter([body]) if self.is_part else framed([body], body, self.standalone)
+
+    def _pieces(self, tabulars: Sequence[Tabular], notes: Notes) -> list[_Piece] | None:
+        """The last has the notes. None if these fill a page, or LaTeX could not hold so many floats in waiting."""
+        if sum(len(own.columns[0].places) for own in tabulars) > _MOST_FLOATS * _ON_A_PAGE:
+            return None
+        height = _ON_A_SLIDE if self.bare else _ON_A_PAGE
+        below = self._lines_of(tabulars, Notes(notes.where) if self.bare else notes)
+        if sum(own.height for own in tabulars) + below <= height:
+            return [(tabulars, slice(None), notes)]
+        cuts: list[_Piece] = [
+            ([own], rows, Notes())
+            for own in tabulars
+            for rows in _pages(own, height, below * (own is tabulars[-1]))
         ]
-        body += frames[-1]._laid_out("float", [tabular], parts[-1:], where, assumptions, remarks)
-        return iter(body) if self.is_part else framed(body, "".join(body), self.standalone)
+        is_possible = len(cuts) <= _MOST_FLOATS and below + 8 <= height
+        return [*cuts[:-1], (*cuts[-1][:2], notes)] if is_possible else None
 
-    def _in_pieces(
-        self,
-        tabulars: Sequence[Tabular],
-        is_whole: bool,
-        where: Sequence[str],
-        assumptions: Sequence[str],
-        remarks: Sequence[str],
-    ) -> Iterator[str]:
-        """As floats or slides, of which the last has the notes."""
-        kind, height = ("bare", _ON_A_SLIDE - 2) if self.bare else ("float", _BASELINES)
-        notes = min(
-            _lines_of([*where, *assumptions, *remarks] if not self.bare else where, self.room), height / 2
-        )
-        cuts = [([own], rows) for own in tabulars for rows in _pages(own, notes, height) or [slice(None)]]
-        *first, last = [(tabulars, slice(None))] if is_whole else cuts
-        frame = self
-        for some, rows in first:
-            yield from frame._laid_out(kind, some, [rows])
-            yield "\n% Continued\n" * self.bare
-            frame = self._continued
-        yield from frame._laid_out(kind, last[0], [last[1]], where, assumptions, remarks)
+    def _fits_a_page(self, tabulars: Sequence[Tabular], notes: Notes) -> bool:
+        if sum(len(tabular.columns[0].places) for tabular in tabulars) > _ON_A_PAGE:
+            return False
+        return sum(tabular.height for tabular in tabulars) + self._lines_of(tabulars, notes) <= _ON_A_PAGE + 4
 
-    @property
-    def _continued(self) -> "Frame":
-        return replace(
-            self, caption=self.caption and f"{self.caption.removesuffix('.')} (continued).", label=""
+    def _lines_of(self, tabulars: Sequence[Tabular], notes: Notes) -> float:
+        """Those that the caption and the notes take, as far as they could fit a page."""
+        room = self.room if self._is_wide(tabulars) or self.bare or self.standalone else COLUMN
+        sentences = " ".join([*map("${}$".format, notes.assumptions[: 10 * _ON_A_PAGE]), *notes.remarks])
+        paragraphs = [self.caption, sentences, *map("${}$".format, islice(notes.where(), _ON_A_PAGE + 4))]
+        return sum(
+            1.1 * lines_of(own[:_LONGEST_NOTE], room, 2) + 0.5 * (place < 3)
+            for place, own in enumerate(paragraphs)
+            if own
         )
+
+    def _is_abreast(self, tabulars: Sequence[Tabular]) -> bool:
+        return _abreast(tabulars) <= self.room
+
+    def _is_wide(self, tabulars: Sequence[Tabular]) -> bool:
+        """Whether it needs both columns of a page."""
+        widest = _abreast(tabulars) if self._is_abreast(tabulars) else max(own.width for own in tabulars)
+        return widest > COLUMN and not self.standalone
 
     def _laid_out(
         self,
         kind: str,
         tabulars: Sequence[Tabular],
         blocks: Sequence[slice],
-        where: Iterable[str] = (),
-        assumptions: Sequence[str] = (),
-        remarks: Sequence[str] = (),
+        notes: Notes,
+        is_continued: bool = False,
     ) -> Iterator[str]:
-        abreast = sum(tabular.width + 2 * GAP for tabular in tabulars) - 2 * GAP
-        widest = abreast if abreast <= self.room else max(tabular.width for tabular in tabulars)
         return pieces(
             f"table/{kind}.tex.j2",
             blocks=tabulars,
             rows=lambda tabular: map(tabular.cells, blocks),
             caption=self.caption,
             label=self.label,
-            abreast=abreast <= self.room,
-            wide=not self.standalone and widest > COLUMN,
-            where=where,
-            assumptions=assumptions,
-            remarks=remarks,
+            is_continued=is_continued and bool(self.caption),
+            abreast=self._is_abreast(tabulars),
+            wide=self._is_wide(tabulars),
+            where=notes.where(),
+            assumptions=notes.assumptions,
+            remarks=notes.remarks,
         )
 
 
-def _pages(tabular: Tabular, notes: float, height: float = _BASELINES) -> list[slice]:
-    """The rows of each float, about equal in height. None if LaTeX could not hold so many floats in waiting."""
-    if len(tabular.columns[0].places) > _MOST_FLOATS * _FLOAT_LINES:
-        return []
+def _abreast(tabulars: Sequence[Tabular]) -> float:
+    return sum(tabular.width + 2 * GAP for tabular in tabulars) - 2 * GAP
+
+
+def _pages(tabular: Tabular, height: float, notes: float) -> list[slice]:
+    """The rows of each float, about equal in height. The last leaves room for so many lines of `notes`."""
     ends = np.cumsum(tabular.baselines)
-    count = math.ceil((ends[-1] + notes) / height)
+    count = math.ceil(
+        (ends[-1] + notes) / (height - (tabular.height - ends[-1]) - tabular.baselines.max() / 2)
+    )
     cuts = np.searchsorted(ends, np.arange(1, count) * (ends[-1] + notes) / count, "right")
     starts = sorted({0, *np.minimum(cuts, len(ends) - 1).tolist()})
-    return list(starmap(slice, pairwise([*starts, len(ends)]))) if count <= _MOST_FLOATS else []
-
-
-def _lines_of(notes: Iterable[str], room: float) -> float:
-    return sum(len(note) / (3 * room) + ("=" in note) + 0.2 for note in notes)
-
-
-def _fits_a_page(tabulars: Sequence[Tabular], notes: Iterable[str], room: float) -> bool:
-    if sum(len(tabular.columns[0].places) for tabular in tabulars) > _FLOAT_LINES:
-        return False
-    if sum(map(len, notes := list(notes))) > 5000:
-        return False
-    return sum(tabular.height for tabular in tabulars) + _lines_of(notes, room) <= _FLOAT_LINES + 4
+    return list(starmap(slice, pairwise([*starts, len(ends)])))
 
 
 def checked_label(label: str) -> str:

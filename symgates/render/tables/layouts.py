@@ -7,7 +7,7 @@ import numpy as np
 
 from symgates.errors import InputError
 from symgates.model.variables import NameIndex
-from symgates.render.tables.columns import Tabular, TabularColumn, fits, tabulars_of
+from symgates.render.tables.columns import Tabular, TabularColumn, least_width, tabulars_of
 from symgates.render.tables.headers import LatexHeaders
 
 # The column with a header, for one of the view's columns and some of its rows or the reverse, and with an alignment.
@@ -34,17 +34,17 @@ def label_columns(
         pairs = zip(view.axes[k].heads, headers.cells(view.axes[k]), strict=True)
         return [TabularColumn.of(headers.head(head), texts, view.picked(k), "c", "") for head, texts in pairs]
 
+    def with_tuples() -> list[TabularColumn]:
+        counts = (column for k in range(len(view.axes)) if k not in listed for column in columns_of(k))
+        return [_tuples(headers, listed, as_tuples), *counts]
+
     labels: list[TabularColumn] = []
     for k in range(len(view.axes)):
-        labels += columns_of(k)
-        if len(listed) > 1 and (as_tuples or (k and not fits([*labels, *widest], room))):
-            counts = [
-                column
-                for other in range(len(view.axes))
-                if other not in listed
-                for column in columns_of(other)
-            ]
-            return [_tuples(headers, listed, as_tuples), *counts]
+        if least_width(labels := labels + columns_of(k)) > room and len(listed) > 1:
+            break
+    if len(listed) > 1 and (as_tuples or least_width([*labels, *widest]) > room):
+        tuples = with_tuples()
+        return tuples if as_tuples or min(least_width(tuples), room) < least_width(labels) else labels
     return labels
 
 

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, product
 from typing import NamedTuple
 
 import numpy as np
@@ -94,9 +93,7 @@ def view_of(
 
     A grid has a cell for each pair of choices, so it merges no rows, and counts only if that leaves two columns.
     """
-    if states not in STATES:
-        raise unknown("way to write states", states, STATES)
-    ys = _outputs(model.output, y, descending)
+    ys, is_logic = _outputs(model.output, y, descending), _is_logic(states)
     columns = [columns[place] for place in ys if columns]
     axes = [_axis(model, [parent], descending) for parent in range(len(model.parents))]
     if compact:
@@ -107,9 +104,33 @@ def view_of(
         if not (is_grid and columns) or [len(axis.heads) for axis in counting] == [1, 1]:
             axes = counting
     if compact or descending:
-        columns = _picked(model, axes, columns) if columns else _derived(model, axes, ys)
-    view = View(model, ys, columns, axes, None, states == "logic", descending)
+        columns = _picked(model, axes, columns) if columns else _derived(model, _samples(axes), ys)
+    view = View(model, ys, columns, axes, None, is_logic, descending)
     return _with_merged_rows(view) if compact and not is_grid else view
+
+
+def excerpt_of(
+    model: Model, present: int, y: object = None, descending: bool = False, states: str = "names"
+) -> View:
+    """The rows in which at most so many causes are `present`."""
+    absent, ys = _absent(model), _outputs(model.output, y, descending)
+    axes = [_axis(model, [parent], descending) for parent in range(len(model.parents))]
+    orders = [[state for (state,) in axis.choices] for axis in axes]
+    rows = {
+        row
+        for some in combinations(range(len(absent)), present)
+        for row in product(*(own if k in some else [absent[k]] for k, own in enumerate(orders)))
+    }
+    picked = sorted((list(map(list.index, orders, row)), row) for row in rows)
+    columns = _derived(model, [row for _, row in picked], ys)
+    picks = list(np.array([places for places, _ in picked]).T)
+    return View(model, ys, columns, axes, picks, _is_logic(states), descending)
+
+
+def _is_logic(states: str) -> bool:
+    if states not in STATES:
+        raise unknown("way to write states", states, STATES)
+    return states == "logic"
 
 
 def plain_view(model: Model) -> View:
@@ -135,14 +156,19 @@ def _axis(model: Model, members: Sequence[int], descending: bool) -> Axis:
     if len(members) == 1:
         choices = [(state,) for state in order]
         return Axis([Head((*members,))], choices, choices)
-    absent = 0
-    with suppress(AmbiguityError):  # then the first state serves as well
-        absent = absent_states(model)[members[0]][0]
+    absent = _absent(model)[members[0]]
     counted = [state for state in order if state != absent]
     ways = combinations_with_replacement([absent, *counted], len(members))
     samples = {tuple(map(states.count, counted)): states[::-1] for states in ways}
     counts = sorted(samples, reverse=descending)
     return Axis([Head((*members,), state) for state in counted], counts, [samples[own] for own in counts])
+
+
+def _absent(model: Model) -> list[int]:
+    try:
+        return [states[0] for states in absent_states(model)]
+    except AmbiguityError:  # then the first state serves as well
+        return [0] * len(model.parents)
 
 
 def _picked(model: Model, axes: Sequence[Axis], columns: Sequence[Column]) -> list[Column]:
@@ -154,11 +180,16 @@ def _picked(model: Model, axes: Sequence[Axis], columns: Sequence[Column]) -> li
     return [Column(values, places[rows]) for values, places in columns]
 
 
-def _derived(model: Model, axes: Sequence[Axis], ys: Sequence[int]) -> list[Column]:
-    """The same rows, without the whole table."""
+def _samples(axes: Sequence[Axis]) -> list[tuple[int, ...]]:
+    """The same rows, as the states of the parents."""
     seats = np.argsort([parent for axis in axes for parent in axis.heads[0].parents])
     samples = np.array([sum(parts, ()) for parts in product(*(axis.samples for axis in axes))])
-    rows = derive_rows(model, list(map(tuple, samples[:, seats].tolist())))
+    return list(map(tuple, samples[:, seats].tolist()))
+
+
+def _derived(model: Model, chosen: list[tuple[int, ...]], ys: Sequence[int]) -> list[Column]:
+    """Some rows, without the whole table."""
+    rows = derive_rows(model, chosen)
     for given, entries in rows.items() if model.function is None else ():
         require_normalised(model, given, entries)
     return [Column([entries[y] for entries in rows.values()], np.arange(len(rows))) for y in ys]
