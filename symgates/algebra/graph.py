@@ -74,9 +74,13 @@ class Notes:
 
 
 class Graph(Sequence[Term]):
-    """`graph[k]` is the term of node k. It is built only when asked for, and printing does without it."""
+    """`graph[k]` is the term of node k. It is built only when asked for, and printing does without it.
 
-    def __init__(self) -> None:
+    Where it `is_flat`, operands are seldom shared, so only those that are too long to write out get names.
+    """
+
+    def __init__(self, is_flat: bool = False) -> None:
+        self._worth_a_name = WRITTEN_OUT if is_flat else _WORTH_A_NAME
         self.leaves: dict[Term, int] = {}
         self.batches: list[Batch] = []
         self._terms: dict[int, Term] = {}
@@ -111,7 +115,7 @@ class Graph(Sequence[Term]):
         """A node for each pair, with nothing simplified. It refers to a large operand by name."""
         args = np.array([first, second])
         sizes = self.sizes[args]
-        if (named := sizes > _WORTH_A_NAME).any():
+        if (named := sizes > self._worth_a_name).any():
             args, sizes = np.where(named, ~args, args), np.where(named, PARAMETER_SIZE, sizes)
         return self._batch(op, args, sizes[0] + sizes[1])
 
@@ -135,7 +139,7 @@ class Graph(Sequence[Term]):
     def _factors(self, nodes: Nodes) -> tuple[Nodes, Nodes]:
         """A large product stays whole, since it gets a name."""
         bare = self._bare[nodes]
-        is_whole = (bare == ZERO_NODE) | (self.sizes[nodes] > _WORTH_A_NAME)
+        is_whole = (bare == ZERO_NODE) | (self.sizes[nodes] > self._worth_a_name)
         return np.where(is_whole, ONE_NODE, bare), np.where(is_whole, nodes, self._bracketed[nodes])
 
     def _joined(self, op: str, first: Nodes, second: Nodes) -> Nodes:

@@ -1,9 +1,9 @@
 """A function of the latent variables at one n: its diagram, and the same diagram as layers."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from symgates.automaton.diagram import Diagrams, Node, nodes_of
@@ -53,9 +53,14 @@ class Function:
     def map(self, change: Callable[[Any], Any]) -> "Function":
         return Function(self.diagrams, self.diagrams.map(change, self.root), self.widths)
 
+    def events(self, values: Iterable[Any]) -> list[Node]:
+        """Where it takes each of the values."""
+        with self.diagrams.lock:
+            return [self.diagrams.map(partial(_is, value), self.root) for value in values]
+
     def witness(self, value: Any) -> dict[int, int]:
         """States of latent variables at which the function takes `value`, whatever the others are."""
-        event = self.map(lambda own: int(own == value)).root
+        (event,) = self.events([value])
         states = {}
         while event.children:
             state = next(k for k, child in enumerate(event.children) if child is not self.diagrams.false)
@@ -82,6 +87,10 @@ class Function:
         places = {node: place for place, node in enumerate(reversed(self.nodes))}
         flat = [(node.level, [places[child] for child in node.children], node.value) for node in places]
         return _restored, (self.diagrams.order, self.diagrams.budget, flat, dict(self.widths))
+
+
+def _is(value: Any, other: Any) -> int:
+    return int(value == other)
 
 
 def _restored(order: Sequence[int], budget: int, flat: list[Any], widths: dict[int, int]) -> Function:

@@ -4,34 +4,79 @@ There no weight cancels or dominates that of another cause. All that is left to 
 and the weights within one row of a local table, so no entry has to be looked at on its own.
 """
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
-from symgates.algebra.arithmetic import subtract
+from symgates.algebra.arithmetic import multiply, subtract
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.graph import DIFFERENCE, ONE_NODE, ZERO_NODE, Graph, Nodes, Notes
 from symgates.algebra.semiring import Moves, Semiring
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import MAX, SUM, Term, number
+from symgates.algebra.terms import MAX, ONE, SUM, Term, number
 from symgates.derive.columns import distinct_rows
 
 MOST_STATES = 60  # of one layer, each of which takes a bit
 
 
-class Bulk(Semiring[Nodes]):
-    """A weight is an array of nodes, and arrays broadcast. `finished` brings local weights into their last form."""
+class Numbered(Semiring[Nodes]):
+    """A weight is an array of numbers, each of which stands for a value."""
 
     zero, one = np.array(ZERO_NODE), np.array(ONE_NODE)
 
-    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
-        self.graph = Graph()
+    @abstractmethod
+    def leaves(self, weights: Iterable[Term]) -> Nodes:
+        """The number of each local weight."""
+
+    @abstractmethod
+    def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
+        """⊕ of each weight ⊗ its column of children."""
+
+    def mix_layer(self, row: Sequence[Nodes], moves: Moves, after: Sequence[Nodes]) -> Sequence[Nodes]:
+        """Each weight has an item for each row of a local table, and the results one for each such row and value."""
+        targets, values, parts = np.array(moves), np.asarray(after), []
+        for weights in np.transpose(row):
+            (states,) = weights.nonzero()
+            children = [values[targets[:, state]].ravel() for state in states]
+            mixed = children[0] if len(states) == 1 else self._mixed(weights[states].tolist(), children)
+            parts.append(mixed.reshape(len(targets), -1))
+        return np.hstack(parts)  # type: ignore[return-value]
+
+
+class Bulk(Numbered):
+    """The numbers are nodes of a graph, and arrays broadcast. `finished` brings local weights into their last form."""
+
+    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]], graph: Graph) -> None:
+        self.graph = graph
         self._algebra, self._finished = algebra, finished
         self._complemented = Notes(self.graph, np.int32)  # the a of a node 1 - a
 
     def leaves(self, weights: Iterable[Term]) -> Nodes:
         return self.graph.nodes(self._finished(list(weights)))
+
+    def monomials(self, coefficients: Nodes, factors: Sequence[Term], powers: Sequence[Nodes]) -> Nodes:
+        """Each coefficient times the factors, which have a column of powers each."""
+
+        def power(factor: Term, count: int) -> Term:
+            return self._algebra.times(ONE, *[factor] * count)
+
+        return self.times(coefficients, self._gathered(power, self.times, factors, powers))
+
+    def _gathered(
+        self,
+        power: Callable[[Term, int], Term],
+        join: Callable[[Nodes, Nodes], Nodes],
+        factors: Sequence[Term],
+        powers: Sequence[Nodes],
+    ) -> Nodes:
+        """In halves, each of which is made once."""
+        powers, places = distinct_rows(powers)
+        if len(factors) == 1:
+            return self.leaves(power(factors[0], count) for count in powers[0].tolist())[places]
+        halves = slice(len(factors) // 2), slice(len(factors) // 2, None)
+        return join(*(self._gathered(power, join, factors[half], powers[half]) for half in halves))[places]
 
     def plus(self, *weights: Nodes) -> Nodes:
         absorbing = ONE_NODE if self._algebra.calculus.overlaps else None
@@ -69,16 +114,6 @@ class Bulk(Semiring[Nodes]):
         args, places = distinct_rows(columns)
         terms = [operation(*map(self.graph.__getitem__, nodes)) for nodes in zip(*args, strict=True)]
         return self.graph.nodes(terms)[places]
-
-    def mix_layer(self, row: Sequence[Nodes], moves: Moves, after: Sequence[Nodes]) -> Sequence[Nodes]:
-        """Each weight has an item for each row of a local table, and the results one for each such row and value."""
-        targets, values, parts = np.array(moves), np.asarray(after), []
-        for weights in np.transpose(row):
-            (states,) = weights.nonzero()
-            children = [values[targets[:, state]].ravel() for state in states]
-            mixed = children[0] if len(states) == 1 else self._mixed(weights[states].tolist(), children)
-            parts.append(mixed.reshape(len(targets), -1))
-        return np.hstack(parts)  # type: ignore[return-value]
 
     def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
         """Equal children are weighed once, so that a cause which makes no difference drops out."""
@@ -128,9 +163,24 @@ class _Lukasiewicz(Bulk):
     A product stays a plain sum while it grows, and counts the 1s that it owes.
     """
 
-    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
-        super().__init__(algebra, finished)
+    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]], graph: Graph) -> None:
+        super().__init__(algebra, finished, graph)
         self._owed, self._may_be_negative = Notes(self.graph, np.int32), Notes(self.graph, np.bool_)
+
+    def monomials(self, coefficients: Nodes, factors: Sequence[Term], powers: Sequence[Nodes]) -> Nodes:
+        """c ⊗ a ⊗ a ⊗ b is 2*a + b - (3 - c)."""
+
+        def join(a: Nodes, b: Nodes) -> Nodes:
+            return _paired(a, b, ZERO_NODE, None, partial(self.graph.applied, SUM))
+
+        sums = self._gathered(lambda factor, count: multiply(number(count), factor), join, factors, powers)
+        degrees = np.sum(powers, axis=0)
+        counts = self.graph.nodes(map(number, range(degrees.max() + 1)))[degrees]
+        debts = self.termwise(subtract, counts, coefficients)
+        nodes, owing = np.where(degrees > 0, sums, coefficients), (degrees > 0) & (debts != ZERO_NODE)
+        nodes[owing] = self.graph.applied(DIFFERENCE, sums[owing], debts[owing])
+        self._may_be_negative[nodes[owing]] = True
+        return nodes
 
     def finished(self, entries: Nodes) -> Nodes:
         entries = np.array(entries)

@@ -14,7 +14,8 @@ from symgates.algebra.terms import ONE, ZERO, Term
 from symgates.automaton.absorption import Letter, undominated
 from symgates.automaton.diagram import Node, nodes_of
 from symgates.automaton.fold import Layer, backward, unrolled
-from symgates.derive.bulk import Bulk
+from symgates.derive.bulk import Bulk, Numbered
+from symgates.derive.families import Families
 from symgates.derive.groups import Group
 from symgates.model.gate import Model, Row
 
@@ -44,15 +45,15 @@ class _Unrelated(Semiring[Term]):
 class BulkFold:
     """For the parents' states `x`. `places` has the rows of each local table that they select."""
 
-    def __init__(self, model: Model, bulk: Bulk, x: Sequence[Any], groups: list[Group]) -> None:
-        self._model, self._bulk, self._groups = model, bulk, groups
+    def __init__(self, model: Model, x: Sequence[Any], groups: list[Group]) -> None:
+        self._model, self._groups = model, groups
         self.places = [latent.row_at(x) for latent in model.latents]
         self.occurring = [
             range(len(latent.rows)) if np.ndim(row) else [int(row)]
             for latent, row in zip(model.latents, self.places, strict=True)
         ]
 
-    def weights(self, events: list[Node]) -> list[Nodes]:
+    def weights(self, bulk: Bulk, events: list[Node]) -> list[Nodes]:
         """A column for each event. They share what they can."""
         groups, layers, accepts = self._layers(events)
         tables = list(map(self._table, groups))
@@ -60,13 +61,28 @@ class BulkFold:
             layers, accepts, tables = self._absorbing(layers, accepts, tables)
             if not self._model.calculus.written_tnorm and all(len(table) == 1 for table in tables):
                 rows, ends = [row for (row,) in tables], [ONE if flag else ZERO for flag in accepts]
-                return list(
-                    self._bulk.graph.nodes(backward(_Unrelated(self._model.algebra), layers, rows, ends))
-                )
+                return list(bulk.graph.nodes(backward(_Unrelated(self._model.algebra), layers, rows, ends)))
+        return self._folded(bulk, groups, layers, accepts, tables)
+
+    def flat_weights(self, bulk: Bulk, events: list[Node]) -> list[Nodes]:
+        """The same as maxima of products, of which none dominates another. `TooLarge` where those are long."""
+        families = Families(self._model.algebra, self._model.local_weights)
+        groups, layers, accepts = self._layers(events)
+        tables = list(map(self._table, groups))
+        return families.written(self._folded(families, groups, layers, accepts, tables), bulk)
+
+    def _folded(
+        self,
+        semiring: Numbered,
+        groups: list[Group],
+        layers: list[Layer],
+        accepts: list[bool],
+        tables: list[list[Row]],
+    ) -> list[Nodes]:
         weights, places = np.array(accepts, np.intp)[:, None], np.array(0)
         for group, layer, table in reversed(list(zip(groups, layers, tables, strict=True))):
-            row, width = list(self._bulk.leaves(chain(*table)).reshape(len(table), -1).T), weights.shape[1]
-            weights = np.asarray(backward(self._bulk, [layer], [row], list(weights)))
+            row, width = list(semiring.leaves(chain(*table)).reshape(len(table), -1).T), weights.shape[1]
+            weights = np.asarray(backward(semiring, [layer], [row], list(weights)))
             for latent in filter(lambda latent: np.ndim(self.places[latent]), reversed(group)):
                 places = places + width * self.places[latent]
                 width *= len(self.occurring[latent])

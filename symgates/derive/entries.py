@@ -18,7 +18,7 @@ from symgates.derive.columns import MOST_COUNTED, Column, evaluate
 from symgates.derive.exact import derive_exactly
 from symgates.derive.groups import Group, groups_of
 from symgates.derive.operations import FOLD, PARITY
-from symgates.derive.outlines import Outlines, has_outlines, shortcuts_in
+from symgates.derive.outlines import Outlines, flat_columns, has_outlines, shortcuts_in
 from symgates.derive.plans import outline_of, plan_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.derive.tallies import LOW_DEGREE
@@ -29,13 +29,13 @@ from symgates.model.gate import NONE_SEEN, Model, Seen
 States = tuple[int, ...]
 
 _MANY_ROWS = 512  # below these, each entry gets the thorough search for its shortest form
+_UNSEARCHED_ROWS = 2048  # from these on, that search would pass its budget, and is not begun
+_FEW_KINDS = 128  # of entry, which are derived one by one sooner than a whole table is folded
 _MANY_NODES = 300
 _JOINT_STATES = 16  # of the causes that are folded as one
 _RENAMED_ROWS = 64  # fewer are derived sooner than a symmetry is used
-_FEW_POWERS, _MOST_POWERS = (
-    150,
-    1000,
-)  # the terms of a polynomial in tied parameters: in a table, and in one row
+# The terms of a polynomial in tied parameters: in a table, and in one row.
+_FEW_POWERS, _MOST_POWERS = 150, 1000
 _MOST_TERMS = 60_000  # that are simplified one by one, where a fold in bulk can take over
 
 
@@ -90,26 +90,40 @@ def _derive(
     An entry that `is_long` has nested products. That takes linear time, but flat ones are easier to compare.
     """
     states = range(model.output.size) if states is None else states
-    is_many = count >= _MANY_ROWS
-    if is_many and (columns := derive_exactly(model, x, states)):
-        return columns
+    if count >= _MANY_ROWS:
+        return _large_table(model, x, count, states)
     plans = [plan_of(model, y) for y in states]
     is_open = uses(FOLD, *plans)
     if is_open and count == 1 and (columns := _one_row(model, x, states)):
         return columns
-    if is_open and is_many and _has_ties(model) and (columns := _tied_table(model, x, states)):
+    if is_long and is_open and has_outlines(model) and (columns := _in_bulk(model, x, states, True)):
         return columns
-    is_outlined = (is_many or (is_long and is_open)) and has_outlines(model)
+    if count >= _RENAMED_ROWS and _has_costly_rows(model, plans) and (symmetry := symmetry_of(model)):
+        return symmetry.evaluate(plans, x)
+    return evaluate(model, plans, x)
+
+
+def _large_table(model: Model, x: Sequence[Any], count: int, states: Sequence[int]) -> list[Column]:
+    if columns := derive_exactly(model, x, states):
+        return columns
+    plans = [plan_of(model, y) for y in states]
+    is_open, is_outlined, overlaps = uses(FOLD, *plans), has_outlines(model), model.calculus.overlaps
+    if is_open and not overlaps and _has_ties(model) and (columns := _tied_table(model, x, states)):
+        return columns
     if is_outlined and (columns := _in_bulk(model, x, states, is_open)):
         return columns
-    if (is_many or (count >= _RENAMED_ROWS and _has_costly_rows(model, plans))) and (
-        symmetry := symmetry_of(model)
-    ):
+    symmetry = symmetry_of(model)
+    if symmetry and symmetry.fewest_kinds * len(states) <= _FEW_KINDS:
         return symmetry.evaluate(plans, x)
-    try:
-        return evaluate(model, plans, x, _MOST_TERMS if is_outlined and is_open and is_many else math.inf)
-    except TooLarge:
-        return _folded(model, x, states, [])
+    if is_outlined and overlaps and (columns := flat_columns(model, x, states)):
+        return columns
+    can_fold = is_outlined and is_open
+    if not can_fold or count < _UNSEARCHED_ROWS:
+        if symmetry:
+            return symmetry.evaluate(plans, x)
+        with suppress(TooLarge):
+            return evaluate(model, plans, x, _MOST_TERMS if can_fold else math.inf)
+    return _folded(model, x, states, [])
 
 
 def _has_costly_rows(model: Model, plans: Sequence[Term]) -> bool:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from symgates.algebra.graph import Nodes, Template
+from symgates.algebra.expansion import TooLarge
+from symgates.algebra.graph import Graph, Nodes, Template
 from symgates.algebra.terms import (
     LOCAL,
     NUMBER,
@@ -40,13 +41,25 @@ def shortcuts_in(*outlines: Term) -> list[Term]:
     return [node for node in nodes if node.op == PARITY or (node.op == MINUS and node.args[0] is not ONE)]
 
 
+def flat_columns(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Column] | None:
+    """Under max, each entry as a maximum of products, whatever the causes share. None if some would be long."""
+    function = model.function
+    assert function is not None
+    bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, Operations(model).finished, Graph(is_flat=True))
+    try:
+        columns = BulkFold(model, x, []).flat_weights(bulk, function.events(states))
+    except TooLarge:
+        return None
+    return [Column(bulk.graph, column) for column in columns]
+
+
 class Outlines:
     """For the parents' states `x`. Outside the `groups`, causes are taken to share nothing."""
 
     def __init__(self, model: Model, x: Sequence[Any], groups: list[Group]) -> None:
         self._model, self._operations = model, Operations(model)
-        self._bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, self._operations.finished)
-        self._fold = BulkFold(model, self._bulk, x, groups)
+        self._bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, self._operations.finished, Graph())
+        self._fold = BulkFold(model, x, groups)
 
     def fitting(self, y: int) -> Term:
         """The outline for a state of Y. Shortcuts are short, unless these rows would make their factors cancel."""
@@ -71,7 +84,7 @@ class Outlines:
             MINUS: bulk.minus,
             SHORTER: bulk.shorter,
         }
-        weights = self._fold.weights([event.value for event in events]) if events else []
+        weights = self._fold.weights(bulk, [event.value for event in events]) if events else []
         values = dict(zip(events, weights, strict=True))
         for node, args in schedule(outlines):
             columns = [values[arg] for arg in args]

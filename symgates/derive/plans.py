@@ -90,7 +90,7 @@ class _Planner:
 
     def run(self, y: int) -> Term:
         with self:
-            event = self.function.map(lambda value: int(value == y)).root
+            (event,) = self.function.events([y])
             self._record[plan := self.entry(event, y)] = event
         return plan
 

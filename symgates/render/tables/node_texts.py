@@ -135,8 +135,7 @@ class NodeTexts:
             return _ATOM
         if term.op == NUMBER:
             return _ATOM if self._printer.grouped(term, (SUM, QUOTIENT)) == self._printer[term] else _OTHER
-        is_infix = term.op in (PRODUCT, TNORM) and not self._frame(term.op)[0]
-        return term.op if is_infix or term.op in (SUM, MAX, MIN) else _OTHER
+        return term.op if term.op in _KINDS else _OTHER
 
     def _print(self, form: str | Template, args: Nodes, nodes: Nodes) -> None:
         if isinstance(form, Template):
