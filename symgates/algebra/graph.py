@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -74,13 +75,10 @@ class Notes:
 
 
 class Graph(Sequence[Term]):
-    """`graph[k]` is the term of node k. It is built only when asked for, and printing does without it.
+    """`graph[k]` is the term of node k. It is built only when asked for, and printing does without it."""
 
-    Where it `is_flat`, operands are seldom shared, so only those that are too long to write out get names.
-    """
-
-    def __init__(self, is_flat: bool = False) -> None:
-        self._worth_a_name = WRITTEN_OUT if is_flat else _WORTH_A_NAME
+    def __init__(self) -> None:
+        self._worth_a_name = _WORTH_A_NAME
         self.leaves: dict[Term, int] = {}
         self.batches: list[Batch] = []
         self._terms: dict[int, Term] = {}
@@ -110,6 +108,13 @@ class Graph(Sequence[Term]):
         return subterms(
             [*self.leaves, *(form.term for _, form, _ in self.batches if isinstance(form, Template))]
         )
+
+    @contextmanager
+    def flat(self) -> Iterator[None]:
+        """For nodes that seldom share operands, so that only those too long to write out get names."""
+        self._worth_a_name = WRITTEN_OUT
+        yield
+        self._worth_a_name = _WORTH_A_NAME
 
     def applied(self, op: str, first: Nodes, second: Nodes) -> Nodes:
         """A node for each pair, with nothing simplified. It refers to a large operand by name."""

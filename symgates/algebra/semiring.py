@@ -2,10 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 Weight = TypeVar("Weight")
 Moves = Sequence[Sequence[int]]
+
+
+class Mixer(Protocol[Weight]):
+    """All that the fold needs on its way backwards."""
+
+    def mix_layer(self, row: Sequence[Weight], moves: Moves, after: Sequence[Weight]) -> Sequence[Weight]: ...
 
 
 class Semiring(ABC, Generic[Weight]):

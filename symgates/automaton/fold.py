@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
-from symgates.algebra.semiring import Moves, Semiring
+from symgates.algebra.semiring import Mixer, Moves, Semiring
 
 State = TypeVar("State", bound=Hashable)
 Weight = TypeVar("Weight")
@@ -50,7 +50,7 @@ def forward(
 
 
 def backward(
-    semiring: Semiring[Weight],
+    semiring: Mixer[Weight],
     layers: Sequence[Layer],
     rows: Sequence[Sequence[Weight]],
     ends: Sequence[Weight],

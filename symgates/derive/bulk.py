@@ -4,7 +4,7 @@ There no weight cancels or dominates that of another cause. All that is left to 
 and the weights within one row of a local table, so no entry has to be looked at on its own.
 """
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 
@@ -21,10 +21,8 @@ from symgates.derive.columns import distinct_rows
 MOST_STATES = 60  # of one layer, each of which takes a bit
 
 
-class Numbered(Semiring[Nodes]):
-    """A weight is an array of numbers, each of which stands for a value."""
-
-    zero, one = np.array(ZERO_NODE), np.array(ONE_NODE)
+class Numbered(ABC):
+    """A weight is an array of numbers that stand for values. Those of 0 and 1 are 0 and 1."""
 
     @abstractmethod
     def leaves(self, weights: Iterable[Term]) -> Nodes:
@@ -45,11 +43,13 @@ class Numbered(Semiring[Nodes]):
         return np.hstack(parts)  # type: ignore[return-value]
 
 
-class Bulk(Numbered):
+class Bulk(Numbered, Semiring[Nodes]):
     """The numbers are nodes of a graph, and arrays broadcast. `finished` brings local weights into their last form."""
 
-    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]], graph: Graph) -> None:
-        self.graph = graph
+    zero, one = np.array(ZERO_NODE), np.array(ONE_NODE)
+
+    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
+        self.graph = Graph()
         self._algebra, self._finished = algebra, finished
         self._complemented = Notes(self.graph, np.int32)  # the a of a node 1 - a
 
@@ -163,8 +163,8 @@ class _Lukasiewicz(Bulk):
     A product stays a plain sum while it grows, and counts the 1s that it owes.
     """
 
-    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]], graph: Graph) -> None:
-        super().__init__(algebra, finished, graph)
+    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
+        super().__init__(algebra, finished)
         self._owed, self._may_be_negative = Notes(self.graph, np.int32), Notes(self.graph, np.bool_)
 
     def monomials(self, coefficients: Nodes, factors: Sequence[Term], powers: Sequence[Nodes]) -> Nodes:

@@ -65,7 +65,7 @@ class BulkFold:
         return self._folded(bulk, groups, layers, accepts, tables)
 
     def flat_weights(self, bulk: Bulk, events: list[Node]) -> list[Nodes]:
-        """The same as maxima of products, of which none dominates another. `TooLarge` where those are long."""
+        """The same as maxima of products, of which none dominates another. See `Families` for its limits."""
         families = Families(self._model.algebra, self._model.local_weights)
         groups, layers, accepts = self._layers(events)
         tables = list(map(self._table, groups))

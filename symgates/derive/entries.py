@@ -16,9 +16,10 @@ from symgates.automaton.function import Function
 from symgates.automaton.staircase import Staircase
 from symgates.derive.columns import MOST_COUNTED, Column, evaluate
 from symgates.derive.exact import derive_exactly
-from symgates.derive.groups import Group, groups_of
+from symgates.derive.families import LONG
+from symgates.derive.groups import groups_of
 from symgates.derive.operations import FOLD, PARITY
-from symgates.derive.outlines import Outlines, flat_columns, has_outlines, shortcuts_in
+from symgates.derive.outlines import Outlines, has_outlines, shortcuts_in
 from symgates.derive.plans import outline_of, plan_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.derive.tallies import LOW_DEGREE
@@ -30,7 +31,7 @@ States = tuple[int, ...]
 
 _MANY_ROWS = 512  # below these, each entry gets the thorough search for its shortest form
 _UNSEARCHED_ROWS = 2048  # from these on, that search would pass its budget, and is not begun
-_FEW_KINDS = 128  # of entry, which are derived one by one sooner than a whole table is folded
+_FEW_KINDS = 64  # of entry, which are derived one by one sooner than a whole table is folded
 _MANY_NODES = 300
 _JOINT_STATES = 16  # of the causes that are folded as one
 _RENAMED_ROWS = 64  # fewer are derived sooner than a symmetry is used
@@ -98,8 +99,8 @@ def _derive(
         return columns
     if is_long and is_open and has_outlines(model) and (columns := _in_bulk(model, x, states, True)):
         return columns
-    if count >= _RENAMED_ROWS and _has_costly_rows(model, plans) and (symmetry := symmetry_of(model)):
-        return symmetry.evaluate(plans, x)
+    if count >= _RENAMED_ROWS and _has_costly_rows(model, plans):
+        return _one_by_one(model, x, plans)
     return evaluate(model, plans, x)
 
 
@@ -108,22 +109,42 @@ def _large_table(model: Model, x: Sequence[Any], count: int, states: Sequence[in
         return columns
     plans = [plan_of(model, y) for y in states]
     is_open, is_outlined, overlaps = uses(FOLD, *plans), has_outlines(model), model.calculus.overlaps
-    if is_open and not overlaps and _has_ties(model) and (columns := _tied_table(model, x, states)):
-        return columns
+    if is_open and not overlaps and _has_ties(model):
+        if _has_few_kinds(model, MOST_COUNTED):
+            return _one_by_one(model, x, plans)
+        if columns := derive_exactly(model, x, states, _FEW_POWERS):
+            return columns
     if is_outlined and (columns := _in_bulk(model, x, states, is_open)):
         return columns
-    symmetry = symmetry_of(model)
-    if symmetry and symmetry.fewest_kinds * len(states) <= _FEW_KINDS:
-        return symmetry.evaluate(plans, x)
-    if is_outlined and overlaps and (columns := flat_columns(model, x, states)):
-        return columns
-    can_fold = is_outlined and is_open
-    if not can_fold or count < _UNSEARCHED_ROWS:
-        if symmetry:
-            return symmetry.evaluate(plans, x)
+    if not is_outlined:
+        return _one_by_one(model, x, plans)
+    outlines, flat = Outlines(model, x, []), []
+    if overlaps:
         with suppress(TooLarge):
-            return evaluate(model, plans, x, _MOST_TERMS if can_fold else math.inf)
-    return _folded(model, x, states, [])
+            flat = outlines.flat(states)
+        if flat and not any((places == LONG).any() for _, places in flat):
+            return flat
+    if count < _UNSEARCHED_ROWS or (not overlaps and _has_few_kinds(model, _FEW_KINDS // len(states))):
+        with suppress(TooLarge):
+            return _one_by_one(model, x, plans, _MOST_TERMS if is_open else math.inf)
+    nested = outlines.fitted(states)
+    return [
+        Column(graph, np.where(short == LONG, long, short))
+        for (graph, long), (_, short) in zip(nested, flat or nested, strict=True)
+    ]
+
+
+def _one_by_one(
+    model: Model, x: Sequence[Any], plans: Sequence[Term], budget: float = math.inf
+) -> list[Column]:
+    """Each kind of row, or else each row, in its shortest form."""
+    symmetry = symmetry_of(model)
+    return symmetry.evaluate(plans, x) if symmetry else evaluate(model, plans, x, budget)
+
+
+def _has_few_kinds(model: Model, most: int) -> bool:
+    symmetry = symmetry_of(model)
+    return symmetry is not None and symmetry.fewest_kinds <= most
 
 
 def _has_costly_rows(model: Model, plans: Sequence[Term]) -> bool:
@@ -144,13 +165,6 @@ def _one_row(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Colu
     return counted
 
 
-def _tied_table(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Column] | None:
-    """From the few kinds of row, which are counted, or else as polynomials."""
-    if (symmetry := symmetry_of(model)) and symmetry.fewest_kinds <= MOST_COUNTED:
-        return symmetry.evaluate([plan_of(model, y) for y in states], x)
-    return derive_exactly(model, x, states, _FEW_POWERS)
-
-
 def _has_ties(model: Model) -> bool:
     """Whether the causes have far fewer parameters than they would if each had its own."""
     tables = [parameters_of(*latent.weights) for latent in model.latents]
@@ -161,13 +175,8 @@ def _in_bulk(model: Model, x: Sequence[Any], states: Sequence[int], is_folded: b
     """None if too many causes share something, or if folding them as one would lose a shortcut."""
     groups = groups_of(model)
     if not groups:
-        outlines = Outlines(model, x, groups)
-        return outlines.columns([outlines.fitting(y) for y in states])
+        return Outlines(model, x, groups).fitted(states)
     joint = max(math.prod(len(model.latents[latent].values) for latent in group) for group in groups)
     if joint > _JOINT_STATES or (not is_folded and shortcuts_in(*(plan_of(model, y) for y in states))):
         return None
-    return _folded(model, x, states, groups)
-
-
-def _folded(model: Model, x: Sequence[Any], states: Sequence[int], groups: list[Group]) -> list[Column]:
     return Outlines(model, x, groups).columns([outline_of(model, y, "none") for y in states])

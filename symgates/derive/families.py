@@ -1,11 +1,13 @@
-"""Flat maxima of products as a semiring over columns, for causes whose weights are equal or ordered.
+"""Flat maxima of products in whole columns, for causes whose weights are equal or ordered.
 
 A product is a row of powers, one for each factor of the local weights. It is at most another just when each factor of
 the other has a partner in it that is at most as large. By Hall's theorem, that is when it has at least as many factors
 in every set that is closed downwards. So a few counts settle it, and NumPy compares those for all rows at once.
 """
 
+import math
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -14,14 +16,18 @@ from numpy.typing import NDArray
 from symgates.algebra.expansion import TooLarge
 from symgates.algebra.graph import Nodes
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import NUMBER, ONE, ZERO, Term, operands, sort_key
+from symgates.algebra.terms import NUMBER, ONE, ZERO, Term, operands, parameter, sort_key
 from symgates.derive.bulk import Bulk, Numbered
 from symgates.derive.columns import distinct_rows
 
-_MOST_PRODUCTS = 24  # in one maximum; more are shorter when they are nested
+LONG = -1  # in place of the node of an entry that has too many products
+
+_MOST_PRODUCTS = 16  # in one maximum; more are shorter when they are nested
 _MOST_FACTORS = 64
 _MOST_SETS = 200
-_COMPARED = 4_000_000  # pairs of products at a time
+_UNKNOWN = parameter("the rest")  # no user's parameter has a space in its name
+# Pairs of products that are compared at once. Where there are many rows, fewer products make one too long.
+_COMPARED, _FEWEST_COMPARED = 1_500_000, 4
 
 
 class _Rows:
@@ -43,9 +49,11 @@ class _Rows:
 
 
 class Families(Numbered):
-    """A weight is the number of a family of products, of which none dominates another. `TooLarge` past the limits.
+    """A weight is the number of a family of products, of which none dominates another.
 
     A product's first place holds its coefficient, as a place in `_numbers`. Product 0 is 0, and pads a family.
+    A family that grows too long becomes one more factor, of which nothing is known but that it is a degree.
+    So it drops out where a short product dominates it. It raises `TooLarge` for too many factors or sets of them.
     """
 
     def __init__(self, algebra: Algebra, weights: Iterable[Term]) -> None:
@@ -55,28 +63,18 @@ class Families(Numbered):
         self._factors = sorted((part for part in parts if not self._is_coefficient(part)), key=sort_key)
         if len(self._factors) > _MOST_FACTORS:
             raise TooLarge
-        self._below = _closed([[algebra.order.below(a, b) for b in self._factors] for a in self._factors])
-        self._downsets = self._below if calculus.selects else _downsets(self._below)
+        self._below = _order_of([*self._factors, _UNKNOWN], algebra)
+        self._downsets = _downsets(self._below, with_unions=not calculus.selects)
         self._numbers = {ZERO: 0, ONE: 1}
         self._products, self._families = _Rows(), _Rows()
-        self.leaves([ONE])
+        _, self._long = self.leaves([ONE, _UNKNOWN])
 
     def leaves(self, weights: Iterable[Term]) -> Nodes:
         rows = []
         for parts in map(self._parts, weights):
             coefficient = self._algebra.times(*filter(self._is_coefficient, parts), ONE)
-            rows.append([self._placed(coefficient), *map(parts.count, self._factors)])
+            rows.append([self._placed(coefficient), *map(parts.count, [*self._factors, _UNKNOWN])])
         return self._families.placed(self._product_of(np.array(rows))[:, None])
-
-    def plus(self, *weights: Nodes) -> Nodes:
-        return self._family_of(np.hstack([self._members(weight) for weight in weights]))
-
-    def times(self, *weights: Nodes) -> Nodes:
-        products = self._members(weights[0])
-        for weight in weights[1:]:
-            pairs = self._multiplied(products[:, :, None], self._members(weight)[:, None, :])
-            products = pairs.reshape(len(pairs), -1)
-        return self._family_of(products)
 
     def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
         children, places = distinct_rows(children)
@@ -90,12 +88,13 @@ class Families(Numbered):
         """The columns as nodes of `bulk`. Products go by degree, as in any other entry."""
         (families,), places = distinct_rows([np.stack(np.broadcast_arrays(*columns))])
         (products,), members = distinct_rows([self._members(families)])
-        coefficients, *powers = self._products.all[products].T
-        nodes = bulk.leaves(self._numbers)[coefficients]
-        nodes = bulk.monomials(nodes, self._factors, powers) if powers else nodes
+        coefficients, *powers, _ = self._products.all[products].T
         order = np.lexsort([*(-power for power in reversed(powers)), sum(powers, 0 * coefficients)])
-        nodes = nodes[order][np.sort(np.argsort(order)[members], axis=1)]
-        return list(bulk.finished(bulk.plus(*nodes.T))[places])
+        with bulk.graph.flat():
+            nodes = bulk.leaves(self._numbers)[coefficients]
+            nodes = bulk.monomials(nodes, self._factors, powers) if powers else nodes
+            entries = bulk.finished(bulk.plus(*nodes[order][np.sort(np.argsort(order)[members], axis=1)].T))
+        return list(np.where(families == self._long, LONG, entries)[places])
 
     def _parts(self, weight: Term) -> Sequence[Term]:
         parts = operands(self._algebra.calculus.times, weight)
@@ -108,8 +107,7 @@ class Families(Numbered):
         return self._numbers.setdefault(coefficient, len(self._numbers))
 
     def _members(self, families: Nodes) -> Nodes:
-        members = self._families.all[families]
-        return members[:, : max(1, members.any(axis=0).sum())]
+        return _trimmed(self._families.all[families])
 
     def _product_of(self, rows: Nodes) -> Nodes:
         if self._algebra.calculus.selects:  # a minimum needs only its least factors, and each once
@@ -129,50 +127,62 @@ class Families(Numbered):
         return self._product_of(rows)[places]
 
     def _family_of(self, products: Nodes) -> Nodes:
-        """For each row of products, the family of those that no other dominates. Of equal ones, the first stays."""
-        (distinct,), places = distinct_rows([products])
-        counts, width = self._counts(distinct), products.shape[1]
-        is_earlier, step, kept = np.tri(width, k=-1, dtype=bool)[..., None], 1 + _COMPARED // width**2, []
-        for start in range(0, len(products), step):
-            part = np.ascontiguousarray(places[start : start + step].T)
-            below = np.ones((width, *part.shape), bool)
-            for count in counts:
-                below &= (own := count[part])[:, None] >= own
-            kept.append(~(below & (is_earlier | ~below.swapaxes(0, 1))).any(axis=1).T)
-            if kept[-1].sum(axis=1).max() > _MOST_PRODUCTS:
-                raise TooLarge
-        members = np.sort(products * np.vstack(kept), axis=1)[:, ::-1]
-        return self._families.placed(members[:, : max(1, members.any(axis=0).sum())])
+        """For each row of products, the family of those that no other dominates."""
+        width = max(_FEWEST_COMPARED, math.isqrt(_COMPARED // len(products)))
+        products = _in_front(products)
+        (rows,) = (~products[:, width:].any(axis=1)).nonzero()
+        members = _in_front(self._undominated(_trimmed(products[rows, :width])))
+        is_long = members[:, _MOST_PRODUCTS:].any(axis=1) | self._products.all[members, -1].any(axis=1)
+        families = np.full(len(products), self._long)
+        families[rows[~is_long]] = self._families.placed(_trimmed(members[~is_long]))
+        return families
+
+    def _undominated(self, products: Nodes) -> Nodes:
+        """With 0 for each product that another in its row dominates. Of equal ones, the first stays."""
+        (distinct,), places = distinct_rows([np.ascontiguousarray(products.T)])
+        below = np.ones((len(places), *places.shape), bool)
+        for count in self._counts(distinct):
+            below &= (own := count[places])[:, None] >= own
+        is_earlier = np.tri(len(places), k=-1, dtype=bool)[..., None]
+        return np.where((below & (is_earlier | ~below.swapaxes(0, 1))).any(axis=1).T, 0, products)
 
     def _counts(self, products: Nodes) -> list[Nodes]:
         """Numbers that are all at least as large for a product as for another, just when it is at most as large."""
-        rows, numbers = self._products.all[products], list(self._numbers)
-        counts = (rows[:, 1:].astype(float) @ self._downsets).astype(np.int32)
+        rows, numbers = self._products.all[products].T.copy(), list(self._numbers)
+        counts = np.array([rows[1:][factors].sum(axis=0) for factors in self._downsets])
         counts = np.minimum(counts, 1) if self._algebra.calculus.selects else counts
-        counts[products == 0] = counts.max(initial=0)
-        (used,), places = distinct_rows([rows[:, 0]])
+        counts[:, products == 0] = counts.max(initial=0)
+        (used,), places = distinct_rows([rows[0]])
         values = [(-float(numbers[place].value), -numbers[place].value) for place in used.tolist()]
         ranks = np.argsort(sorted(range(len(values)), key=values.__getitem__))[places]
-        telling = [count for count in (ranks, *counts.T) if count.any()]
-        return [count.astype(np.min_scalar_type(count.max())) for count in telling]
+        return [count.astype(np.min_scalar_type(count.max())) for count in (ranks, *counts) if count.any()]
 
 
-def _closed(below: Sequence[Sequence[bool]]) -> NDArray[np.bool_]:
-    """With all that follows by transitivity, which the order may not see at once."""
-    matrix = np.array(below, bool).reshape(len(below), len(below))
+def _in_front(members: Nodes) -> Nodes:
+    """In one order, with the padding last."""
+    return _trimmed(np.sort(members, axis=1)[:, ::-1])
+
+
+def _trimmed(members: Nodes) -> Nodes:
+    return members[:, : max(1, members.any(axis=0).sum())]
+
+
+def _order_of(factors: Sequence[Term], algebra: Algebra) -> NDArray[np.bool_]:
+    """Which factor is at most which, with all that follows by transitivity. The last one compares with none."""
+    matrix = np.eye(len(factors), dtype=bool)
+    for low, high in permutations(range(len(factors) - 1), 2):
+        matrix[low, high] = algebra.order.below(factors[low], factors[high])
     for middle in range(len(matrix)):
         matrix |= matrix[:, middle, None] & matrix[middle]
     return matrix
 
 
-def _downsets(below: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """A column for each set that is closed downwards. One that falls into two such sets tells nothing more."""
+def _downsets(below: NDArray[np.bool_], with_unions: bool) -> list[list[int]]:
+    """The factors below each one, and the unions of such sets. One that falls into two parts tells nothing more."""
     principal = [frozenset(np.flatnonzero(column).tolist()) for column in below.T]
     found = list(dict.fromkeys(principal))
-    for known in found:
+    for known in found if with_unions else ():
         found += {known | other for other in principal if known & other}.difference(found)
         if len(found) > _MOST_SETS:
             raise TooLarge
-    return np.array([[factor in own for own in found] for factor in range(len(below))], bool).reshape(
-        len(below), len(found)
-    )
+    return list(map(list, found))

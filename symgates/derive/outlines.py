@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from symgates.algebra.expansion import TooLarge
-from symgates.algebra.graph import Graph, Nodes, Template
+from symgates.algebra.graph import Nodes, Template
 from symgates.algebra.terms import (
     LOCAL,
     NUMBER,
@@ -24,7 +24,7 @@ from symgates.algebra.terms import (
 from symgates.derive.bulk import MOST_STATES, Bulk, bulk_of
 from symgates.derive.bulk_fold import BulkFold
 from symgates.derive.columns import Column, schedule
-from symgates.derive.groups import Group
+from symgates.derive.groups import Group, groups_of
 from symgates.derive.operations import FOLD, MINUS, PARITY, PLUS, SHORTER, TIMES, Operations
 from symgates.derive.plans import outline_of
 from symgates.model.gate import Model
@@ -41,27 +41,24 @@ def shortcuts_in(*outlines: Term) -> list[Term]:
     return [node for node in nodes if node.op == PARITY or (node.op == MINUS and node.args[0] is not ONE)]
 
 
-def flat_columns(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Column] | None:
-    """Under max, each entry as a maximum of products, whatever the causes share. None if some would be long."""
-    function = model.function
-    assert function is not None
-    bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, Operations(model).finished, Graph(is_flat=True))
-    try:
-        columns = BulkFold(model, x, []).flat_weights(bulk, function.events(states))
-    except TooLarge:
-        return None
-    return [Column(bulk.graph, column) for column in columns]
-
-
 class Outlines:
     """For the parents' states `x`. Outside the `groups`, causes are taken to share nothing."""
 
     def __init__(self, model: Model, x: Sequence[Any], groups: list[Group]) -> None:
         self._model, self._operations = model, Operations(model)
-        self._bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, self._operations.finished, Graph())
+        self._bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, self._operations.finished)
         self._fold = BulkFold(model, x, groups)
 
-    def fitting(self, y: int) -> Term:
+    def fitted(self, states: Sequence[int]) -> list[Column]:
+        return self.columns([self._fitting(y) for y in states])
+
+    def flat(self, states: Sequence[int]) -> list[Column]:
+        """Under max, maxima of products that heed all that the causes share. An entry with too many is `LONG`."""
+        assert self._model.function is not None
+        columns = self._fold.flat_weights(self._bulk, self._model.function.events(states))
+        return [Column(self._bulk.graph, column) for column in columns]
+
+    def _fitting(self, y: int) -> Term:
         """The outline for a state of Y. Shortcuts are short, unless these rows would make their factors cancel."""
         outline = outline_of(self._model, y, "shortcuts")
         return (
@@ -80,7 +77,6 @@ class Outlines:
         bulk, events = self._bulk, [node for node in subterms(outlines) if node.op == FOLD]
         own: dict[str, Callable[..., Nodes]] = {
             PLUS: bulk.plus,
-            TIMES: bulk.times,
             MINUS: bulk.minus,
             SHORTER: bulk.shorter,
         }
@@ -96,11 +92,27 @@ class Outlines:
                 values[node] = bulk.leaves([node])[0]
             elif node.op == PARITY:
                 values[node] = self._parity(node, *columns)
+            elif node.op == TIMES:
+                values[node] = self._product(args, columns)
             elif node.op in own:
                 values[node] = own[node.op](*columns)
             elif node.op != FOLD:
                 values[node] = bulk.termwise(self._operations.of(node), *columns)
         return [Column(bulk.graph, bulk.finished(values[outline])) for outline in outlines]
+
+    def _product(self, args: list[Term], columns: list[Nodes]) -> Nodes:
+        """Weights of causes that share something are multiplied as terms, so that numbers and powers merge."""
+        bulk, sharing = self._bulk, set(chain(*groups_of(self._model)))
+        if not sharing or self._model.calculus.written_tnorm:
+            return bulk.times(*columns)
+        merged, others = bulk.one, []
+        for arg, column in zip(args, columns, strict=True):
+            latents = (node.value.latent for node in subterms([arg]) if node.op == LOCAL)
+            if not sharing.isdisjoint(latents) and bulk.graph.is_leaf[column].all():
+                merged = bulk.termwise(self._model.algebra.times, merged, column)
+            else:
+                others.append(column)
+        return bulk.times(merged, *others)
 
     def _parity(self, node: Term, bias: Nodes) -> Nodes:
         result, gap = np.array(bias), parameter("bias")

@@ -131,6 +131,9 @@ def test_plain_numbers(calculus, seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_any_gate(calculus, seed, short_of_room, monkeypatch):
     monkeypatch.setattr("symgates.derive.entries._MOST_TERMS", 5)
+    monkeypatch.setattr("symgates.derive.entries._UNSEARCHED_ROWS", 1 if seed % 4 < 2 else 2048)
+    monkeypatch.setattr("symgates.derive.entries._FEW_KINDS", 64 * (seed % 3 == 0))
+    monkeypatch.setattr("symgates.derive.families._MOST_PRODUCTS", 1 + seed % 5)
     monkeypatch.setattr("symgates.derive.entries._JOINT_STATES", 3 if seed % 2 else 16)
     rng = seeded("any", calculus, seed)
     assert_right(random_gate(rng, calculus), rng)
@@ -196,6 +199,59 @@ def test_no_product_is_dominated(seed, monkeypatch):
             minimal = [product for product in family if not any(other < product for other in family)]
             written = products(ast.parse(entry, mode="eval").body)
             assert sorted(map(sorted, written)) == sorted(map(sorted, minimal)), keys
+
+
+def sharing_gate(rng, calculus):
+    """All causes draw their weights from a few parameters, their products and numbers, in a random partial order."""
+    keys = independent_gate(rng, calculus, is_plain=True)
+    pool = rng.sample(["a", "b", "c", "d", "e", "a*b", "c*c", "0.3", "0.8", "0.75"], rng.randint(2, 7))
+    for row in (row for parent in keys["parent"] for row in parent["local"].values()):
+        row[:] = [weight if weight in ("rest", "0", 0, 1) else rng.choice(pool) for weight in row]
+    names = sorted(set(parameters_in(keys)) - {"l"})
+    pairs = [pair for pair in itertools.combinations(names, 2) if rng.random() < 0.4]
+    return keys | {"assume": [f"{low} <= {high}" for low, high in pairs]}, pairs
+
+
+@pytest.fixture
+def all_flat(monkeypatch):
+    monkeypatch.setattr("symgates.derive.entries._JOINT_STATES", 0)
+    monkeypatch.setattr("symgates.derive.entries._UNSEARCHED_ROWS", 1)
+
+
+@pytest.mark.parametrize("calculus", CALCULI[1:])
+@pytest.mark.parametrize("seed", range(25))
+def test_causes_that_share_everything(calculus, seed, all_flat, monkeypatch):
+    monkeypatch.setattr("symgates.derive.families._MOST_PRODUCTS", 2 if seed % 2 else 16)
+    monkeypatch.setattr("symgates.derive.families._COMPARED", 200 if seed % 3 else 10**6)
+    rng = seeded("sharing", calculus, seed)
+    keys, _ = sharing_gate(rng, calculus)
+    table, times = sg.Gate(**keys).table(), rng.choice(tnorms_of(calculus))
+    names = sorted(parameters_in(keys))
+    values = dict(zip(names, sorted(Fraction(rng.randint(3, 10), 10) for _ in names), strict=True))
+    assert evaluate_table(table, values, times) == brute_force(keys, values, times), keys
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_product_is_dominated_under_a_partial_order(seed, all_flat):
+    keys, pairs = sharing_gate(seeded("ordered", seed), "max-tnorm")
+    below = set(pairs) | set(itertools.combinations(["0.3", "0.75", "0.8"], 2))
+    for middle, low, high in itertools.product("abcde", repeat=3):
+        below |= {(low, high)} if {(low, middle), (middle, high)} <= below else set()
+
+    def factors(text):
+        powers = [[*part.split("^"), 1][:2] for part in text.replace("**", "^").split("*")]
+        return [base for base, power in powers for _ in range(int(power))]
+
+    def is_below(lower, upper):
+        partners = itertools.permutations(lower, len(upper))
+        return any(
+            all(a == b or (a, b) in below for a, b in zip(own, upper, strict=True)) for own in partners
+        )
+
+    for row in json.loads(sg.Gate(**keys).table().render("json"))["rows"]:
+        for entry in row["entries"]:
+            written = list(map(factors, entry.removeprefix("max(").removesuffix(")").split(", ")))
+            assert not any(itertools.starmap(is_below, itertools.permutations(written, 2))), (keys, entry)
 
 
 def test_assumptions_within_a_row_drop_products():
