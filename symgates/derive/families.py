@@ -130,7 +130,7 @@ class Families(Numbered):
         """For each row of products, the family of those that no other dominates."""
         width = max(_FEWEST_COMPARED, math.isqrt(_COMPARED // len(products)))
         products = _in_front(products)
-        (rows,) = (~products[:, width:].any(axis=1)).nonzero()
+        rows = np.flatnonzero(~products[:, width:].any(axis=1))
         members = _in_front(self._undominated(_trimmed(products[rows, :width])))
         is_long = members[:, _MOST_PRODUCTS:].any(axis=1) | self._products.all[members, -1].any(axis=1)
         families = np.full(len(products), self._long)
