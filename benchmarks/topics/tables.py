@@ -19,6 +19,7 @@ CATALOGUE = (
     ("max", 8, 3, Fold(0, max)),
     ("min", 8, 3, Fold(2, min)),
 )
+ADDER = "sum(ζ)", Fold(0, int.__add__)
 NAMES = "rain frost wind hail smog heat dust fog snow ice sun tide moss".split()  # noqa: SIM905
 
 
@@ -50,21 +51,24 @@ def drawn_gates(rng: random.Random) -> list[tuple[str, int, int, str, Fold]]:
         ("a vote with weights up to 100", 13, 2, *vote(rng, 100)),
         ("k-of-n", 13, 2, *at_least(rng.randint(2, 7))),
         ("a remainder", 13, 2, f"sum(ζ) % {modulus}", Fold(0, lambda total, z: (total + z) % modulus)),
-        ("an adder", 13, 2, "sum(ζ)", Fold(0, int.__add__)),
+        ("an adder", 13, 2, *ADDER),
         ("two counts", 8, 3, f"sum(z == 1 for z in ζ) >= {k} and sum(z == 2 for z in ζ) < 2", counts),
     ]
 
 
 def inhibitors(rng: random.Random) -> list[tuple[str, str, Fold, list[str]]]:
     """Gates whose parents have names, with the inhibitor of each."""
-    own = [f"q_{name}" for name in NAMES]
+    own, numbers = [f"q_{name}" for name in NAMES], [f"0.{rng.randint(11, 99)}" for _ in NAMES]
     return [
         ("k-of-n with named parents and [latex]", *at_least(4), own),
         ("a vote in which two causes share a parameter", *vote(rng, 4), [own[1], *own[1:]]),
         ("a vote in which all share one", *vote(rng, 4), ["q"] * len(NAMES)),
         ("a vote in which two parameters alternate", *vote(rng, 4), (["q", "r"] * len(NAMES))[: len(NAMES)]),
         ("a vote under a chain of assumptions", *vote(rng, 4), own),
-        ("a vote in plain numbers", *vote(rng, 4), [f"0.{rng.randint(11, 99)}" for _ in NAMES]),
+        ("a vote in plain numbers", *vote(rng, 4), numbers),
+        ("a vote in which half are numbers", *vote(rng, 4), [*own[::2], *numbers[1::2]]),
+        ("a vote with a common factor", *vote(rng, 4), [f"{weight}*s" for weight in own]),
+        ("an adder with a common factor", *ADDER, [f"{weight}*s" for weight in own]),
     ]
 
 

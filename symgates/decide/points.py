@@ -15,7 +15,10 @@ Values = dict[str, Rational]
 
 SIMPLE: tuple[Rational, ...] = (Fraction(1, 2), Fraction(1, 4), Fraction(3, 4))
 _TENTHS = tuple(Fraction(k, 10) for k in range(1, 10))
-_POOLS = (_TENTHS, (*SIMPLE, 0, 1), _TENTHS[5:], tuple(Fraction(k, 100) for k in range(101)), _TENTHS[:3])
+_INSIDE = (_TENTHS, (*SIMPLE, 0, 1), _TENTHS[5:], tuple(Fraction(k, 100) for k in range(101)), _TENTHS[:3])
+_CORNERS = ((1,), (0,), (0, 1))  # where a long product is not small
+_POOLS: tuple[tuple[Rational, ...], ...] = (*_INSIDE, *_CORNERS)
+ONE_OF_EACH = len(_POOLS)  # tries
 
 
 def point_text(point: Point) -> str:

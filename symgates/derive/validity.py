@@ -11,6 +11,7 @@ from symgates.algebra.expansion import is_zero
 from symgates.algebra.printer import Printer, number_text, text_spelling
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import LOCAL, ONE, ZERO, Term, replaced, subterms
+from symgates.decide.points import ONE_OF_EACH
 from symgates.decide.procedure import PROVED, counterexamples, decide
 from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row, derive_table
@@ -97,7 +98,7 @@ def require_normalised(model: Model, given: Sequence[int], entries: Sequence[Ter
         )
     for state, entry in zip(model.output.states, entries, strict=True):
         surely = (algebra.order.bounds(entry) or (-1,))[0] >= 0
-        if not surely and next(counterexamples(Relation(entry, ">=", ZERO), algebra, 5), None):
+        if not surely and next(counterexamples(Relation(entry, ">=", ZERO), algebra, ONE_OF_EACH), None):
             raise InputError(
                 f'formula: in the row ({states}), the entry of "{state}" can be negative. Correct it.'
             )

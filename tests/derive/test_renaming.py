@@ -66,6 +66,10 @@ def test_the_rows_of_a_formula_are_renamed_only_where_it_allows(present, expecte
             "2*prod(X_i for i in parents) if y else 1 - 2*prod(X_i for i in parents)",
             "negative",
         ),
+        (
+            "2*prod(P(ζ[i] == 1) for i in parents) if y else 1 - 2*prod(P(ζ[i] == 1) for i in parents)",
+            "negative",
+        ),
     ],
 )
 def test_a_formula_that_fails_in_its_last_row_alone_is_refused(formula, complaint):
