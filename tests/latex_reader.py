@@ -61,13 +61,19 @@ class World:
 def latex_value(latex, world, y=None):
     """Of the right side of the first equation, with the letters that are defined after it."""
     text = re.sub(r"\\[bB]igg?m\|", r"\\mid ", _LAYOUT.sub(" ", latex))
-    text = re.sub(r"\n&?\\text\{(?:where|and) \}", "\n¶", text)  # a line that goes on is indented
+    text = re.sub(r"&?\\text\{where \}(?: \\\\\n)?", "", text).replace(r"\iff", "=")
+    text = re.sub(
+        r"\n ?&?(?=[A-Za-z](?:_\w|_\{\d+\}|\([\w, ]*\))? &?=)(?![Pf])", "\n¶", text
+    )  # a line that goes on is indented
     text = re.sub(r"\\\\\*?\s*(?:&|(?=¶))|&(?==)|\[1ex\]", " ", text)
     first, *definitions = re.sub(r"(?<!\\)\\ ", " ", text).split("¶")
     names = {"n": sum(isinstance(key, int) for key in world.rows), "y": y, **world.names}
     for definition in definitions:
         head, body = definition.split("=", 1)
         letter, *arguments = re.findall("[A-Za-z]", head)
+        if number := re.search(r"\d+", head):
+            names.setdefault(f"{letter}#", {})[int(number[0])] = _Letter(arguments, _whole(body, world))
+            continue
         names[letter] = _Letter(arguments, _whole(body, world))
     return _whole(re.split(r"\\mid x\)\s*=", first, maxsplit=1)[1], world)(names)
 
@@ -245,7 +251,7 @@ class _Reader:
 
     def name(self, name):
         if not self.take("_"):
-            is_call = name in "ABCDEFUVW" and self.tokens[:1] == ["("] and self.tokens[2] in (",", ")")
+            is_call = name in "ABCDEFGHKQR" and self.tokens[:1] == ["("] and self.tokens[2] in (",", ")")
             args = self.until(")", self.items) if is_call and self.take("(") else []
             return lambda names: _applied(names[name], [arg(names) for arg in args], names)
         is_rank = self.tokens[:2] == ["{", "("] and self.tokens[2] != "("
@@ -262,6 +268,8 @@ class _Reader:
                     if is_rank
                     else names["state"](index(names))
                 )
+            if f"{name}#" in names:
+                return _applied(names[f"{name}#"][index(names)], [], names)
             own = names[name]
             if isinstance(own, frozenset):
                 return sorted(own)[index(names) - 1]

@@ -26,8 +26,7 @@ from symgates.render.behaviour import chart
 from symgates.render.behaviour import comparison as latex_comparison
 from symgates.render.behaviour import plain as behaviour
 from symgates.render.behaviour import properties as latex_properties
-from symgates.render.output import Result, write_file
-from symgates.render.tables.floats import FLOAT_OPTIONS
+from symgates.render.output import FLOAT_OPTIONS, Result, write_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

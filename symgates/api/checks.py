@@ -22,7 +22,7 @@ from symgates.read.sources import plain_values
 from symgates.read.tables.claims import Hints
 from symgates.render.latex.spelling import latex_name
 from symgates.render.output import Result
-from symgates.render.tables.headers import shown_in_tables
+from symgates.render.tables.latex_headers import shown_in_tables
 from symgates.render.verdicts import FORMATS, render_check, render_proof, render_verify
 
 if TYPE_CHECKING:

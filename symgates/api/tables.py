@@ -10,10 +10,7 @@ from symgates.algebra.terms import Term
 from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row
 from symgates.model.gate import Model
-from symgates.render.output import Result
-from symgates.render.tables import latex as latex_tables
-from symgates.render.tables import notebook
-from symgates.render.tables.floats import FLOAT_OPTIONS
+from symgates.render.output import FLOAT_OPTIONS, Result
 from symgates.render.tables.plain import assumed, assumption_texts, render_table
 from symgates.render.tables.printout import print_terms
 from symgates.render.tables.view import view_of
@@ -42,10 +39,14 @@ class Table(Result):
         shape |= {"compact": True} if self.is_compact else {}
         view = view_of(self.model, self.columns, **shape, is_grid=options.get("layout") == "grid")
         if format == "latex":
-            return latex_tables.render_table(view, **options)
+            from symgates.render.tables import latex
+
+            return latex.render_table(view, **options)
         return render_table(view, format, **options)
 
     def _repr_latex_(self) -> str | None:
+        from symgates.render.tables import notebook
+
         return None if self.is_compact else notebook.table(self.model, self.columns)
 
     def __repr__(self) -> str:
@@ -94,7 +95,9 @@ class Entry(Result):
     def _render(self, format: str, **options: Any) -> str:
         model = self.model.at_row(self.given) if self.model.algebra.assumptions else self.model
         if format == "latex":
-            return latex_tables.render_entry(model, self.given, self.y, self.term, **options)
+            from symgates.render.tables import latex
+
+            return latex.render_entry(model, self.given, self.y, self.term, **options)
         (text,), where = print_terms([self.term], text_spelling(model.calculus), self.model.parameters)
         if format == "json":
             return as_json({"entry": text, "where": where} | assumed(model.algebra)) + "\n"
@@ -104,4 +107,6 @@ class Entry(Result):
         return fill("entry/text.j2", entry=text, where=where, assumptions=assumptions)
 
     def _repr_latex_(self) -> str:
+        from symgates.render.tables import notebook
+
         return notebook.entry(self.model.at_row(self.given), self.given, self.y, self.term)

@@ -13,6 +13,7 @@ from symgates.errors import InputError, brief, listed, unknown
 from symgates.read.files import drafts, inputs
 
 EXTENSIONS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".csv": "csv", ".json": "json"}
+FLOAT_OPTIONS = ("caption", "caption_latex", "label", "bare", "standalone")
 _DEFAULTS: dict[str, object] = {
     "standalone": False,
     "bare": False,

@@ -15,6 +15,7 @@ from symgates.check.sections import Cell, Section, counts
 from symgates.check.verdicts import ROUNDED, Judgement
 from symgates.decide.procedure import PROVED, WRONG, Counterexample
 from symgates.read.tables.cells import Side
+from symgates.read.tables.compact import Spans
 from symgates.render.latex.spelling import finished, latex_name, latex_spelling, latex_text
 from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.plain import assumed, markdown_text, one_line
@@ -176,7 +177,7 @@ def _missing(section: Section) -> int:
     if section.model is None or any(cell.y is None for cell in section.cells):
         return 0
     entries = section.model.row_count * section.model.output.size
-    return entries - len({(cell.given, cell.y) for cell in section.cells})
+    return entries - Spans(section.model).covered((cell.given, cell.y) for cell in section.cells)
 
 
 def _shown(section: Section, rounded: int) -> list[Cell]:

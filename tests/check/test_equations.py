@@ -131,6 +131,41 @@ def test_a_whole_section_reads_back_with_its_proof_passed_over(name, format):
         assert gate.check(gate.section().render(format)).status == "proved"
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {
+            "combine": "0 if ζL else min(2, sum(ζ))",
+            "leak": ["rest", "v"],
+            "local": [["rest", "g_i"], ["s_i", "rest"]],
+        },
+        {"combine": "sorted(ζ)[-2]", "n": 3, "local": [[1, 0], ["rest", "p_i"]]},
+        "demorgan",
+        "noisy-nin-and",
+        "uncertain-max-threshold",
+    ],
+    ids=str,
+)
+def test_of_a_whole_section_only_the_steps_of_its_proof_are_passed_over(keys):
+    gate = sg.gate(keys) if isinstance(keys, str) else sg.Gate(calculus="sum-product", **keys)
+    with pytest.warns(sg.GateWarning) as caught:
+        assert gate.check(gate.section().render()).status == "proved"
+    assert all("step of a proof" in str(own.message) for own in caught)
+
+
+def test_a_definition_in_another_calculus_is_not_taken_for_the_gate_s():
+    definition = sg.gate("uncertain-or").definition().render().replace(r"\max_{", r"\sum_{")
+    with pytest.raises(sg.InputError, match="all values of ζ"):
+        sg.gate("uncertain-or").check(definition[definition.index(r"\end{table}") :])
+
+
+def test_a_letter_from_an_earlier_equation_is_that_of_the_same_proposition():
+    gate = sg.gate("noisy-tuning")
+    latex, labels = typeset(gate)
+    paper = sg.gate("uncertain-tuning").formula().render("latex", label="other") + latex
+    assert gate.check(paper, label=labels[-1]).status == "proved"
+
+
 # Each turns a formula into another that is well formed.
 SLIPS = [
     (" <= ", " < "),

@@ -187,6 +187,28 @@ def test_counts_that_a_data_frame_has_turned_into_floats():
     assert sg.gate("noisy-and").check("#{X_i=1},P(Y=1)\n0.0,0\n1.0,0\n").counts["proved"] == 3
 
 
+@pytest.mark.parametrize("format", ["text", "latex", "json", "csv", "markdown"])
+@pytest.mark.parametrize(
+    ("name", "n", "tied"),
+    [
+        ("noisy-or", 120, {"q_i": "q"}),
+        ("noisy-and-not", {"generative": 20, "preventive": 9}, {"p_i": "p", "r_i": "r"}),
+    ],
+)
+def test_a_compact_table_past_the_limit_reads_back(name, n, tied, format):
+    gate = sg.gate(name, n, set=tied)
+    report = gate.check(gate.table(compact=True).render(format))
+    assert report.verdict == "proved" and "leaves out" not in str(report)
+
+
+def test_one_row_serves_for_its_twins_and_no_others():
+    report = sg.gate("noisy-or", 40, set={"q_i": "q"}).check("#{X_i=1},P(Y=0)\n2,q**2\n3,q**2\n")
+    assert [cell.verdict for cell in report.cells] == ["proved", "wrong"]
+    assert f"leaves out {2**41 - 780 - 9880:,} " in str(report)
+    odd = sg.gate("noisy-or", 40, set={"q_i": "q", "q40": "r"}).check("#{X_i=1},P(Y=0)\n2,q**2\n")
+    assert sorted(cell.verdict for cell in odd.cells) == ["proved", "wrong"]
+
+
 def test_a_row_past_the_limit_is_refused_at_once():
     with pytest.raises(sg.LimitError, match="spans more than"):
         sg.gate("noisy-or", n=40).check("#{X_i=1},P(Y=0)\n0,1\n")

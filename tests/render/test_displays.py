@@ -244,6 +244,32 @@ def all_displays(calculus):
         yield from [chain(model, Equation(steps[0][0]), steps)] if steps else ()
 
 
+@pytest.mark.parametrize("calculus", TIMES)
+def test_no_line_ends_inside_a_bracket_but_between_the_terms_of_a_maximum(calculus):
+    for display in all_displays(calculus):
+        is_open = False
+        for line in re.sub(
+            r"(?s)\\begin\{cases\}.*?\\end\{cases\}|\\tag\*.*", "", display.latex
+        ).splitlines():
+            if is_open or re.search(r"= \\m(?:ax|in)(?:\\[bB]igg?l)?\(", line):
+                is_open = line.count("(") + is_open > line.count(")")
+                assert not is_open or line.rstrip("\\* ").endswith(","), display.latex
+            else:
+                assert line.count("(") == line.count(")") and line.count("[") == line.count("]"), (
+                    display.latex
+                )
+
+
+def test_a_letter_has_one_meaning_and_one_definition_in_a_text():
+    model, letters = model_of("binary"), {}
+    count, other = "sum(X_i for i in parents)", "sum(X_i == 0 for i in parents)"
+    first, again, second = (
+        equation(model, Equation(parse(f"β**{own}*(1 - β)**(n - {own})")), letters=letters).latex
+        for own in (count, count, other)
+    )
+    assert "m &=" in first and "M &=" in second and r"\beta^m" in again and "where" not in again
+
+
 def test_every_display_fits_a_column(tmp_path):
     name = "a" * 70
     model = read_gate({"calculus": "sum-product", "combine": "any(ζ)", "local": [[1, 0], ["rest", name]]})

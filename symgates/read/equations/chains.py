@@ -11,6 +11,7 @@ from symgates.read.equations.claims import Claim
 from symgates.read.equations.gaps import closed
 from symgates.read.equations.glossary import CAUSES
 from symgates.read.equations.lexemes import Lexemes, has, spelled
+from symgates.read.equations.logarithms import REFUSAL, has_logarithm
 from symgates.read.equations.outcomes import NoFormulaError, listed_parents
 from symgates.read.equations.phrases import parse
 from symgates.read.equations.reading import PHRASES, Progress, Reading
@@ -71,6 +72,8 @@ class Equations:
         for side in claim.sides:
             try:
                 trees.append(reading.value(parse(_side(side), claim.head)))
+                if has_logarithm(trees[-1]):
+                    raise side[0].error(REFUSAL)
             except NoFormulaError as step:
                 steps.append(step)
         if not trees:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from symgates.errors import InputError, LimitError
-from symgates.read.equations.glossary import CAUSES
+from symgates.read.equations.glossary import CAUSES, Glossary
 from symgates.read.equations.lexemes import Lexeme, Lexemes, everything, has, spelled
 from symgates.read.equations.outcomes import Outcome, outcome
 from symgates.read.equations.phrases import Phrase, parse
@@ -36,6 +36,8 @@ def claims_in(statements: Sequence[Statement], reading: Reading, takes_any: bool
         is_explaining |= statement.opener == "WHERE"
         claim = _claim(statement, reading) or (_unnamed(statement) if takes_any and not claims else None)
         definition = statement.definition if _is_definition(statement, claims[-1:]) else None
+        if claim and _defines_the_gate(claim, reading.glossary):  # which holds of any f
+            continue
         if claim:
             claims.append(last := claim)
             claim.letters, claim.neighbours, is_explaining = letters, claims, False
@@ -49,6 +51,12 @@ def claims_in(statements: Sequence[Statement], reading: Reading, takes_any: bool
 def _claim(statement: Statement, reading: Reading) -> Claim | None:
     """Names may come before the weight, as in R = P(y | x) = …."""
     sides = statement.sides
+    if sides[0] and (log := sides[0][0])[:2] == (
+        "FUNCTION",
+        "log",
+    ):  # then e to the power of each side is the weight
+        powers = [(log._replace(text="exp"), Lexeme("GROUP", "(", log.place, side)) for side in sides[1:]]
+        sides = [sides[0][1:], *powers]
     for at, side in enumerate(sides[:-1]):
         if not _is_symbol(side):
             return None
@@ -64,6 +72,16 @@ def _claim(statement: Statement, reading: Reading) -> Claim | None:
             if found := outcome(phrase, reading.glossary):
                 return Claim(side[0], found, given, sides[at + 1 :], rows_of(statement.lexemes))
     return None
+
+
+def _defines_the_gate(claim: Claim, glossary: Glossary) -> bool:
+    """Whether it is ⊕ over all ζ with f(ζ) = y of ⊗ over their weights, in the operators of the gate's calculus."""
+    model, (sign, _, level, _) = glossary.model, claim.outcome
+    calculus = model.calculus
+    times = ["tnorm", *["prod"] * calculus.multiplies, *["min"] * calculus.selects]
+    usual = [f"{calculus.plus}ζ:f(ζ==y{own}i{calculus.symbol}(ζi|x" for own in times]
+    is_about_any = sign == "==" and level is not None and level.name == "y"
+    return model.is_plain and is_about_any and not claim.sides[1:] and spelled(claim.sides[0]) in usual
 
 
 def _unnamed(statement: Statement) -> Claim | None:

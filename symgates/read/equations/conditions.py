@@ -5,13 +5,13 @@ from symgates.notation.syntax import Syntax, compare, named, node
 from symgates.read.equations.binders import conjuncts, link, links
 from symgates.read.equations.dots import run_in
 from symgates.read.equations.glossary import Scale
-from symgates.read.equations.lexemes import has
+from symgates.read.equations.lexemes import Lexeme, has
 from symgates.read.equations.loops import Loop
 from symgates.read.equations.phrases import Phrase
 from symgates.read.equations.reading import Index, Reading
 from symgates.read.equations.sets import common_group, denied, ends_of, outside, required, set_relation
 from symgates.read.equations.symbols import Referent, referent
-from symgates.read.equations.trees import ONE, ZERO, integer, joined, offset, reduced
+from symgates.read.equations.trees import ONE, ZERO, integer, is_test, joined, offset, reduced
 
 KINDS = ("relation", "and", "or", "quantified", "qualified")
 _STRICT = {("<=", 1): "<", (">=", -1): ">"}
@@ -41,6 +41,9 @@ def condition(phrase: Phrase, reading: Reading) -> Syntax:
         return denied(reading.condition(phrase.args[0]))
     if phrase.kind == "BIG" or (phrase.kind == "product" and phrase.args[0].text in ("max", "min")):
         return compare(reading.value(phrase), ">", ZERO)  # as in \bigwedge_i x_i
+    name = phrase.args[0] if phrase.kind == "product" else phrase
+    if name.kind == "NAME" and reading.definitions(name.text) and is_test(tree := reading.value(phrase)):
+        return tree
     plain, is_denied = phrase.unnegated
     found = referent(plain, reading)
     if found is None or not found.is_binary or found.powers:
@@ -113,6 +116,11 @@ def _membership(item: Phrase, is_member: bool, container: Phrase, reading: Readi
         return joined(
             "and", found.contains(index, reading.glossary) if is_member else outside(index, found, reading)
         )
+    elif (near := reading.shifted(_parts(item))) and (among := reading.members(container)):
+        other = Index(reading.fresh(), common_group(item, near[0], among))
+        test = reduced("any", compare(named(other.letter), "==", near[1]), among.clauses(other))
+        if not among.group and not among.tests(other):
+            test = compare(near[1], "in", among.source)
     elif container.is_group("{") and not has(container.head.inside, "COLON"):
         options = [_operand(option, item, reading) for option in container.inside.items("list")]
         return compare(reading.value(item), "in" if is_member else "not in", node("list", *options))
@@ -121,6 +129,13 @@ def _membership(item: Phrase, is_member: bool, container: Phrase, reading: Readi
             r"this is neither a parent's index in a set of parents nor a number in a list \{…\}."
         )
     return test if is_member else denied(test)
+
+
+def _parts(phrase: Phrase) -> list[Lexeme]:
+    """Those of a sum of two atoms."""
+    if phrase.kind != "sum" or [bool(own.args or own.scripts) for own in phrase.args] != [False, False]:
+        return []
+    return [phrase.args[0].head, Lexeme("SIGN", phrase.args[1].sign), phrase.args[1].head]
 
 
 def _quantified(phrase: Phrase, reading: Reading) -> Syntax:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from symgates.errors import at
 from symgates.notation.syntax import Syntax, call, compare, exact, literal, node
-from symgates.read.equations import conditions, sets, weights
+from symgates.read.equations import conditions, logarithms, sets, weights
 from symgates.read.equations.binders import conjuncts
 from symgates.read.equations.dots import run_in
 from symgates.read.equations.lexemes import INDICATOR, Lexeme, has
@@ -45,6 +45,8 @@ class Translation(Reading):
         match kind:
             case "NAME" | "not":
                 return self._symbol(phrase)
+            case "elementary":
+                return self._elementary(phrase)
             case "sum":
                 return self._sum(args)
             case "join" if {arg.sign for arg in args[1:]} == {"∨"}:
@@ -58,6 +60,15 @@ class Translation(Reading):
         raise phrase.error(
             "a number is due here, and this is a list or a set. Check its brackets and commas."
         )
+
+    def _elementary(self, phrase: Phrase) -> Syntax:
+        argument = self.value(phrase.args[0])
+        if phrase.text == "log":
+            return logarithms.logarithm(argument)
+        found = logarithms.exponential(argument, self.glossary)
+        if found is None or not self.glossary.model.calculus.multiplies:
+            raise phrase.error(logarithms.REFUSAL)
+        return found
 
     def _atom(self, phrase: Phrase) -> Syntax:
         if phrase.kind == "NUMBER":
@@ -94,6 +105,10 @@ class Translation(Reading):
         found = referent(plain, self)
         if found is None and (remote := self.defined(phrase, is_remote=True)):
             return self._raised(remote[1].value(remote[0]), remote[2])
+        if found is None and phrase.text == "e" and [own.type for own in phrase.scripts] == ["SUP"]:
+            return self._elementary(
+                Phrase("elementary", phrase.head, (parse(phrase.scripts[0].inside, phrase.head),))
+            )
         if is_denied and plain.kind != "NAME":
             return self.condition(phrase)
         if found is None:
@@ -165,7 +180,7 @@ class Translation(Reading):
     def _applied(self, factors: Sequence[Phrase]) -> list[Phrase]:
         """The factors, with each function joined to the brackets after it."""
         found: list[Phrase] = []
-        for factor in factors:
+        for factor in _with_arguments(factors):
             last = found[-1] if found else factor
             if factor.text in _CAPITALS and factor.subscript and not self.glossary.is_indexed(factor.text):
                 factor = factor._replace(kind="BIG", head=factor.head._replace(text=_CAPITALS[factor.text]))
@@ -236,6 +251,29 @@ class Translation(Reading):
                 *map(self.value, run.after),
             ]
         return list(map(self.value, items))
+
+
+def _with_arguments(factors: Sequence[Phrase]) -> list[Phrase]:
+    r"""`\exp` and `\log` take the brackets after them, or the last factor, or a big operator."""
+    at = next((at for at, factor in enumerate(factors) if factor.kind == "FUNCTION"), None)
+    if at is None:
+        return list(factors)
+    function, rest = factors[at], factors[at + 1 :]
+    if (
+        function.scripts
+        or not rest
+        or rest[0].sign
+        or (rest[1:] and rest[0].kind != "BIG" and not rest[0].is_group("([{"))
+    ):
+        raise function.error(
+            "it is not plain what this function takes. Put that in brackets, with no script."
+        )
+    argument, after = (
+        (Phrase("product", rest[0].head, tuple(rest)), rest[:0])
+        if rest[0].kind == "BIG"
+        else (rest[0], rest[1:])
+    )
+    return [*factors[:at], function._replace(kind="elementary", args=(argument,)), *_with_arguments(after)]
 
 
 def _value_of(phrase: Phrase, reading: Reading) -> Syntax:

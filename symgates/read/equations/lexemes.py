@@ -10,6 +10,7 @@ from symgates.errors import InputError, brief
 from symgates.notation.tokens import tokens
 
 INDICATOR = "𝟙"
+IFF = "⟺"
 BAR = "\u0304"  # the accent, as part of a name
 
 
@@ -58,6 +59,7 @@ _SIGNS = {
             *(r"max \max \sup \bigvee ⋁", r"min \min \inf \bigwedge ⋀", r"plus \bigoplus ⨁"),
         ],
         "RELATION": [
+            r"⟺ \iff \Leftrightarrow \Longleftrightarrow ⇔",
             *(r"== \coloneqq \triangleq \equiv \doteq ≔ :=", r"in \in ∈", r"notin \notin ∉", r"ni \ni ∋"),
             *(r"⊆ \subseteq", r"⊂ \subset", r"⊊ \subsetneq", r"≈ \approx \simeq \propto"),
         ],
@@ -73,6 +75,7 @@ _SIGNS = {
         "COMMA": [", ;"],
         "DOTS": [r"… \dots \ldots \cdots \dotsc \dotsb \dotsm ⋯ ... .."],
         "NAME": [r"Pr \Pr", r"∅ \emptyset \varnothing", r"true \top", r"false \bot", r"# \#", r"′ \prime '"],
+        "FUNCTION": [r"exp \exp", r"log \log \ln"],
         "ROW": [r"\\ \cr \atop"],
         "GAP": [r"& \quad \qquad"],
         "BANG": ["!"],
@@ -81,7 +84,7 @@ _SIGNS = {
     for spellings in signs
     for spelling in spellings.split()
 }
-_ELEMENTARY = re.compile(r"\\(?:exp|log|ln|sqrt|int|tanh)")
+_ELEMENTARY = re.compile(r"\\(?:sqrt|int|tanh)")
 
 # Words in text, each with the terminal and the sign that it stands for.
 PHRASES = [
@@ -102,6 +105,8 @@ PHRASES = [
         (r"or", "OR", ""),
         (r"not", "NOT", "¬"),
         (r"mod", "MOD", "%"),
+        (r"exp", "FUNCTION", "exp"),
+        (r"log|ln", "FUNCTION", "log"),
         (r"max", "BIG", "max"),
         (r"min", "BIG", "min"),
     )

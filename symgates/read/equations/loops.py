@@ -92,7 +92,7 @@ class Loop:
         source = size.inside if size else source
         if (within := required(source, reading) if source else self._stretch(name)) is None:
             return False
-        index = Index(reading.fresh(name), within.group)
+        index = Index(reading.fresh(name), within.group, within.margins)
         self._clauses += within.clauses(index)
         self.inner = reading.binding(name, index)
         return True

@@ -35,8 +35,8 @@ def outcome(event: Phrase, glossary: Glossary) -> Outcome | None:
         (left, right), sign = event.args, event.args[1].sign
         if not _is_output(left, glossary) or (left.name == "y" and _is_output(right, glossary)):
             left, right, sign = right, left, sign.translate(MIRRORED)
-        if not _is_output(left, glossary) or (left.name == "y" and has(right.lexemes(), "SUB")):
-            return None  # in ζ_i = y, y is a number
+        if not _is_output(left, glossary) or (left.name == "y" and has(right.lexemes(), "SUB", "GROUP")):
+            return None  # in ζ_i = y and in f(ζ) = y, y is a number
         place = _place(right, glossary)
         return Outcome(sign, place, right if place is None else None, right.unnegated[1])
     if _is_output(event, glossary) and (event.name == "y" or event.text not in glossary.model.output.states):

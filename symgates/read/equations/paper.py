@@ -168,10 +168,19 @@ class Paper:
         )
 
     def _definitions(self, name: str) -> list[Definition]:
-        """Those of a letter in any display, or in the words "where …" after one."""
-        displays = (own for own in self.displays if own.explains or not own.is_inline)
-        statements = (own for display in displays for own in self._statements_of(display))
-        return [found for own in statements if own.lexemes[0].text == name and (found := own.definition)]
+        """Those of a letter in any display, or in the words "where …" after one.
+
+        Those that share a number with the labelled equation hide the others.
+        """
+        families = {own.labels for own in self.displays if own.labels and self._hints.label in own.all_labels}
+        found = [
+            (display.labels in families, definition)
+            for display in self.displays
+            if display.explains or not display.is_inline
+            for own in self._statements_of(display)
+            if own.lexemes[0].text == name and (definition := own.definition)
+        ]
+        return [own for is_near, own in found if is_near] or [own for _, own in found]
 
 
 def _on_rows(claim: Claim, rows: set[int], display: Display) -> Claim:

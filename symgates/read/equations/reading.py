@@ -11,7 +11,7 @@ from symgates.read.equations.glossary import Glossary
 from symgates.read.equations.letters import matched
 from symgates.read.equations.lexemes import Lexeme, Place, everything, has, split
 from symgates.read.equations.phrases import Phrase, parse
-from symgates.read.equations.trees import filters, loop
+from symgates.read.equations.trees import filters, loop, offset, plus
 
 DEPTH = 60  # of brackets, big operators and letters inside each other
 PHRASES = 20_000  # in one equation, once its letters are written out
@@ -24,6 +24,10 @@ class Index(NamedTuple):
 
     letter: str
     group: str
+    margins: tuple[int, int] = (
+        0,
+        0,
+    )  # how many parents its range surely leaves out, at the start and at the end
 
 
 class Members(NamedTuple):
@@ -33,6 +37,11 @@ class Members(NamedTuple):
     source: Syntax
     tests: Callable[[Index], list[Syntax]] = lambda index: []
     size: Syntax | None = None
+
+    @property
+    def margins(self) -> tuple[int, int]:
+        ends = [offset(end)[1] for end in self.source.args[:2]] if self.source.kind == "slice" else [0, 0]
+        return ends[0], max(-ends[1], 0)
 
     def clauses(self, index: Index) -> list[Syntax]:
         return [loop(index.letter, self.source), *filters(self.tests(index))]
@@ -123,9 +132,28 @@ class Reading(ABC):
     def reserving(self, letter: str) -> Self:
         return replace(self, reserved=self.reserved | {letter})
 
+    def shifted(self, lexemes: Sequence[Lexeme]) -> tuple[Index, Syntax] | None:
+        """The index in `i + 1` or `i - 2`, and the place of that parent, if there surely is one."""
+        if [own.type for own in lexemes] != ["NAME", "SIGN", "NUMBER"] or not lexemes[2].text.isdigit():
+            return None
+        index, step = self.bound.get(lexemes[0].text), int(lexemes[1].text + lexemes[2].text)
+        if not isinstance(index, Index):
+            return None
+        if not -index.margins[0] <= step <= index.margins[1]:
+            raise lexemes[0].error(
+                "this may leave the parents, which count from 1 to n. Give the index a range that keeps it inside."
+            )
+        return index, plus(named(index.letter), step)
+
     def knows(self, phrase: Phrase) -> bool:
         name = phrase.name
         return name in self.bound or self.glossary.knows(name) or self.defines(phrase)
+
+    def definitions(self, name: str) -> Sequence[Definition]:
+        """Those of a letter with any scripts or arguments: beside the equation, or else where the gate lacks it."""
+        near = [own for own in self.letters if own.symbol[0].text == name]
+        is_taken = name in self.bound or self.glossary.knows(name) or self.glossary.is_indexed(name)
+        return near or (() if is_taken else self.remote(name))
 
     def defines(self, phrase: Phrase, is_remote: bool = False) -> bool:
         return any(self._matches(phrase, self.remote(phrase.text) if is_remote else self.letters))

@@ -8,7 +8,17 @@ from symgates.errors import LimitError, at
 from symgates.read.equations.brackets import paired, phrased
 from symgates.read.equations.displays import Display
 from symgates.read.equations.letters import Aliases
-from symgates.read.equations.lexemes import OPERATORS, Lexeme, Lexemes, Place, everything, has, split, trimmed
+from symgates.read.equations.lexemes import (
+    IFF,
+    OPERATORS,
+    Lexeme,
+    Lexemes,
+    Place,
+    everything,
+    has,
+    split,
+    trimmed,
+)
 from symgates.read.equations.reading import Definition
 from symgates.read.equations.scanning import Scanner
 from symgates.read.tables.macros import expanded
@@ -38,7 +48,12 @@ class Statement(NamedTuple):
     @property
     def definition(self) -> Definition | None:
         """The letter that it defines, if it has that form. Of a chain, the last side counts."""
-        left, *others = self.sides
+        signs = [own.text for own in self.lexemes if own.type == "RELATION"]
+        if is_condition := signs[:1] == [IFF]:
+            at = [own.text for own in self.lexemes].index(IFF)
+            left, *others = (phrased(trimmed(side)) for side in (self.lexemes[:at], self.lexemes[at + 1 :]))
+        else:
+            left, *others = self.sides
         if not others or not left or left[0].type != "NAME" or self.opener in ("IF", "QUANTIFIER"):
             return None
         arguments = split(left[-1].inside, "COMMA") if left[-1][:2] == ("GROUP", "(") else []
@@ -46,7 +61,7 @@ class Statement(NamedTuple):
         is_symbol = all(own.type in ("SUB", "SUP") for own in symbol[1:])
         if (
             not is_symbol
-            or has(others[-1], "COMMA", "RELATION")
+            or (has(others[-1], "COMMA", "RELATION") and not is_condition)
             or any([own.type for own in argument] != ["NAME"] for argument in arguments)
         ):
             return None
@@ -81,7 +96,14 @@ def _cut(lexemes: Lexemes) -> list[tuple[list[Lexeme], str]]:
         word = next((type for type in ("WHERE", "QUANTIFIER", "IF") if type in types), "")
         is_aside = found and set(types) & {*_SOFT, "COMMA"} and [own[:2] for own in chunk] == [("GROUP", "(")]
         is_ended = "AND" in types or ("ROW" in types and types[0] in ("COMMA", "STOP"))
-        if is_aside and has(chunk[0].inside, "RELATION"):  # as in \quad (y > 0)
+        if (
+            found
+            and _is_condition(found[-1][0])
+            and word != "WHERE"
+            and not (is_ended and "AND" not in types)
+        ):
+            found[-1][0].extend(breaks + chunk)
+        elif is_aside and has(chunk[0].inside, "RELATION"):  # as in \quad (y > 0)
             found.append((list(chunk[0].inside), "IF"))
         elif is_aside and "ROW" not in types and _is_manual_number(breaks[-1], chunk[0]):
             continue
@@ -90,6 +112,11 @@ def _cut(lexemes: Lexemes) -> list[tuple[list[Lexeme], str]]:
         else:
             found[-1][0].extend(breaks + chunk)
     return found
+
+
+def _is_condition(lexemes: Lexemes) -> bool:
+    """Whether it states one after ⟺, which only punctuation at the end of a row closes."""
+    return any(own.text == IFF for own in lexemes)
 
 
 def _is_manual_number(gap: Lexeme, group: Lexeme) -> bool:

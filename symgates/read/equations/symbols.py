@@ -12,7 +12,7 @@ from symgates.read.equations.glossary import ALL, CAUSES, LATENTS, Glossary, Sca
 from symgates.read.equations.lexemes import BAR, Lexeme, spelled
 from symgates.read.equations.phrases import Phrase, parse
 from symgates.read.equations.reading import Index, Members, Reading
-from symgates.read.equations.trees import GAP, N, Y, integer, loop, offset, plus, reduced
+from symgates.read.equations.trees import GAP, N, Y, filters, integer, loop, offset, plus, reduced
 
 LAST = "_n"  # bound to what the subscript n stands for, in the last item of a list with dots
 
@@ -102,7 +102,9 @@ def _subscripted(stem: str, phrase: Phrase, reading: Reading) -> Referent | None
     if isinstance(binding, Index):
         return _member(stem, binding, phrase, reading.glossary)
     if binding is None and script == "n" and reading.glossary.has_any_size:
-        return _last(stem, phrase, reading) or _fixed(stem, script, phrase, reading)
+        return _at(stem, integer(-1), phrase, reading) or _fixed(stem, script, phrase, reading)
+    if (near := reading.shifted(phrase.subscript)) is not None:
+        return _at(stem, near[1], phrase, reading)
     if isinstance(binding, Syntax) and binding.kind == "number":
         return _fixed(stem, str(binding.value), phrase, reading)
     if isinstance(binding, Syntax) or any(own.type == "SIGN" for own in phrase.subscript):
@@ -138,15 +140,21 @@ def _member(stem: str, index: Index, phrase: Phrase, glossary: Glossary) -> Refe
     return None
 
 
-def _last(stem: str, phrase: Phrase, reading: Reading) -> Referent | None:
-    """That of parent n. The notation has no name for its state or parameter, but a sum over it alone gives them."""
-    letter, last = reading.fresh(), node("slice", integer(-1), NOTHING, NOTHING, text="parents")
+def _at(stem: str, place: Syntax, phrase: Phrase, reading: Reading) -> Referent | None:
+    """That of the parent at a place, or at -1 for the last.
+
+    The notation has no name for its state or parameter, but a sum over it alone gives them.
+    """
+    letter = reading.fresh()
     if (found := _member(stem, Index(letter, ALL), phrase, reading.glossary)) is None:
         return None
+    alone = [loop(letter, named("parents")), *filters([compare(named(letter), "==", place)])]
+    if place == integer(-1):
+        alone = [loop(letter, node("slice", place, NOTHING, NOTHING, text="parents"))]
     if found.causes is None:
-        return found._replace(tree=reduced("sum", found.tree, [loop(letter, last)]))
-    causes = tuple(reduced("sum", cause, [loop(letter, last)]) for cause in found.causes)
-    return found._replace(tree=node("index", integer(-1), text="ζ"), causes=causes)
+        return found._replace(tree=reduced("sum", found.tree, alone))
+    causes = tuple(reduced("sum", cause, alone) for cause in found.causes)
+    return found._replace(tree=node("index", place, text="ζ"), causes=causes)
 
 
 def _fixed(stem: str, script: str, phrase: Phrase, reading: Reading) -> Referent | None:

@@ -36,6 +36,12 @@ def plus(tree: Syntax, amount: int) -> Syntax:
     return joined("+", [base, integer(constant + amount)])
 
 
+def is_test(tree: Syntax) -> bool:
+    return tree.kind in ("compare", "and", "or", "not") or (
+        tree.kind == "call" and tree.text in ("any", "all")
+    )
+
+
 def loop(letter: str, source: Syntax) -> Syntax:
     return node("for", source, text=letter)
 

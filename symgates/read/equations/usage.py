@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from symgates.read.equations.letters import matched
 from symgates.read.equations.lexemes import BAR, Lexeme, everything, has, spelled, split
-from symgates.read.equations.reading import Definition, Reading
+from symgates.read.equations.reading import Definition, Members, Reading
 
 _MEMBERSHIPS = ("in", "notin", "!=", "ni")
 
@@ -19,7 +19,8 @@ def subscripts(lexemes: Sequence[Lexeme], reading: Reading) -> list[str]:
             and script.type == "SUB"
             and reading.glossary.is_indexed(name.text.rstrip(BAR))
         ):
-            found.append(spelled(script.inside))
+            is_shifted = [own.type for own in script.inside] == ["NAME", "SIGN", "NUMBER"]
+            found.append(spelled(script.inside[:1] if is_shifted else script.inside))
         elif (
             name.type == "NAME" and script.type in ("SUB", "GROUP") and not reading.glossary.knows(name.text)
         ):
@@ -28,8 +29,7 @@ def subscripts(lexemes: Sequence[Lexeme], reading: Reading) -> list[str]:
 
 
 def _through_definitions(name: Lexeme, script: Lexeme, reading: Reading) -> Iterator[str]:
-    near = [own for own in reading.letters if own.symbol[0].text == name.text]
-    for definition in near or ([] if name.text in reading.bound else reading.remote(name.text)):
+    for definition in reading.definitions(name.text):
         if script.type == "SUB":
             arguments = matched(definition.symbol[:2], [name, script], definition.indices) or {}
         else:
@@ -56,7 +56,12 @@ def is_index(letter: str, lexemes: Sequence[Lexeme], reading: Reading) -> bool:
             is_beside = letter in (left.text, right.text) and left.type == right.type == "NAME"
             if is_beside and sign.type == "RELATION" and sign.text in _MEMBERSHIPS:
                 return True
-    return letter in subscripts(lexemes, reading)
+    members = (
+        left.text
+        for left, sign, right in zip(lexemes, lexemes[1:], lexemes[2:], strict=False)
+        if sign.text in ("in", "notin") and isinstance(reading.bound.get(right.text), Members)
+    )
+    return letter in members or letter in subscripts(lexemes, reading)
 
 
 def is_limit(letter: str, lexemes: Sequence[Lexeme]) -> bool:

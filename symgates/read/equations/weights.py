@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from symgates.errors import InputError
 from symgates.notation.syntax import Syntax, call, node, walk
 from symgates.read.equations.binders import link
 from symgates.read.equations.glossary import CAUSES, LATENTS, WEIGHTS
@@ -42,6 +41,8 @@ def weight(group: Phrase, reading: Reading) -> Syntax:
     """One on the output becomes a node of the kind `entry`, for which another equation has to stand in."""
     event, given = parted(group)
     phrase = parse(event, group.head)
+    if _has_hidden_latent(event, reading):  # first, since P(F) could pass for the weight of "false"
+        raise _step(group)
     if found := outcome(phrase, reading.glossary):
         listed_parents(given, reading.glossary)
         if found.place is not None:
@@ -49,34 +50,52 @@ def weight(group: Phrase, reading: Reading) -> Syntax:
         level = reading.value(found.level) if found.level else Y
         return node("entry", level, text=OPEN if (found.sign, level) == ("==", Y) else found.sign)
     if _is_on_many(list(everything(event)), reading):
-        raise NoFormulaError(
-            f"{group.head.place}: this event is on several latent variables, as in a step of a proof. "
-            "Check the closed form that it leads to."
-        )
+        raise _step(group)
     if phrase.subscript and phrase.name in reading.bound:  # z_i, which a sum binds, is a state of ζ_i
         phrase = link(phrase._replace(head=phrase.head._replace(text=LATENTS[0])), "==", phrase)
     inner = replace(reading, is_event=True)
     test = inner.condition(phrase)
     symbols = (referent(own, inner) for own in _names(phrase))
     latents = {own.tree: own.causes for own in symbols if own and own.causes is not None}
-    if len(latents) != 1:
-        error = NoFormulaError if latents or any(map(reading.defines, _names(phrase))) else InputError
-        raise error(rf"{group.head.place}: a weight takes an event on one ζ, as in P(\zeta_i = 0 \mid x_i).")
+    if len(latents) > 1:
+        raise _step(group)
+    if not latents:
+        raise group.error(r"a weight takes an event on one ζ, as in P(\zeta_i = 0 \mid x_i).")
     if given:
         _require_causes(parse(given, group.head), next(iter(latents.values())), reading)
     return call("P", test)
 
 
+def _step(group: Phrase) -> NoFormulaError:
+    return NoFormulaError(
+        f"{group.head.place}: this event is not plainly on one ζ, as in a step of a proof. "
+        "Check the closed form that it leads to."
+    )
+
+
 def _is_on_many(lexemes: Lexemes, reading: Reading) -> bool:
-    """Whether an event has a quantifier, a count, an operator with limits, or all of ζ, whole or up to ζ_n."""
+    """Whether an event has a quantifier, a count, an operator with limits, or all of ζ: whole, sorted or up to ζ_n."""
     if has(lexemes, "DOTS") and any(own.type == "SUB" and spelled(own.inside) == "n" for own in lexemes):
         return True
     for own, script in pairwise([*lexemes, Lexeme("")]):
         is_all = (
             own.text in LATENTS and own.text not in reading.bound and not reading.glossary.knows(own.text)
         )
-        if own.type in ("QUANTIFIER", "COLON") or (own.type == "BIG" if script.type == "SUB" else is_all):
+        is_picked = script.type == "SUB" and not has(script.inside[:1], "GROUP")
+        if own.type in ("QUANTIFIER", "COLON") or (own.type == "BIG" if is_picked else is_all):
             return True
+    return False
+
+
+def _has_hidden_latent(event: Lexemes, reading: Reading) -> bool:
+    """Whether a letter in it stands for something on the latent variables, as one for a long event does."""
+    names = [own.text for own in everything(event) if own.type == "NAME"]
+    for name in names:
+        for definition in reading.definitions(name):
+            inner = {own.text for own in everything(definition.body) if own.type == "NAME"}
+            if any(own in LATENTS and not reading.glossary.knows(own) for own in inner):
+                return True
+            names += inner.difference(names)
     return False
 
 

@@ -10,7 +10,7 @@ from symgates.errors import AmbiguityError, InputError, at, unknown
 from symgates.model.gate import Model
 from symgates.model.symbols import ANY_WORDS
 from symgates.read.tables.claims import Shown
-from symgates.read.tables.compact import ANY, Count, Facts, Open, counted
+from symgates.read.tables.compact import ANY, Count, Facts, Open, Spans, counted
 from symgates.read.tables.markup import text_of
 from symgates.read.tables.spelling import finder, items_of, loose, tidy
 
@@ -43,6 +43,7 @@ class Vocabulary:
     ) -> None:
         self.variables = model.variables
         self.y = len(model.parents)
+        self.spans = Spans(model)
         self.parameters = set(model.parameters)
         self._negated: set[int] = set()  # the parents that the table writes as ¬x somewhere
         self.has_literal_conditions = False

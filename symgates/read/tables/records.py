@@ -7,7 +7,7 @@ from typing import Any
 from symgates.errors import InputError, LimitError, at, brief, listed
 from symgates.read.keys import as_count
 from symgates.read.tables.claims import Claim, Claims, Definition
-from symgates.read.tables.compact import ANY, Count, Facts, counted, require_checkable, rows_of, together
+from symgates.read.tables.compact import ANY, Count, Facts, counted, require_checkable, together
 from symgates.read.tables.labels import Vocabulary
 from symgates.read.tables.rows import RENAME
 
@@ -40,7 +40,7 @@ def read_json(text: str, words: Vocabulary) -> Claims:
                     facts = together(facts, _open(parents, tallied, item))
                 else:
                     facts[parents[0]] = state(parents[0], item)
-            spanned = rows_of(facts, words.variables[:-1])
+            spanned = words.spans.rows(facts)
         cells += [
             Claim(places, y, entry, f"row {number}, entry {k}")
             for k, (y, entry) in enumerate(zip(states, entries, strict=True), 1)

@@ -10,7 +10,7 @@ from symgates.errors import InputError, at, brief, listed, unknown
 from symgates.model.symbols import ANY_WORDS
 from symgates.model.words import NUMERAL
 from symgates.read.tables.claims import Claim, Row
-from symgates.read.tables.compact import ANY, Count, Facts, counted, rows_of, together
+from symgates.read.tables.compact import ANY, Count, Facts, counted, together
 from symgates.read.tables.headers import Column, Header, Panel
 from symgates.read.tables.labels import Vocabulary
 
@@ -72,11 +72,10 @@ class RowReader:
 
     def _claims(self, facts: Facts, text: str, place: str) -> list[Claim]:
         """One for each row of the gate that the cell stands for."""
-        *parents, _ = self._words.variables
-        y = facts[len(parents)]
+        y = facts[self._words.y]
         assert isinstance(y, int)
         try:
-            return [Claim(given, y, text, place) for given in rows_of(facts, parents)]
+            return [Claim(given, y, text, place) for given in self._words.spans.rows(facts)]
         except InputError:
             with at(place):
                 raise

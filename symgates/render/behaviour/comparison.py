@@ -26,7 +26,7 @@ from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.columns import TabularColumn, side_by_side
 from symgates.render.tables.entries import Entries, in_lines, parameter_symbols
 from symgates.render.tables.floats import Frame, Notes
-from symgates.render.tables.headers import LatexHeaders
+from symgates.render.tables.latex_headers import LatexHeaders
 from symgates.render.tables.layouts import label_columns
 from symgates.render.tables.view import plain_view
 

@@ -21,7 +21,7 @@ TIKZ_NODES, TIKZ_BENDS = 600, 5000  # TeX runs out of memory not far beyond
 
 _PAGE = (32.0, 42.0)  # in em, as are all lengths here
 _HEIGHT, _PADDING = 2.0, 1.0
-_DOTS_SIZE = (1.0, 0.6)
+_DOTS_SIZE = (1.6, 1.0)
 
 _Kind = Literal["plain", "latent", "determined", "dots"]
 
@@ -196,7 +196,7 @@ def _best_sketch(graph: LayeredGraph, sizes: Sequence[Point], labels: Sequence[s
     fan = max(map(len, graph.above))  # many arrows into one node need room to stay apart
     gap = 1.2 if page[0] >= _PAGE[0] else 0.5 + 1.2 * label
     downwards = placed(graph, sizes, (gap, 2.2 + bool(label) + fan / 4))
-    sideways = placed(graph, [(down, across) for across, down in sizes], (0.5, 2 + 1.5 * label + fan / 6))
+    sideways = placed(graph, [(down, across) for across, down in sizes], (0.5, 2 + 1.5 * label + fan / 5))
     sketches = []
     for points, is_sideways in ((downwards, False), ([(y, x) for x, y in sideways], True)):
         across = max(x + (sizes[k][0] / 2 if k < len(sizes) else 0) for k, (x, _) in enumerate(points))

@@ -13,6 +13,7 @@ from symgates.render.formulas.languages import Latex, Markdown, Notebook
 from symgates.render.latex.sentences import in_clauses, in_words
 from symgates.render.latex.spelling import finished
 from symgates.render.mathematics.displays import Display, chain, equation, stated
+from symgates.render.mathematics.letters import Letters
 from symgates.render.mathematics.shapes import relation
 from symgates.render.tables.floats import checked_label
 from symgates.render.templates import fill
@@ -35,16 +36,17 @@ def proposition(
     bare: bool = False,
     with_tables: bool = True,
     known: Collection[str] = (),
+    letters: Letters | None = None,
 ) -> str:
     """In LaTeX or Markdown. Without `with_tables`, the text around has given the local tables and the assumptions.
 
-    It has also stated the `known` conventions.
+    It has also stated the `known` conventions, and defined the `letters`.
     With a `label`, the equations share one number, and each has a letter and a label of its own.
     """
     found, is_cumulative = found.cumulative or found, found.cumulative is not None
     model, numbers = found.model, itertools.count(1)
     language = Latex(model) if format == "latex" else Markdown(model)
-    complement = _complement(found)
+    complement, letters = _complement(found), {} if letters is None else letters
     is_long = complement is not None and length(found.equations[complement].tree) > _SHORT
     left_out = complement if is_long and not bare else None
     parts = parts_of(found, language, proof and not bare, induction and not bare)
@@ -61,6 +63,7 @@ def proposition(
                 numbered=not bare,
                 width=width,
                 stop=stop,
+                letters=None if bare else letters,
             )
             for own, stop in zip(equations, stops, strict=False)
         ]
@@ -73,7 +76,7 @@ def proposition(
     displays = {
         "formulas": shown(found.equations),
         "restated": shown(restated_of(found)),
-        "chains": [chain(model, own, steps, width=width) for own, steps in kinds.values()],
+        "chains": [chain(model, own, steps, width=width, letters=letters) for own, steps in kinds.values()],
     }
     defined = "conventions" if format == "latex" else "markdown_conventions"
     clauses = [clause for each in displays.values() for own in each for clause in getattr(own, defined)]

@@ -21,7 +21,7 @@ _PRODUCTS = (*_SUMS, "product", "ast")
 _FENCES = {"abs": ("|", "|"), "size": ("|", "|"), "count": ("|", "|"), "floor": (r"\lfloor ", r" \rfloor")}
 _FENCES |= {"tuple": ("(", ")"), "indicator": ("[", "]")}
 _RELATIONS = {"<": " < ", "<=": r" \le "}
-
+_MOST_ARGUMENTS = 6
 
 _PLUS, _MINUS = Glue(" + ", "+ ", 1), Glue(" - ", "- ", 1)
 _AST, _DOT = Glue(r" \ast ", r"\ast ", 3), Glue(r" \cdot ", r"\times ", 3)
@@ -30,14 +30,18 @@ _AST, _DOT = Glue(r" \ast ", r"\ast ", 3), Glue(r" \cdot ", r"\times ", 3)
 def bracketed(term: Term, is_small: bool = False, stop: str = "", is_step: bool = False) -> Term:
     """`is_small` is for a script, where nothing is stacked. `stop` is the punctuation at the end.
 
-    A step of a proof may also break between the terms of a maximum, since letters would hide what it does.
+    A maximum or a minimum that is the whole term may break between its arguments, if they are many or it `is_step`
+    of a proof. There letters would hide what it does.
     """
-    return _Setter(is_small, is_step).closed(term, stop).term
+    is_open = (
+        term.op == "call" and term.value in ("max", "min") and (is_step or len(term.args) > _MOST_ARGUMENTS)
+    )
+    return _Setter(is_small, term if is_open else None).closed(term, stop).term
 
 
 class _Setter(NamedTuple):
     is_small: bool
-    is_step: bool = False
+    opened: Term | None = None  # the one call that may break
 
     def closed(self, term: Term, stop: str) -> Box:
         """The stop after cases goes in their last row."""
@@ -61,7 +65,7 @@ class _Setter(NamedTuple):
             found: Box = own(term)
             return found
         if op in _FENCES:
-            return self.fenced(self.box(args[0]), *_FENCES[op], nests=False, breaks=op == "indicator")
+            return self.fenced(self.box(args[0]), *_FENCES[op], nests=False)
         if op in ("and", "or", "quantified"):
             return self.worded("", term)
         if op in ("**", "tnorm power"):
@@ -78,7 +82,7 @@ class _Setter(NamedTuple):
 
     def operand(self, term: Term, loose: Sequence[str]) -> Box:
         is_loose = term.op in loose or (term.op == NUMBER and term.value < 0 and "signed" in loose)
-        return self.fenced(self.box(term), breaks=term.op in LOGICAL) if is_loose else self.box(term)
+        return self.fenced(self.box(term)) if is_loose else self.box(term)
 
     def fenced(self, box: Box, *fences: str, nests: bool = True, breaks: bool = False) -> Box:
         is_plain = self.is_small or (not nests and box.height < 2)
@@ -175,9 +179,9 @@ class _Setter(NamedTuple):
 
     def _call(self, term: Term) -> Box:
         name = f"\\{term.value}" if term.value in ("max", "min") else rf"\operatorname{{{term.value}}}"
-        glue = Glue(", ", "", 6, ",") if self.is_step and term.value != "median" else Glue(", ")
+        glue = Glue(", ", "", 6, ",") if term is self.opened else Glue(", ")
         inside = joined(list(map(self.box, term.args)), ["", *[glue] * (len(term.args) - 1)])
-        return run(text(name), self.fenced(inside, breaks=self.is_step))
+        return run(text(name), self.fenced(inside, breaks=term is self.opened))
 
     def _round(self, term: Term) -> Box:
         return self._call(form("call", *term.args, value="round"))
@@ -187,7 +191,7 @@ class _Setter(NamedTuple):
         size = 0 if self.is_small else min(event.height, STRETCHED - 1)
         bar = rf" \{SIZES[size]}m| " if size else r" \mid "
         inside = event if given is NOTHING else run(event, bar, self.box(given))
-        return run(text(term.value), self.fenced(inside._replace(height=size), breaks=True))
+        return run(text(term.value), self.fenced(inside._replace(height=size)))
 
     def _compare(self, term: Term) -> Box:
         """A state goes by its name, and a simple fraction has a slash."""
@@ -217,7 +221,7 @@ class _Setter(NamedTuple):
         return Box(form("rigid", box.term), box.height)
 
     def _not(self, term: Term) -> Box:
-        return run(text(r"\text{not }"), " ", self.fenced(self.box(term.args[0]), breaks=True))
+        return run(text(r"\text{not }"), " ", self.operand(term.args[0], LOGICAL))
 
     def worded(self, before: str, test: Term) -> Box:
         """A condition after a word such as `if`, which joins its own first word."""

@@ -25,7 +25,9 @@ _STRICTER = {("<", 1): "<=", (">", -1): ">=", ("<=", -1): "<", (">=", 1): ">"}  
 
 
 def compared(left: Term, sign: str, right: Term) -> Term:
-    """With an index alone on its side: i - 1 < j - 1 is i < j."""
+    """With an index alone on its side: i - 1 < j - 1 is i < j. A number stands on the right."""
+    if left.op == NUMBER != right.op and "in" not in sign:
+        left, sign, right = right, sign.translate(MIRRORED), left
     shift = constant_of(left)
     if left.op == "signed" and plus(left, -shift).op in _INDICES:
         if "in" not in sign:

@@ -37,13 +37,12 @@ def _of_ranges(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
     everyone = rf"\{{1, \dots, {n}\}}" if n not in ("1", "2") else rf"\{{{', '.join('12'[: int(n)])}\}}"
     sets = {arg for part in parts if part.op == "size" for arg in part.args}
     sets |= {part.args[1] for part in parts if part.op == "compare" and "in" in part.value}
-    for part in parts:
-        is_implicit = part.op == "big" and part.args[1].value
-        for variable in part.args[-1].args if is_implicit else ():
-            if variable in sets or variable.value.isupper():
-                yield f"${variable.value}$ ranges over the subsets of ${everyone}$"
-            else:
-                yield f"an index with no stated range runs from $1$ to ${n}$"
+    free = [own for part in parts if part.op == "big" and part.args[1].value for own in part.args[-1].args]
+    are_sets = [own in sets or own.value.isupper() for own in free]
+    if not all(are_sets):
+        yield f"an index with no stated range runs from $1$ to ${n}$"
+    if any(are_sets):
+        yield f"a set with no stated range runs over the subsets of ${everyone}$"
 
 
 def _of_operators(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
@@ -58,7 +57,7 @@ def _of_operators(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
     if any(part.op == "**" and part.args[1].op != NUMBER and part.args[0].op != NUMBER for part in parts):
         yield "$0^0 = 1$"
     if any(part.op == "cases" and part.args[3:] for part in parts):
-        yield "of several cases the first that holds applies"
+        yield "the first case that holds applies"
     if any(part.op == "weight" and part.value == r"\Pi" for part in parts):
         yield r"$\Pi$ is the possibility of an event, that is the largest $\pi$ within it"
     if any(part.op == "call" and part.value == "median" for part in parts):
@@ -83,16 +82,18 @@ def _of_states(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
     """Where a state that has a name stands as a number."""
     tested = {id(part) for part in parts if part.op == "compare" and part.value in ("==", "!=")}
     counted = {arg for part in parts if id(part) not in tested for arg in part.args if arg.op == "state"}
-    for state in (part for part in parts if part in counted):
-        if any(str(value) != name for value, name in state.value):
-            yield f"states count as numbers, with {in_words([f'${name} = {value}$' for value, name in state.value])}"
+    states = (pair for part in parts if part in counted for pair in part.value)
+    if pairs := list(
+        dict.fromkeys(f"${{{name} = {value}}}$" for value, name in states if str(value) != name)
+    ):
+        yield f"states count as numbers, with {in_words(pairs)}"
     if lexicon.y in parts and not lexicon.model.output.has_integer_states:
         yield numbering(lexicon.model.output, lexicon.model.y_values, lexicon)
 
 
 def numbering(variable: Variable, values: Sequence[int], lexicon: Lexicon) -> str:
     names = [lexicon.symbols.state(variable.name, state) for state in variable.states]
-    pairs = [f"${name} = {value}$" for value, name in zip(values, names, strict=True)]
+    pairs = [f"${{{name} = {value}}}$" for value, name in zip(values, names, strict=True)]
     return f"the states of ${lexicon.symbols.variable(variable.name)}$ are numbered {in_words(pairs)}"
 
 

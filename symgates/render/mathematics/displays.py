@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from symgates.notation.syntax import Syntax, literal, named, rewritten
 from symgates.render.latex.spelling import latex_name, latex_text
 from symgates.render.latex.widths import display_width
 from symgates.render.mathematics.conventions import conventions_of
-from symgates.render.mathematics.letters import with_letters
+from symgates.render.mathematics.letters import Letters, with_letters
 from symgates.render.mathematics.lexicon import Lexicon
 from symgates.render.mathematics.lines import Statement, has_room, laid_out
 from symgates.render.mathematics.phrasing import phrased
@@ -46,6 +46,7 @@ class Display:
     numbered: bool = False
     label: str | None = None
     laws: Sequence[str] = ()
+    letters: Letters = field(default_factory=dict)  # of the whole text, whose displays are set in their order
 
     def __post_init__(self) -> None:
         checked_width(self.width)
@@ -87,7 +88,7 @@ class Display:
                 del laws[place]
         for place, law in enumerate(laws):
             statements[place] = statements[place]._replace(law=lexicon.text(f"({law})"))
-        statements = with_letters(statements, lexicon, room)
+        statements = with_letters(statements, lexicon, room, self.letters)
         layout = laid_out(statements, lexicon, room)
         margin = max(display_width(left) for own in layout.rows for left, _ in own)
         rows = []
@@ -117,9 +118,17 @@ def equation(
     numbered: bool = True,
     width: float | None = None,
     stop: str = "",
+    letters: Letters | None = None,
 ) -> Display:
     """One equation, closed by the punctuation `stop`."""
-    return Display(model, lambda lexicon: [stated(equation, lexicon, stop)], width, numbered, label)
+    return Display(
+        model,
+        lambda lexicon: [stated(equation, lexicon, stop)],
+        width,
+        numbered,
+        label,
+        letters={} if letters is None else letters,
+    )
 
 
 def chain(
@@ -129,6 +138,7 @@ def chain(
     *,
     width: float | None = None,
     stop: str = ".",
+    letters: Letters | None = None,
 ) -> Display:
     """The left side of `equation`, and then each step with its law."""
 
@@ -137,7 +147,9 @@ def chain(
         found[1:] = [own._replace(left="") for own in found[1:]]
         return [*(own._replace(stop="", tail="") for own in found[:-1]), found[-1]]
 
-    return Display(model, statements, width, laws=[law for _, law in steps])
+    return Display(
+        model, statements, width, laws=[law for _, law in steps], letters={} if letters is None else letters
+    )
 
 
 def stated(equation: Equation, lexicon: Lexicon, stop: str) -> Statement:

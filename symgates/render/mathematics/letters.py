@@ -5,69 +5,96 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count
 
-from symgates.algebra.terms import ONE, QUOTIENT, Term, replaced, subterms
+from symgates.algebra.terms import QUOTIENT, Term, make, replaced, subterms
 from symgates.render.latex.widths import display_width
 from symgates.render.mathematics.lexicon import Lexicon, subscripted
 from symgates.render.mathematics.lines import Statement, laid_out, overflow
-from symgates.render.mathematics.shapes import (
-    final_cases,
-    form,
-    free_variables,
-    is_count,
-    is_degree,
-    relation,
-)
+from symgates.render.mathematics.shapes import final_cases, form, free_variables, is_count, is_degree
+
+Letters = dict[Term, Term]  # the letter of each part that has one
 
 _VALUES = ("big", "signed", "product", "ast", "call", "cases", "count", "indicator", "weight", "**", QUOTIENT)
+_CONDITIONS = ("and", "or", "qualified")
+_OPEN = ("signed", "product", "ast", "and", "or")  # a line may break between their operands
 _MOST_TRIED = 24
 _SLACK = 3.0  # in points; letters change places at the end, and differ in width
 
 
-def with_letters(statements: Sequence[Statement], lexicon: Lexicon, room: float) -> list[Statement]:
-    """The statements and then the definitions. The last of them all has the stop of the last statement."""
-    sheet = _Sheet(statements, lexicon, room - _SLACK)
+def with_letters(
+    statements: Sequence[Statement], lexicon: Lexicon, room: float, known: Letters
+) -> list[Statement]:
+    """The statements and then the definitions. The last of them all has the stop of the last statement.
+
+    The text before has defined the `known` letters, to which the new ones are added.
+    """
+    sheet = _Sheet(statements, lexicon, room - _SLACK, known)
     while part := sheet.misplaced() or sheet.repeated():
         sheet.name(part)
-    place = 0
-    while place < len(sheet.statements):
-        place += not sheet.narrow(place)
+    needed = set(sheet.letters)
+    sheet.recall()
+    while part := sheet.narrowing():
+        sheet.name(part)
+    for part in [own for own in sheet.letters if own not in needed]:
+        sheet.spare(part)
     return sheet.punctuated()
 
 
 class _Sheet:
-    def __init__(self, statements: Sequence[Statement], lexicon: Lexicon, room: float) -> None:
-        self.statements, self._lexicon, self._room = list(statements), lexicon, room
-        self._stated, self._stop = len(statements), statements[-1].stop
-        used = [part.value for part in subterms(own.right for own in statements) if part.op == "variable"]
-        self._taken = {*lexicon.taken, *used}
-        self._parts: dict[Term, Term] = {}  # what each letter stands for
+    """Its `letters` stand for parts of the statements as they were given."""
 
-    def _occurrences(self) -> Iterator[tuple[Term, Term | None]]:
-        """Each part, with what it stands in."""
-        pending: list[tuple[Term, Term | None]] = [(own.right, None) for own in self.statements]
-        for part, around in pending:
-            yield part, around
-            pending += [(arg, part) for arg in part.args if part.op not in ("words", "latent", "state")]
+    def __init__(
+        self, statements: Sequence[Statement], lexicon: Lexicon, room: float, known: Letters
+    ) -> None:
+        self._stated, self._lexicon, self._room, self._known = statements, lexicon, room, known
+        self._parts = set(subterms(own.right for own in statements))
+        self._taken = {*lexicon.taken, *(part.value for part in self._parts if part.op == "variable")}
+        self.letters: Letters = {}
+
+    def name(self, part: Term) -> None:
+        """`part` may have letters in it."""
+        self.letters = self._with(part)
+
+    def _with(self, part: Term) -> Letters:
+        whole = _replaced(part, {letter: own for own, letter in self.letters.items()})
+        return self.letters | {whole: self._known.get(whole) or self._letter(whole, self.letters.values())}
+
+    def recall(self) -> None:
+        self.letters |= {part: letter for part, letter in self._known.items() if part in self._parts}
+
+    def spare(self, part: Term) -> None:
+        """Write it out again if it is short and there is room, as there may be once other parts have letters."""
+        fewer = {own: letter for own, letter in self.letters.items() if own is not part}
+        is_short = display_width(self._lexicon(_replaced(part, fewer))) < self._room
+        if is_short and self._excess(fewer) <= self._excess(self.letters):
+            self.letters = fewer
+
+    def _shown(self, letters: Letters) -> list[Statement]:
+        """With a definition for each new letter, in the order in which a reader meets them."""
+        shown = [own._replace(right=_replaced(own.right, letters)) for own in self._stated]
+        new = {letter: part for part, letter in letters.items() if part not in self._known}
+        for statement in shown:
+            for letter in (own for own in subterms([statement.right]) if own in new):
+                part = new.pop(letter)
+                right = make(part.op, tuple(_replaced(arg, letters) for arg in part.args), part.value)
+                sign = r"\iff" if part.op in _CONDITIONS else "="
+                shown.append(Statement(letter.value, right, ",", sign=sign, letter=letter))
+        return shown
 
     def misplaced(self) -> Term | None:
         """Cases in the middle of a line, or a count at the end of a range."""
-        ends = {final_cases(own.right) for own in self.statements}
-        for part, around in self._occurrences():
-            if (
-                part.op == "cases"
-                and around is not None
-                and (part not in ends or around.op not in ("big", "product"))
-            ):
-                return part
-            if part.op == "big" and (counts := list(filter(is_count, subterms([part.args[2]])))):
-                return counts[-1]
+        for statement in self._shown(self.letters):
+            end = final_cases(statement.right)
+            for part, around in _occurrences(statement.right):
+                if part.op == "cases" and around and (part is not end or around.op not in ("big", "product")):
+                    return part
+                if part.op == "big" and (counts := list(filter(is_count, subterms([part.args[2]])))):
+                    return counts[-1]
         return None
 
     def repeated(self) -> Term | None:
         """A count that one statement repeats, or a big operator that lengthens it by doing so."""
-        for statement in self.statements:
-            alone = _Sheet([statement], self._lexicon, self._room)
-            times = Counter(part for part, _ in alone._occurrences() if part.op in ("big", "count"))
+        for statement in self._shown(self.letters):
+            times = Counter(part for part, _ in _occurrences(statement.right) if part.op in ("big", "count"))
             parts = [part for part in times if times[part] > 1]
             if counts := list(filter(is_count, parts)):
                 return counts[0]
@@ -75,61 +102,58 @@ class _Sheet:
                 return parts[0]
         return None
 
-    def name(self, part: Term) -> None:
-        letter = self._letter(part, self._parts)
-        self.statements = [_shortened(own, part, letter) for own in self.statements]
-        self.statements.append(_definition(letter, part))
-        self._parts[letter] = part
+    def narrowing(self) -> Term | None:
+        """The part whose letter does most for the first statement that any helps to fit.
 
-    def narrow(self, place: int) -> bool:
-        """Name the part that does most to make a statement fit, if any helps."""
-        statement = self.statements[place]
-        if not (excess := self._overflow(statement)):
-            return False
-        culprit = self._culprit(statement)
-        parts = [own for own in subterms(culprit.args) if own.op in (*_VALUES, "and", "or")]
-        parts += [culprit] * (culprit is not statement.right)
-        if statement.right.op == "indicator":  # whose whole condition would only be named again
-            parts = [part for part in parts if part is not statement.right.args[0]]
-        parts = sorted(parts, key=lambda part: -display_width(self._lexicon(part)))[:_MOST_TRIED]
-        best = min(parts, key=lambda part: self._overflow_with(statement, part), default=None)
-        if best is not None and self._overflow_with(statement, best) < excess:
-            self.name(best)
-            return True
-        calls = (
-            own for own in subterms([statement.right]) if own.value in ("max", "min") and own.op == "call"
-        )
-        if longest := max(
-            (own for own in calls if own.args[2:]), key=lambda own: len(own.args), default=None
-        ):
-            half = len(longest.args) // 2
-            rest = form("call", *longest.args[half:], value=longest.value)
-            halved = form("call", *longest.args[:half], rest, value=longest.value)
-            self.statements[place] = statement._replace(right=replaced(statement.right, {longest: halved}))
-            self.name(rest)
-        return longest is not None
+        Of equals it is a condition that other statements have too, so that a proof shows where it goes.
+        """
+        shown = self._shown(self.letters)
+        for statement in filter(self._overflow, shown):
+            culprit = self._culprit(statement)
+            parts = [own for own in subterms([culprit]) if own.op in (*_VALUES, *_CONDITIONS)]
+            parts = [own for own in parts if own is not statement.right]
+            parts = sorted(parts, key=lambda part: -display_width(self._lexicon(part)))[:_MOST_TRIED]
+            uses = Counter(
+                own for other in shown for own in subterms([other.right]) if own.op in ("and", "or")
+            )
+            left = {part: self._overflow_with(statement, part) for part in parts}
+            best = min(parts, key=lambda part: (left[part], -max(uses[part], 1)), default=None)
+            if best is not None and left[best] < self._overflow(statement):
+                return best
+        return None
 
     def _culprit(self, statement: Statement) -> Term:
-        """The smallest addend or factor that is too wide by itself."""
+        """The smallest addend, factor or clause that is too wide by itself."""
         term = statement.right
-        while term.op in ("signed", "product", "ast"):
+        while term.op in _OPEN:
             wide = [arg for arg in term.args if self._overflow(statement._replace(right=arg))]
             if not wide:
                 break
             term = wide[0]
         return term
 
+    def _excess(self, letters: Letters) -> float:
+        return sum(map(self._overflow, self._shown(letters)))
+
     def _overflow(self, statement: Statement) -> float:
         return overflow(statement._replace(stop=","), self._lexicon, self._room)
 
     def _overflow_with(self, statement: Statement, part: Term) -> float:
-        letter = self._letter(part, self._parts)
-        return self._overflow(_shortened(statement, part, letter)) + self._overflow(_definition(letter, part))
+        letter = self._letter(part, self.letters.values())
+        definition = Statement(
+            letter.value, part, sign=r"\iff" if part.op in _CONDITIONS else "=", letter=letter
+        )
+        shortened = statement._replace(right=replaced(statement.right, {part: letter}))
+        return self._overflow(shortened) + self._overflow(definition)
 
     def _letter(self, part: Term, others: Collection[Term]) -> Term:
         """The next free one, with the indices that the part depends on."""
-        taken = self._taken | {re.split(r"\(|_[a-z]", other.value)[0] for other in others}
-        letters = chain("mMNuv" if is_count(part) else "", "ABCDEFUVW", (f"A_{{{k}}}" for k in count(1)))
+        taken = self._taken | {
+            re.split(r"\(|_[a-z]", own.value)[0] for own in (*others, *self._known.values())
+        }
+        usual = "EFGH" if part.op in _CONDITIONS else "ABCDKQR"
+        stem = next((own for own in "WVUJO" if own not in self._taken), r"\Xi")
+        letters = chain("mMNuv" * is_count(part), usual, (f"{stem}_{{{k}}}" for k in count(1)))
         name, variables = next(letter for letter in letters if letter not in taken), free_variables(part)
         names = sorted(variable.value for variable in variables)
         if names in (["i"], ["j"], ["k"]) and "_" not in name:
@@ -139,27 +163,27 @@ class _Sheet:
         return form("degree" if is_degree(part) else "words", *variables, value=name)
 
     def punctuated(self) -> list[Statement]:
-        """With the letters in the order in which a reader meets them."""
-        stated, letters = self.statements[: self._stated], dict[Term, Term]()
-        definitions = dict(zip(self._parts, self.statements[self._stated :], strict=True))
-        for statement in stated:
-            for old in (
-                own for own in subterms([statement.right]) if own in definitions and own not in letters
-            ):
-                new = letters[old] = self._letter(self._parts[old], list(letters.values()))
-                word = "and" if len(letters) > 1 else "where"
-                stated.append(definitions[old]._replace(left=rf"\text{{{word} }} {new.value}"))
-        if letters:
-            last = self._stated - 1
-            stated[last], stated[-1] = stated[last]._replace(stop=","), stated[-1]._replace(stop=self._stop)
-        return [own._replace(right=replaced(own.right, dict(letters))) for own in stated]
+        """With the new letters in the order of the alphabet."""
+        parts, last = {letter: part for part, letter in self.letters.items()}, len(self._stated) - 1
+        fresh: Letters = {}
+        for definition in self._shown(self.letters)[last + 1 :]:
+            assert definition.letter is not None
+            fresh[parts[definition.letter]] = self._letter(parts[definition.letter], fresh.values())
+        shown = self._shown(self.letters | fresh)
+        self._known |= fresh
+        if fresh:
+            shown[last], shown[-1] = shown[last]._replace(stop=","), shown[-1]._replace(stop=shown[last].stop)
+            shown[last + 1] = shown[last + 1]._replace(lead=r"\text{where }")
+        return shown
 
 
-def _shortened(statement: Statement, part: Term, letter: Term) -> Statement:
-    shown = relation(letter, "==", ONE) if part.op in ("and", "or") else letter
-    return statement._replace(right=replaced(statement.right, {part: shown}))
+def _occurrences(term: Term) -> Iterator[tuple[Term, Term | None]]:
+    """Each part, with what it stands in."""
+    pending: list[tuple[Term, Term | None]] = [(term, None)]
+    for part, around in pending:
+        yield part, around
+        pending += [(arg, part) for arg in part.args if part.op not in ("words", "latent", "state")]
 
 
-def _definition(letter: Term, part: Term) -> Statement:
-    right = form("indicator", part) if part.op in ("and", "or") else part
-    return Statement(letter.value, right, is_definition=True)
+def _replaced(term: Term, letters: Letters) -> Term:
+    return replaced(term, dict(letters))

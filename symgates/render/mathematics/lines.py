@@ -11,6 +11,7 @@ from symgates.render.mathematics.brackets import bracketed
 from symgates.render.mathematics.lexicon import Lexicon
 
 _LINE = 10  # the cost of one more line, beside those of the places to break
+_NESTED = 11  # that of a break within an operand, and again if its line has a looser operator
 _BEFORE_LAW = 12.0  # in points
 _TAIL = Glue(r" \quad ", "", 4)
 
@@ -24,12 +25,14 @@ class Statement(NamedTuple):
     tail: str = ""
     sign: str = "="
     law: str = ""  # in math mode, to stand at the right
-    is_definition: bool = False  # of a letter, which should not stand alone on a line
+    letter: Term | None = None  # that it defines, which never stands alone on a line
+    lead: str = ""  # a word before the left side
 
 
 class Piece(NamedTuple):
     glue: Glue
     latex: str
+    depth: int | None = None  # how deep its operator lies, if it starts with one
 
 
 class Layout(NamedTuple):
@@ -42,7 +45,9 @@ class Layout(NamedTuple):
 
 def overflow(statement: Statement, lexicon: Lexicon, room: float) -> float:
     """By how much its unbreakable pieces are too wide for a line."""
-    widths = [_width(_start(piece) + piece.latex) for piece in _pieces(statement, lexicon)]
+    pieces = _pieces(statement, lexicon)
+    pieces = _from_margin(statement, pieces) if statement.letter else pieces
+    widths = [_width(_start(piece) + piece.latex) for piece in pieces]
     return sum(max(0, width - room) for width in widths)
 
 
@@ -60,15 +65,22 @@ def laid_out(statements: Sequence[Statement], lexicon: Lexicon, room: float) -> 
 def _aligned(
     statements: Sequence[Statement], pieces: Sequence[list[Piece]], room: float, at_sign: bool
 ) -> Layout:
-    margin = max(display_width(statement.left) for statement in statements) * at_sign
+    lefts = [f"{statement.lead} {statement.left}".strip() for statement in statements]
+    margin = max(map(display_width, lefts)) * at_sign
     rows, cost = [], 0.0 if at_sign else 0.5
-    for statement, own in zip(statements, pieces, strict=True):
-        if not at_sign and statement.left:
-            own = [Piece(Glue(""), statement.left), *own]
-        lines, price = _broken(own, room - margin)
-        rows.append([(statement.left * (at_sign and not place), line) for place, line in enumerate(lines)])
+    for statement, left, own in zip(statements, lefts, pieces, strict=True):
+        lines, price = _broken(own if at_sign else _from_margin(statement, own), room - margin)
+        rows.append([(left * (at_sign and not place), line) for place, line in enumerate(lines)])
         cost += price + _LINE * (not has_room(statement.law, lines[-1], room - margin))
     return Layout(rows, cost, margin + max(_width(line) for own in rows for _, line in own))
+
+
+def _from_margin(statement: Statement, pieces: list[Piece]) -> list[Piece]:
+    """With the left side in front."""
+    if statement.letter is None:
+        return [Piece(Glue(""), statement.left)] * bool(statement.left) + pieces
+    first = Piece(Glue(" ", ""), statement.left + pieces[0].glue.within + pieces[0].latex)
+    return [Piece(Glue(""), statement.lead)] * bool(statement.lead) + [first, *pieces[1:]]
 
 
 def _broken(pieces: Sequence[Piece], room: float) -> tuple[list[str], float]:
@@ -79,6 +91,7 @@ def _broken(pieces: Sequence[Piece], room: float) -> tuple[list[str], float]:
         for end in range(start + 1, len(pieces) + 1):
             rest, cost = best[end]
             cost += _LINE + (pieces[end].glue.cost if rest else 0) + (_width(line) / max(room, 1)) ** 2 / 4
+            cost += _NESTED * _misleads(pieces[start : end + 1], end - start)
             best[start] = min(
                 best[start],
                 ([line + (pieces[end].glue.closing if rest else ""), *rest], cost),
@@ -90,6 +103,12 @@ def _broken(pieces: Sequence[Piece], room: float) -> tuple[list[str], float]:
             if _width(line + "".join(own.glue.closing for own in pieces[end + 1 : end + 2])) > room:
                 break
     return best[0]
+
+
+def _misleads(pieces: Sequence[Piece], length: int) -> bool:
+    """Whether a line of so many pieces starts or ends within an operand, and yet has a looser operator."""
+    inner = [piece.depth for piece in pieces[1:length] if piece.depth is not None]
+    return bool(inner) and min(inner) < max(piece.depth or 0 for piece in (pieces[0], *pieces[length:]))
 
 
 def _start(piece: Piece) -> str:
@@ -104,26 +123,26 @@ def _pieces(statement: Statement, lexicon: Lexicon) -> list[Piece]:
     """What stands from the sign on, cut at each place where a line may break."""
     sign, tail = statement.sign, statement.tail
     right = bracketed(statement.right, stop="" if tail else statement.stop, is_step=bool(statement.law))
-    pieces = [Piece(Glue(f" {sign} ", f"{sign} ", _LINE * statement.is_definition), "")]
-    for glue, latex in _links(right, lexicon, 0):
+    pieces = [Piece(Glue(f" {sign} ", f"{sign} "), "")]
+    for glue, latex, depth in _links(right, lexicon, 0):
         if glue.leading is None:
             pieces[-1] = pieces[-1]._replace(latex=pieces[-1].latex + glue.within + latex)
         else:
             is_lone = pieces[-1].latex.isdigit()  # as the 1 in 1 - a would be
-            pieces.append(Piece(glue._replace(cost=glue.cost + 2 * _LINE * is_lone), latex))
+            pieces.append(Piece(glue._replace(cost=glue.cost + 2 * _LINE * is_lone), latex, depth))
     return [*pieces, Piece(_TAIL._replace(leading=r"\qquad "), tail + statement.stop)] if tail else pieces
 
 
-def _links(term: Term, lexicon: Lexicon, depth: int) -> Iterator[tuple[Glue, str]]:
+def _links(term: Term, lexicon: Lexicon, depth: int) -> Iterator[Piece]:
     """A break within an operand costs more than one between operands, and its line is indented further."""
     if term.op != "run":
-        yield Glue(""), lexicon.printer.deep(term)
+        yield Piece(Glue(""), lexicon.printer.deep(term))
         return
     breaks = any(link.value.leading is not None for link in term.args)
     for link in term.args:
         glue = link.value
         if glue.leading is not None:
             indent = r"\qquad " if depth else r"\quad "
-            glue = glue._replace(leading=indent + glue.leading, cost=glue.cost + 11 * depth)
-        (first, latex), *others = _links(link.args[0], lexicon, depth + breaks)
-        yield from [(glue, first.within + latex), *others]
+            glue = glue._replace(leading=indent + glue.leading, cost=glue.cost + _NESTED * depth)
+        first, *others = _links(link.args[0], lexicon, depth + breaks)
+        yield from [Piece(glue, first.glue.within + first.latex, depth), *others]

@@ -83,6 +83,13 @@ class Phraser:
             return self._quantified(
                 (term.value == "all") == holds, self.test(term.args[0], holds), term.args[1:]
             )
+        if (
+            term.op == "compare"
+            and term.value in ("==", "!=")
+            and is_test(term.args[0])
+            and term.args[1] in (ZERO, ONE)
+        ):
+            return self.test(term.args[0], holds == ((term.value == "==") == (term.args[1] is ONE)))
         if term.op == "compare":
             test = compared(self.value(term.args[0]), term.value, self.value(term.args[1]))
         else:

@@ -15,6 +15,7 @@ from symgates.read.keys import as_expression
 from symgates.render.latex.sentences import in_words
 from symgates.render.mathematics.conventions import numbering, tnorm_clauses
 from symgates.render.mathematics.displays import COLUMN, Display, equation
+from symgates.render.mathematics.letters import Letters
 from symgates.render.mathematics.lexicon import Lexicon
 from symgates.render.mathematics.lines import Statement, overflow
 from symgates.render.mathematics.phrasing import phrased
@@ -188,6 +189,13 @@ class Definition:
             for own in stated
         ]
 
+    def letters(self) -> Letters:
+        """Those that the display of f defines, for the displays after it."""
+        if self._model.function is None:
+            return {}
+        self._paper.shown(self.displays[0])
+        return self.displays[0].letters
+
     def _f(self, lexicon: Lexicon, stop: str) -> Statement:
         """A test is piecewise if that fits a line."""
         left, right = (
@@ -212,6 +220,8 @@ class Definition:
         def statements(lexicon: Lexicon) -> list[Statement]:
             symbols, calculus = lexicon.symbols, self._model.calculus
             left = symbols.weight(f"{symbols.variable(self._model.output.name)} = {self.y}", self.x)
+            if self._model.threshold:  # which raises some entries, so these are not yet the gate's
+                left = symbols.weight(f"f({self.zeta}) = {self.y}", self.x)
             times = r"\prod" if calculus.multiplies else r"\min" if calculus.selects else lexicon.big_tnorm
             total = rf"\{calculus.plus}_{{{self.zeta} : f({self.zeta}) = {self.y}}}"
             return [

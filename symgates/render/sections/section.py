@@ -101,6 +101,7 @@ def _formula(paper: Paper, found: Finding | None, definition: Definition) -> str
         label=paper.label("formula"),
         width=paper.width,
         with_tables=False,
+        letters=definition.letters(),
         known=[*definition.conventions, *definition.tnorm] if paper.model.function else (),
     ).strip()
 

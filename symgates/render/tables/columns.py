@@ -182,7 +182,7 @@ def tabulars_of(
 
 
 def side_by_side(columns: Sequence[TabularColumn], room: float) -> Tabular:
-    """Past its least width, each column gets an equal part of the spare room, as far as it needs one."""
+    """Past its least width, a column gets spare room by the root of what it lacks, which keeps rows low."""
     usual, tight = [GAP] * (len(columns) - 1), _tight_gaps(columns)
     natural, least = sum(column.natural for column in columns), sum(column.least for column in columns)
     for gaps in (usual, tight):
@@ -191,10 +191,12 @@ def side_by_side(columns: Sequence[TabularColumn], room: float) -> Tabular:
     gaps = usual if len(columns) <= 6 and least + sum(usual) <= 0.8 * room else tight
     rooms = [column.least for column in columns]
     for goals in ([column.wanted for column in columns], [column.natural for column in columns]):
-        modest = sorted(range(len(columns)), key=lambda k: goals[k] - rooms[k])
-        for served, k in enumerate(modest):
-            part = max(room - sum(gaps) - sum(rooms), 0) / (len(columns) - served)
-            rooms[k] = min(goals[k], rooms[k] + part)
+        lacks = sorted(
+            (goal - own, k) for k, (goal, own) in enumerate(zip(goals, rooms, strict=True)) if goal > own
+        )
+        for served, (lack, k) in enumerate(lacks):
+            share = lack**0.5 / sum(own**0.5 for own, _ in lacks[served:])
+            rooms[k] = min(goals[k], rooms[k] + share * max(room - sum(gaps) - sum(rooms), 0))
     return Tabular(columns, rooms, gaps)
 
 

@@ -1,14 +1,14 @@
 """Rows of a table that can be printed as one. Rows are merged only where their entries are known to be equal."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
 from symgates.algebra.graph import Graph, Nodes
-from symgates.automaton.fold import commute
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
+from symgates.read.tables.compact import twins
 
 
 def kinds_of(columns: Sequence[Column]) -> Nodes:
@@ -42,22 +42,13 @@ def interchangeable(model: Model, columns: Sequence[Column]) -> list[list[int]]:
     if columns:
         kinds = kinds_of(columns).reshape([model.parents[parent].size for parent in axes])
         axes = {parent: axis for parent, axis in axes.items() if not _is_level(kinds, axis).all()}
-    for first, second in _twins(model):
+    for first, second in twins(model):
         if are_apart(first, second):
             join(first, second)
     for first, second in combinations(axes, 2) if columns else ():
         if are_apart(first, second) and _is_symmetric(kinds, axes[first], axes[second]):
             join(first, second)
     return sorted(sorted(members) for parent, members in classes.items() if members[0] == parent)
-
-
-def _twins(model: Model) -> Iterator[tuple[int, int]]:
-    """Parents with one local table that f treats alike. Swapping them may regroup an entry, but keeps its value."""
-    for upper, lower in pairwise(model.function.layers if model.function else ()):
-        first, second = model.latents[upper.latent], model.latents[lower.latent]
-        is_pair = first.rows == second.rows and commute(upper, lower)
-        if is_pair and first.parent is not None and second.parent is not None:
-            yield first.parent, second.parent
 
 
 def _is_symmetric(kinds: Nodes, first: int, second: int) -> bool:

@@ -15,8 +15,6 @@ from symgates.render.latex.spelling import breakable_text, framed, latex_text
 from symgates.render.tables.columns import GAP, Tabular, lines_of
 from symgates.render.templates import pieces
 
-FLOAT_OPTIONS = ("caption", "caption_latex", "label", "bare", "standalone")
-
 # Widths in em: one column of two, a slide of beamer, the article class at any size, and our own document.
 COLUMN, SLIDE, LINE, OWN_LINE = 21.0, 28.0, 32.8, 48.0
 _ON_A_PAGE, _ON_A_SLIDE = 38, 14  # lines of running text, at 12 pt or under a title

@@ -23,7 +23,7 @@ from symgates.render.tables.entries import (
     parameter_symbols,
 )
 from symgates.render.tables.floats import LINE, OWN_LINE, Frame, Notes
-from symgates.render.tables.headers import LatexHeaders
+from symgates.render.tables.latex_headers import LatexHeaders
 from symgates.render.tables.layouts import in_grids, in_rows
 from symgates.render.tables.view import View
 from symgates.render.templates import fill

@@ -8,7 +8,7 @@ import numpy as np
 from symgates.errors import InputError
 from symgates.model.variables import NameIndex
 from symgates.render.tables.columns import Tabular, TabularColumn, least_width, tabulars_of
-from symgates.render.tables.headers import LatexHeaders
+from symgates.render.tables.latex_headers import LatexHeaders
 
 # The column with a header, for one of the view's columns and some of its rows or the reverse, and with an alignment.
 EntryColumn = Callable[[str, int | slice, int | slice, str], TabularColumn]
