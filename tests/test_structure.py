@@ -1,6 +1,7 @@
 """The shape of the project: imports run one way, and the wheel holds every package."""
 
 import ast
+import os
 import re
 import subprocess
 import sys
@@ -37,6 +38,31 @@ def test_every_package_is_a_layer_and_is_shipped():
 def test_a_table_needs_neither_sympy_nor_the_solver():
     script = "import sys, symgates; str(symgates.gate('noisy-max').table()); print({'sympy', 'z3'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_a_table_as_text_loads_no_latex():
+    script = "import sys, symgates; str(symgates.gate('noisy-or').table()); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "symgates.render.tables.plain" in modules and "latex" not in modules
+
+
+def test_compiled_grammars_are_kept_with_the_bytecode_and_mended(tmp_path):
+    def table(**settings):
+        environment = {
+            **os.environ,
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": str(tmp_path),
+            **settings,
+        }
+        command = [sys.executable, "-m", "symgates", "table", "noisy-or"]
+        return subprocess.run(command, env=environment, capture_output=True, check=True)
+
+    plain = table(PYTHONDONTWRITEBYTECODE="1").stdout
+    assert not list(tmp_path.iterdir())
+    assert table().stdout == plain == table().stdout
+    (parser,) = tmp_path.rglob("*.parser")
+    parser.write_bytes(parser.read_bytes()[:200])
+    assert (table().stdout, table().stderr) == (plain, b"")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")

@@ -13,6 +13,7 @@ from lark.lexer import Lexer
 
 from symgates import limits
 from symgates.algebra.terms import Rational
+from symgates.compiled import parser_file
 from symgates.errors import InputError, LimitError, brief
 from symgates.notation.tokens import YIELDING, Token, tokens, unreadable
 
@@ -191,7 +192,14 @@ class _Tokens(Lexer):
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="expression", parser="lalr", lexer=_Tokens, transformer=_Builder())
+    return Lark(
+        grammar,
+        start="expression",
+        parser="lalr",
+        lexer=_Tokens,
+        transformer=_Builder(),
+        cache=parser_file("notation"),
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+
+from symgates import compiled
 
 # Mathematics breaks only where it offers to, and a product that breaks starts its next line with a sign.
 _BREAKS = r"\binoppenalty=10000 \relpenalty=9999 \def\*{\discretionary{}{\hbox{$\times\:$}}{}}"
@@ -42,6 +44,7 @@ def _environment(latex: bool) -> Environment:
     environment = Environment(
         *delimiters,
         loader=PackageLoader("symgates.templates", ""),
+        bytecode_cache=FileSystemBytecodeCache(folder) if (folder := compiled.folder()) else None,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

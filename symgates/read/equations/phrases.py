@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Transformer, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
+from symgates.compiled import parser_file
 from symgates.errors import InputError
 from symgates.read.equations.lexemes import BAR, Lexeme, Lexemes, everything, spelled
 
@@ -126,7 +127,14 @@ class _Lexemes(Lexer):
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="phrase", parser="lalr", lexer=_Lexemes, transformer=_Builder())
+    return Lark(
+        grammar,
+        start="phrase",
+        parser="lalr",
+        lexer=_Lexemes,
+        transformer=_Builder(),
+        cache=parser_file("equations"),
+    )
 
 
 def parse(lexemes: Lexemes, around: Lexeme) -> Phrase:
