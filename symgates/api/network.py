@@ -176,7 +176,9 @@ def network(
     assume: Assumptions | None = None,
     set: Settings | None = None,
 ) -> Network:
-    """A shipped network, a TOML or XDSL file, or a Bayesian network of pgmpy or pyAgrum, with the options of `gate`.
+    """A shipped network, a TOML, BIF, XMLBIF or XDSL file, or a Bayesian network of pgmpy or pyAgrum.
+
+    The options are those of `gate`.
 
     >>> network("meningitis").query("Meningitis", given={"StiffNeck": "yes"})["yes"]
     0.0008

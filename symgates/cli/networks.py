@@ -54,8 +54,8 @@ def query(
 ) -> None:
     """Derive a joint, a marginal or a posterior in a network.
 
-    NETWORK is a TOML or XDSL file, or one of burglary, dentist, level, meningitis, north-american and wumpus.
-    Ask for variables, or for a proposition such as "cavity or toothache".
+    NETWORK is a TOML, BIF, XMLBIF or XDSL file, or one of burglary, dentist, level, meningitis,
+    north-american and wumpus. Ask for variables, or for a proposition such as "cavity or toothache".
     """
     emit(network.query(asked, **options), format, output, standalone=standalone)
 

@@ -42,6 +42,11 @@ class Node:
     variable: Variable
     parents: tuple[str, ...]
     definition: Factor | Model
+    before_set: Factor | Model | None = None  # the network's. In a table, None stands for "rest"
+
+    @property
+    def typed(self) -> Factor | Model:
+        return self.before_set or self.definition
 
     @property
     def name(self) -> str:
@@ -78,6 +83,7 @@ class Net:
     nodes: Mapping[str, Node]
     joint: Factor | None = None
     latex: Mapping[str, str] = field(default_factory=dict)  # parameters' own LaTeX
+    settings: Mapping[Term, Term] = field(default_factory=dict)  # what `set` put in place of each parameter
 
     @property
     def calculus(self) -> Calculus:

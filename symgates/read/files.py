@@ -1,7 +1,9 @@
 """Text and TOML files, with a mend for each of TOML's traps."""
 
+import gzip
 import re
 import tomllib
+import zlib
 from contextvars import ContextVar
 from decimal import Decimal
 from os import PathLike
@@ -27,11 +29,12 @@ drafts: set[str] = set()
 
 
 def read_bytes(path: FilePath) -> bytes:
+    """Those of a file, which is unpacked if its name ends in .gz."""
     try:
-        with Path(path).open("rb") as file:
+        with (gzip.open if Path(path).suffix.lower() == ".gz" else open)(path, "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the file: {getattr(error, 'strerror', error)}.") from None
+    except (OSError, ValueError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read the file: {getattr(error, 'strerror', None) or error}.") from None
     if (read := inputs.get()) is not None:
         read.append(Path(path))
     if len(data) > limits.FILE_BYTES:

@@ -74,15 +74,20 @@ class _NetworkReader:
         if joint is not None:
             with at("joint"):
                 flat = np.array(checker.row(joint.weights.flat), dtype=object)
-            joint = self._in_order(Factor(joint.variables, flat.reshape(joint.weights.shape)))
+            joint = Factor(joint.variables, flat.reshape(joint.weights.shape))
         algebra = checker.algebra()  # each gate takes the assumptions of the whole network
         for name, gate in definitions.items():
             definitions[name] = replace(gate, algebra=algebra) if isinstance(gate, Model) else gate
-        nodes = {node.name: replace(node, definition=definitions[node.name]) for node in drafts}
+        nodes = {
+            node.name: replace(node, definition=definitions[node.name], before_set=node.definition)
+            for node in drafts
+        }
         latex = {name: text for model in models.values() for name, text in model.latex.items()}
         latex |= read_latex(keys, sorted(checker.names), self._reader)
         variables = {name: self._variables[name] for name in map(label, keys.get("node", self._variables))}
-        return Net(label(keys.get("name", "network")), algebra, variables, nodes, joint, latex)
+        return Net(
+            label(keys.get("name", "network")), algebra, variables, nodes, joint, latex, checker.values
+        )
 
     def _specs(self) -> dict[str, dict[str, Any]]:
         """Each node's keys, with `parents` filled in. Parents come before their children."""
@@ -155,13 +160,13 @@ class _NetworkReader:
             if len(names) > 60:
                 raise InputError("it spans more than 60 variables. Leave out those with one state.")
             weights = np.array([self._weight(cell) for cell in cells], dtype=object)
-        return Factor(tuple(names), weights.reshape(shape))
+        return self._in_order(Factor(tuple(names), weights.reshape(shape)))
 
     def _weight(self, cell: object) -> Term | None:
         text = as_expression(cell).strip()
         text = "rest" if text.casefold() == "rest" else text
         if text not in self._weights:
-            is_decimal = not isinstance(cell, str) and "/" not in text  # these need no parser
+            is_decimal = not isinstance(cell, str)  # a number needs no parser
             self._weights[text] = term = number(exact(text)) if is_decimal else self._reader.term(text)
             if not is_decimal and "rest" in parameters_of(term):
                 raise InputError('"rest" is a whole weight, and cannot stand inside an expression.')
@@ -177,10 +182,10 @@ class _NetworkReader:
                 weights[states] = checker.row(table.weights[states])
             except InputError:
                 pairs = zip(parents, states, strict=True)
-                given = listed(f"{name}={self._variables[name].typed[k]}" for name, k in pairs)
+                given = listed(f"{name}={self._variables[name].states[k]}" for name, k in pairs)
                 with at(f"row {given}" if parents else "table"):
                     raise
-        return self._in_order(Factor(table.variables, weights))
+        return Factor(table.variables, weights)
 
     def _in_order(self, table: Factor) -> Factor:
         """A table follows the states as they are typed, and integers or the key `order` may have sorted those."""

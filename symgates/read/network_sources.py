@@ -11,9 +11,9 @@ from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.variables import UNKNOWN
 from symgates.read.files import read_toml
+from symgates.read.formats.extensions import is_foreign, open_network
 
 _SHIPPED = Path(__file__).parent.parent / "published" / "networks"
-_FOREIGN = (".bif", ".bifxml", ".xmlbif", ".xml", ".net", ".uai", ".dsl", ".o3prm")
 
 
 def shipped() -> list[str]:
@@ -22,8 +22,8 @@ def shipped() -> list[str]:
 
 
 def is_network(source: str) -> bool:
-    """Whether GATE-OR-NETWORK names a network. A whole XDSL file is one, and a node in it is a gate."""
-    if source.strip().casefold() in shipped() or Path(source).suffix.lower() in (".xdsl", *_FOREIGN):
+    """Whether GATE-OR-NETWORK names a network. Another tool's whole file is one, and a node in it is a gate."""
+    if source.strip().casefold() in shipped() or is_foreign(source):
         return True
     if source in CATALOGUE or not os.path.isfile(source):
         return False
@@ -48,16 +48,7 @@ def network_keys(source: object) -> tuple[dict[str, Any], str]:
     elif isinstance(source, str) and not path.suffix and len(path.parts) <= 1 and not os.path.exists(path):
         raise unknown("network", source, shipped())
     with at(str(source)):
-        if path.suffix.lower() == ".xdsl":
-            from symgates.read import xdsl
-
-            return xdsl.network_keys(path), ""
-        if path.suffix.lower() in _FOREIGN:
-            raise InputError(
-                "symgates reads TOML and XDSL. Load this format with pgmpy or pyAgrum, and pass the object to "
-                "symgates.network."
-            )
-        return {"name": path.stem, **read_toml(path)}, os.path.dirname(path)
+        return open_network(path).network_keys(), os.path.dirname(path)
 
 
 def _from_pgmpy(model: Any) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import math
 import numbers
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -16,6 +15,7 @@ from symgates.errors import InputError, LimitError, at, listed, unknown
 from symgates.model.labelled import labelled
 from symgates.read.constants import keeps_letter
 from symgates.read.files import FilePath, read_toml
+from symgates.read.formats.extensions import is_foreign, open_network, split_node
 from symgates.read.keys import as_count, as_list, as_table, as_text
 
 
@@ -34,11 +34,10 @@ def keys_of(source: FilePath, levels: int | None = None) -> dict[str, Any]:
                 raise LimitError(f"the limit is {limits.LEVELS}.")
         about = {"name": name, "description": listing.description, "source": listing.source}
         return about | listing.keys(count)
-    if node := re.fullmatch(r"(.+\.xdsl)(?::(.+))?", str(source), re.IGNORECASE):
-        from symgates.read.xdsl import gate_keys
-
-        with at(node[1]):
-            return gate_keys(node[1], node[2])
+    file, node = split_node(source)
+    if node or is_foreign(file):
+        with at(file):
+            return open_network(file).gate_keys(node)
     path = Path(source)
     if isinstance(source, str) and not path.suffix and len(path.parts) <= 1 and not os.path.exists(path):
         nearby = [f"{source}.toml"] if os.path.exists(f"{source}.toml") else []
@@ -48,7 +47,9 @@ def keys_of(source: FilePath, levels: int | None = None) -> dict[str, Any]:
             raise InputError("this is a table, where a gate is due. The gate comes first: check GATE TABLE.")
         keys = read_toml(path)
         if "node" in keys or "joint" in keys:
-            raise InputError("this is a network, where a gate is due. Use query, structure, export or draw.")
+            raise InputError(
+                f"this is a network, where a gate is due. Name a node, as in {path.name}:Node, or use query."
+            )
         return {"name": path.stem, **keys}
 
 

@@ -88,7 +88,7 @@ def test_a_faulty_file_names_its_fault(old, new, message, tmp_path):
         ("burglary 'Alarm + Burglary'", "a proposition is true or false"),
         ("level 'not Change'", "Change has the states plunge"),
         ("burglery Alarm", 'unknown network "burglery". Did you mean "burglary"?'),
-        ("alarm.bif Alarm", "Load this format with pgmpy or pyAgrum"),
+        ("alarm.uai Alarm", "Load this format with pgmpy or pyAgrum"),
         (f"{quoted(EXAMPLES / 'fever.toml')} Fever", "This looks like a gate"),
     ],
 )

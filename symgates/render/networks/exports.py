@@ -15,11 +15,11 @@ from symgates.model.network import Factor, Net, Node
 from symgates.networks.gates import tabulated
 from symgates.networks.noisy_max import NoisyMax, as_noisy_max
 from symgates.read.files import FilePath
+from symgates.read.formats.extensions import EXTENSIONS
 from symgates.render.tables.printout import row_labels
 from symgates.render.templates import fill
 
 FORMATS = ("bif", "xmlbif", "xdsl")
-_EXTENSIONS = {".bif": "bif", ".xmlbif": "xmlbif", ".bifxml": "xmlbif", ".xml": "xmlbif", ".xdsl": "xdsl"}
 
 # What both pgmpy and pyAgrum read back unchanged, and for XDSL what GeNIe takes as an id.
 _BIF_WORD = (
@@ -50,9 +50,9 @@ class _ExportedNode(NamedTuple):
 def export_format(path: FilePath | None, format: str | None) -> str:
     """The format asked for, or else the one that the file's extension names."""
     if format is None:
-        format = _EXTENSIONS.get(Path(path or "").suffix.lower())
+        format = EXTENSIONS.get(Path(path or "").suffix.lower())
         if format is None:
-            raise InputError(f"name the format, with --format or a file in {listed(_EXTENSIONS)}.")
+            raise InputError(f"name the format, with --format or a file in {listed(EXTENSIONS)}.")
     if format.lower() not in FORMATS:
         raise unknown("format", format, FORMATS)
     return format.lower()
