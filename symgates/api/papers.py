@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, TypeVar
 
 from symgates import limits
@@ -79,7 +79,7 @@ def _attempt(part: str, compute: Callable[[], _Part]) -> _Part | None:
         return None
 
 
-def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, list[Example]]:
+def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, Iterator[Example]]:
     """The largest gate whose table is short. With the ways to show that table, the best first."""
     example, tables = model, []
     compacting: dict[str, Any] = shape | {"compact": True}
@@ -93,18 +93,18 @@ def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, lis
         if _length(tables[0].view) <= rows:
             break
     tables = [table for table in tables if _length(table.view) <= _MOST_PAGES * rows]
-    return example, tables or _excerpts(example, shape, rows)
+    return example, chain(tables, _excerpts(example, shape, rows))
 
 
-def _excerpts(model: Model, shape: dict[str, Any], rows: int) -> list[Example]:
+def _excerpts(model: Model, shape: dict[str, Any], rows: int) -> Iterator[Example]:
     """The rows with at most two causes present if they are few, or else those with one."""
     others = [parent.size - 1 for parent in model.parents]
     singles = 1 + sum(others)
     if shape["is_grid"] or singles > _MOST_PAGES * rows:
-        return []
+        return
     present = 2 if singles + sum(a * b for a, b in combinations(others, 2)) <= 1.5 * rows else 1
     options = {name: shape[name] for name in ("y", "descending", "states") if name in shape}
-    return [Example(excerpt_of(model, present, **options), present=present)]
+    yield Example(excerpt_of(model, present, **options), present=present)
 
 
 def _length(view: View) -> int:

@@ -40,6 +40,11 @@ def joined(boxes: Sequence[Box], glues: Sequence[Glue | str]) -> Box:
     return run(*(part for pair in zip(glues, boxes, strict=True) for part in pair))
 
 
+def rigid(box: Box) -> Box:
+    """One in which no line breaks."""
+    return Box(form("rigid", box.term), box.height)
+
+
 def text(latex: str) -> Box:
     return Box(words(latex))
 

@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 from symgates.algebra.printer import decimal_text, number_text
 from symgates.algebra.terms import NUMBER, ONE, QUOTIENT, ZERO, Term, make, number, uses
-from symgates.render.mathematics.boxes import SIZES, STRETCHED, Box, Glue, fenced, joined, run, scripted, text
+from symgates.render.mathematics.boxes import (
+    SIZES,
+    STRETCHED,
+    Box,
+    Glue,
+    fenced,
+    joined,
+    rigid,
+    run,
+    scripted,
+    text,
+)
 from symgates.render.mathematics.shapes import (
     LOGICAL,
     NOTHING,
@@ -127,7 +138,7 @@ class _Setter(NamedTuple):
         limits.append(above if above is NOTHING else form("script", small.box(above).term, value="^"))
         is_plain = body.op == "product" and term.value == "prod" and _all_vary(body, bound)
         inner = self.operand(body, _PRODUCTS if is_product and not is_plain else _SUMS)
-        inner = Box(form("rigid", inner.term), inner.height) if is_product else inner
+        inner = rigid(inner) if is_product else inner
         first = body.args[0] if body.op == "product" else body
         gap = r" \; " if first.op == "big" and below.args[0].op not in ("variable", "from") else " "
         is_large = term.value in ("sum", "prod")
@@ -161,7 +172,7 @@ class _Setter(NamedTuple):
         if term.op == "tnorm power":
             script = run(text(r"\ast "), _Setter(True).operand(exponent, _PRODUCTS))
         inner = self.box(base) if is_bare else self.fenced(self.box(base))
-        return Box(form("rigid", run(inner, Box(scripted("^", script))).term), inner.height)
+        return rigid(run(inner, Box(scripted("^", script))))
 
     def _quotient(self, term: Term) -> Box:
         if self.is_small:
@@ -169,7 +180,7 @@ class _Setter(NamedTuple):
                 self.operand(term.args[0], (*_SUMS, "big")),
                 self.operand(term.args[1], (*_PRODUCTS, QUOTIENT)),
             )
-            return Box(form("rigid", run(top, "/", bottom).term))
+            return Box(rigid(run(top, "/", bottom)).term)
         return Box(form("frac", *(self.box(arg).term for arg in term.args)), 3)
 
     def _binomial(self, term: Term) -> Box:
@@ -180,7 +191,7 @@ class _Setter(NamedTuple):
     def _call(self, term: Term) -> Box:
         name = f"\\{term.value}" if term.value in ("max", "min") else rf"\operatorname{{{term.value}}}"
         glue = Glue(", ", "", 6, ",") if term is self.opened else Glue(", ")
-        inside = joined(list(map(self.box, term.args)), ["", *[glue] * (len(term.args) - 1)])
+        inside = joined([rigid(self.box(arg)) for arg in term.args], ["", *[glue] * (len(term.args) - 1)])
         return run(text(name), self.fenced(inside, breaks=term is self.opened))
 
     def _round(self, term: Term) -> Box:
@@ -217,8 +228,7 @@ class _Setter(NamedTuple):
         return (_Setter(True) if is_simple else self).operand(term, ("cases",))
 
     def _chain(self, term: Term) -> Box:
-        box = joined(list(map(self.side, term.args)), ["", *map(_RELATIONS.__getitem__, term.value)])
-        return Box(form("rigid", box.term), box.height)
+        return rigid(joined(list(map(self.side, term.args)), ["", *map(_RELATIONS.__getitem__, term.value)]))
 
     def _not(self, term: Term) -> Box:
         return run(text(r"\text{not }"), " ", self.operand(term.args[0], LOGICAL))

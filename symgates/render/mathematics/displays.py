@@ -23,7 +23,8 @@ from symgates.render.mathematics.shapes import relation, words
 from symgates.render.templates import fill
 
 # In points, for type of 10 pt.
-COLUMN = 229.0  # of `\documentclass[twocolumn]{article}`, and narrower than a slide
+COLUMN = 229.0  # of `\documentclass[twocolumn]{article}`
+SLIDE = 270.0  # of `beamer`, whose type has 11 pt
 _NARROWEST = 150.0
 _PAGE = 440.0  # where Markdown is shown
 _NUMBER = 28.0  # what an equation's number takes, with the space before it

@@ -8,7 +8,7 @@ from symgates.render.formulas.languages import Latex, Markdown
 from symgates.render.latex.sentences import in_clauses, in_words
 from symgates.render.latex.spelling import breakable_text, finished
 from symgates.render.latex.symbols import as_label
-from symgates.render.mathematics.displays import Display, checked_width
+from symgates.render.mathematics.displays import SLIDE, Display, checked_width
 from symgates.render.tables.floats import checked_label
 from symgates.render.templates import fill
 
@@ -30,7 +30,9 @@ class Paper:
         self.model, self.format, self.bare, self.standalone = model, format, bare, standalone
         self.is_latex = format == "latex"
         self.language = Latex(model) if self.is_latex else Markdown(model)
-        self.width = checked_width(width) or (OWN_WIDTH if standalone else None)
+        self.width = checked_width(width) or (
+            OWN_WIDTH if standalone else SLIDE if bare and self.is_latex else None
+        )
         self.prefix = checked_label(label or as_label("gate", f"{model.name} {model.calculus.label}"))
         self.name = self.words(model.name if model.name.lower().endswith("gate") else f"{model.name} gate")
 

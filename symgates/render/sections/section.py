@@ -1,6 +1,6 @@
 """A section about a gate: its definition, diagram, formula, proof, table and properties."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -43,7 +43,7 @@ class Contents(NamedTuple):
 
     formula: Finding | None
     example: Model
-    tables: Sequence[Example]  # to choose from
+    tables: Iterable[Example]  # to choose from
     properties: Sequence[Property] | None
 
 
@@ -116,7 +116,7 @@ def _equations(paper: Paper, found: Finding | None) -> list[str]:
 
 
 def _table(
-    paper: Paper, tables: Sequence[Example], size: str, layout: dict[str, Any]
+    paper: Paper, tables: Iterable[Example], size: str, layout: dict[str, Any]
 ) -> tuple[str, Example | None]:
     """The first that fits the page."""
     for table in tables:

@@ -17,7 +17,7 @@ from symgates.render.templates import pieces
 
 # Widths in em: one column of two, a slide of beamer, the article class at any size, and our own document.
 COLUMN, SLIDE, LINE, OWN_LINE = 21.0, 28.0, 32.8, 48.0
-_ON_A_PAGE, _ON_A_SLIDE = 38, 14  # lines of running text, at 12 pt or under a title
+_ON_A_PAGE, _ON_A_SLIDE = 38, 16  # lines of running text, at 12 pt or under a title
 _MOST_FLOATS = 24
 _LONGEST_NOTE = 20_000  # characters, which fill a page in any case
 _ALL = (slice(None),)
@@ -118,13 +118,11 @@ class Frame:
         below = self._lines_of(tabulars, Notes(notes.where) if self.bare else notes)
         if sum(own.height for own in tabulars) + below <= height:
             return [(tabulars, slice(None), notes)]
+        pages = [_pages(own, height, below * (own is tabulars[-1])) for own in tabulars]
         cuts: list[_Piece] = [
-            ([own], rows, Notes())
-            for own in tabulars
-            for rows in _pages(own, height, below * (own is tabulars[-1]))
+            ([own], rows, Notes()) for own, some in zip(tabulars, pages, strict=True) for rows in some
         ]
-        is_possible = len(cuts) <= _MOST_FLOATS and below + 8 <= height
-        return [*cuts[:-1], (*cuts[-1][:2], notes)] if is_possible else None
+        return [*cuts[:-1], (*cuts[-1][:2], notes)] if all(pages) and len(cuts) <= _MOST_FLOATS else None
 
     def _fits_a_page(self, tabulars: Sequence[Tabular], notes: Notes) -> bool:
         if sum(len(tabular.columns[0].places) for tabular in tabulars) > _ON_A_PAGE:
@@ -178,14 +176,15 @@ def _abreast(tabulars: Sequence[Tabular]) -> float:
 
 
 def _pages(tabular: Tabular, height: float, notes: float) -> list[slice]:
-    """The rows of each float, about equal in height. The last leaves room for so many lines of `notes`."""
+    """The rows of each float, about equal in height. The last leaves room for the `notes`. None if they fit nowhere."""
     ends = np.cumsum(tabular.baselines)
-    count = math.ceil(
-        (ends[-1] + notes) / (height - (tabular.height - ends[-1]) - tabular.baselines.max() / 2)
-    )
-    cuts = np.searchsorted(ends, np.arange(1, count) * (ends[-1] + notes) / count, "right")
-    starts = sorted({0, *np.minimum(cuts, len(ends) - 1).tolist()})
-    return list(starmap(slice, pairwise([*starts, len(ends)])))
+    total, room = ends[-1] + notes, height - (tabular.height - ends[-1])
+    for count in range(math.ceil(total / max(room, 1)), _MOST_FLOATS + 1):
+        cuts = np.searchsorted(ends, np.arange(1, count) * total / count, "right")
+        starts = sorted({0, *np.minimum(cuts, len(ends) - 1).tolist()})
+        if np.diff([0, *(ends[start - 1] for start in starts[1:]), total]).max() <= room:
+            return list(starmap(slice, pairwise([*starts, len(ends)])))
+    return []
 
 
 def checked_label(label: str) -> str:
