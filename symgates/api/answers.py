@@ -15,8 +15,8 @@ from symgates.errors import InputError
 from symgates.model.labelled import in_order
 from symgates.render.networks import queries
 from symgates.render.output import Result
-from symgates.render.tables.plain import markdown_text, one_line
 from symgates.render.templates import as_json, fill
+from symgates.render.texts import markdown_text, one_line
 
 if TYPE_CHECKING:
     from sympy import Expr

@@ -29,7 +29,7 @@ from symgates.read.gate import read_gate
 from symgates.read.sources import given_keys, keys_of, with_options
 from symgates.render.gate_file import render_gate_file
 from symgates.render.output import Source
-from symgates.render.tables.plain import assumption_texts
+from symgates.render.texts import assumption_texts
 
 if TYPE_CHECKING:
     import numpy as np

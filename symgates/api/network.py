@@ -25,7 +25,7 @@ from symgates.render.diagrams.drawing import Drawing, draw_graph
 from symgates.render.networks.exports import export_format, render_export, require_exportable
 from symgates.render.networks.queries import Reply
 from symgates.render.output import write_file
-from symgates.render.tables.plain import assumption_texts
+from symgates.render.texts import assumption_texts
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork

@@ -11,10 +11,11 @@ from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row
 from symgates.model.gate import Model
 from symgates.render.output import FLOAT_OPTIONS, Result
-from symgates.render.tables.plain import assumed, assumption_texts, render_table
+from symgates.render.tables.plain import render_table
 from symgates.render.tables.printout import print_terms
 from symgates.render.tables.view import view_of
 from symgates.render.templates import as_json, fill
+from symgates.render.texts import assumed, assumption_texts
 
 _SHOWN_ROWS = 1024
 _OF_THE_VIEW = ("y", "compact", "descending", "states")

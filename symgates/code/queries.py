@@ -6,9 +6,9 @@ from symgates.algebra.printer import Call
 from symgates.algebra.terms import PRODUCT, parameters_of, subterms
 from symgates.code.targets import TARGETS, code_names
 from symgates.render.networks.queries import Reply
-from symgates.render.tables.plain import assumption_texts, one_line
 from symgates.render.tables.printout import print_terms
 from symgates.render.templates import fill
+from symgates.render.texts import assumption_texts, one_line
 
 _LONGEST_CHAIN = 200  # Python's compiler recurses once for each factor of a * b * …
 _OWN_NAMES = ("math", "reduce", "query", "PARAMETERS")

@@ -18,9 +18,9 @@ from symgates.read.tables.cells import Side
 from symgates.read.tables.compact import Spans
 from symgates.render.latex.spelling import finished, latex_name, latex_spelling, latex_text
 from symgates.render.latex.widths import whole_if_short
-from symgates.render.tables.plain import assumed, markdown_text, one_line
 from symgates.render.tables.printout import print_terms
 from symgates.render.templates import as_json, fill
+from symgates.render.texts import assumed, markdown_text, one_line
 
 FORMATS = ("text", "json", "markdown", "latex")
 _ABOUT = ("id", "title", "credit", "url")

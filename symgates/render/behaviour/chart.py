@@ -15,9 +15,9 @@ from symgates.algebra.terms import Rational
 from symgates.check.curves import Curve
 from symgates.errors import InputError, listed, unknown, warn
 from symgates.render.behaviour.plain import aligned, title
-from symgates.render.tables.plain import assumed, assumption_texts, csv_text, one_line
 from symgates.render.tables.printout import heading
 from symgates.render.templates import fill
+from symgates.render.texts import assumed, assumption_texts, csv_text, one_line
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

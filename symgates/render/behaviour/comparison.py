@@ -19,9 +19,10 @@ from symgates.check.comparison import (
 from symgates.check.prover import has_tnorm
 from symgates.decide.procedure import UNDECIDED
 from symgates.derive.columns import Column
+from symgates.render.latex.labels import as_label
 from symgates.render.latex.sentences import Sentences, in_words, tnorm_in_words
 from symgates.render.latex.spelling import breakable_text
-from symgates.render.latex.symbols import Symbols, as_label
+from symgates.render.latex.symbols import Symbols
 from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.columns import TabularColumn, side_by_side
 from symgates.render.tables.entries import Entries, in_lines, parameter_symbols

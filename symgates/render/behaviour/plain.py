@@ -9,8 +9,8 @@ from symgates.check.properties import Claim, Finding, Weight, telling
 from symgates.decide.points import point_text
 from symgates.decide.procedure import Counterexample
 from symgates.model.gate import Model
-from symgates.render.tables.plain import assumption_texts, markdown_text, one_line
 from symgates.render.templates import fill
+from symgates.render.texts import assumption_texts, markdown_text, one_line
 from symgates.render.verdicts import texts_of, witness_data
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "="}

@@ -12,15 +12,14 @@ from symgates.check import properties as named
 from symgates.check.properties import Claim, Finding, Weight
 from symgates.decide.procedure import PROVED, UNDECIDED, Counterexample
 from symgates.model.gate import Model
+from symgates.render.latex.labels import default_label
 from symgates.render.latex.sentences import Sentences, in_words
-from symgates.render.latex.spelling import BREAK, breakable_text
-from symgates.render.latex.symbols import Symbols, default_label
+from symgates.render.latex.spelling import BREAK, COMPARISONS, breakable_text
+from symgates.render.latex.symbols import Symbols
 from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.columns import TabularColumn, side_by_side
 from symgates.render.tables.entries import latex_assumptions
 from symgates.render.tables.floats import Frame, Notes
-
-_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "="}
 
 
 def render_properties(model: Model, findings: Sequence[Finding], **options: Any) -> Iterator[str]:
@@ -74,7 +73,7 @@ class _Wording:
             return self._statement(finding) if finding.verdict == PROVED else self._note(finding)
         if found is None:
             sides = (self._weight(claim.left), self._weight(claim.right))
-            return f"It is open whether ${sides[0]} {_SIGNS[claim.relation.op]} {sides[1]}$."
+            return f"It is open whether ${sides[0]} {COMPARISONS[claim.relation.op]} {sides[1]}$."
         instance = self._instance(claim, found)
         if finding.verdict == PROVED:
             return f"{self._statement(finding)} For instance, {instance}."

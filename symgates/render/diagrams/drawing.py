@@ -14,8 +14,8 @@ from symgates.render.latex.spelling import finished, is_symbol, latex_name, late
 from symgates.render.latex.widths import width
 from symgates.render.mathematics.lexicon import Lexicon, subscripted
 from symgates.render.output import Result
-from symgates.render.tables.plain import one_line
 from symgates.render.templates import fill
+from symgates.render.texts import one_line
 
 TIKZ_NODES, TIKZ_BENDS = 600, 5000  # TeX runs out of memory not far beyond
 

@@ -9,9 +9,9 @@ from symgates.model.gate import Model
 from symgates.render.formulas.languages import Latex, Notebook, Text
 from symgates.render.latex.spelling import finished
 from symgates.render.tables.notebook import worded
-from symgates.render.tables.plain import assumed
 from symgates.render.tables.printout import print_terms
 from symgates.render.templates import as_json, fill
+from symgates.render.texts import assumed
 
 Pairs = list[tuple[str, str]]
 

@@ -22,8 +22,8 @@ from symgates.notation.writing import write
 from symgates.read.family import Size
 from symgates.render.formulas.languages import Text
 from symgates.render.mathematics.shapes import relation
-from symgates.render.tables.plain import one_line
 from symgates.render.templates import as_json, fill
+from symgates.render.texts import one_line
 
 
 def render_finding(found: Finding, format: str, proof: bool = True, induction: bool = False) -> str:

@@ -9,18 +9,18 @@ from symgates.algebra.printer import Infix, Printer, Spelling, text_spelling
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import Rational, Term, number, parameter
 from symgates.model.gate import Model
-from symgates.model.symbols import LATENT
 from symgates.notation.syntax import Syntax
 from symgates.notation.writing import write
 from symgates.read.definition import formula_texts
-from symgates.render.latex.spelling import latex_name, latex_spelling, latex_text
+from symgates.render.latex.spelling import latex_spelling, latex_text
 from symgates.render.latex.symbols import Symbols
+from symgates.render.latex.web import math_text, web_spelling
 from symgates.render.latex.widths import whole_if_short
-from symgates.render.mathematics.lexicon import Lexicon, subscripted
+from symgates.render.mathematics.lexicon import Lexicon
 from symgates.render.mathematics.phrasing import phrased
 from symgates.render.tables import notebook
-from symgates.render.tables.plain import markdown_text, one_line
 from symgates.render.templates import fill
+from symgates.render.texts import markdown_text, one_line
 
 
 class Text:
@@ -146,11 +146,7 @@ class Latex(Text):
         return symbols.entry(y, ", ".join(tests) if 0 < len(tests) <= 4 else "x")
 
     def _total(self, value: int) -> str:
-        calculus, lexicon = self.model.calculus, self.lexicon
-        times = r"\prod" if calculus.multiplies else r"\min" if calculus.selects else lexicon.big_tnorm
-        zeta, weight = lexicon.symbols.variable(LATENT), latex_name(calculus.symbol)
-        factor = rf"{weight}({subscripted(zeta, 'i')} \mid {lexicon.x.value})"
-        return rf"\{calculus.plus}_{{{zeta} : f({zeta}) = {value}}} {times}_i {factor}"
+        return self.lexicon.over_all_values(str(value))
 
     def text(self, words: str) -> str:
         return rf"\text{{{latex_text(words)}}}"
@@ -164,10 +160,10 @@ class Notebook(Latex):
         return Lexicon(self.model, for_web=True)
 
     def spelling(self) -> Spelling:
-        return notebook.notebook_spelling(self.model)
+        return web_spelling(self.model)
 
     def words(self, words: str) -> str:
-        return notebook.math_text(words)
+        return math_text(words)
 
     text = words
 

@@ -10,12 +10,12 @@ from symgates.formulas.laws import COMPLEMENT, length
 from symgates.model.equations import Equation
 from symgates.render.formulas.findings import parts_of, restated_of
 from symgates.render.formulas.languages import Latex, Markdown, Notebook
+from symgates.render.latex.labels import checked_label
 from symgates.render.latex.sentences import in_clauses, in_words
 from symgates.render.latex.spelling import finished
 from symgates.render.mathematics.displays import Display, chain, equation, stated
 from symgates.render.mathematics.letters import Letters
 from symgates.render.mathematics.shapes import relation
-from symgates.render.tables.floats import checked_label
 from symgates.render.templates import fill
 
 _SHORT = 10  # the length up to which the complement of a formula gets an equation of its own

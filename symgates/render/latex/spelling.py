@@ -33,7 +33,7 @@ _NEEDS = {
 _DIGITS_ON_A_LINE = 12
 _LONGEST_WORD = 16  # characters; a longer word gets places to break
 
-_SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
+COMPARISONS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
 
 
 @cache
@@ -129,7 +129,7 @@ def latex_spelling(
         minimum=Call(r"\min(", separator=f", {gap}"),
         fraction=r"\frac{{{}}}{{{}}}",
         conditional=rf"{{then}} {word('if')} {{test}} {word('else')} {{otherwise}}",
-        comparisons=_SIGNS,
+        comparisons=COMPARISONS,
         base=base,
     )
 

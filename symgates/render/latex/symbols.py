@@ -110,12 +110,3 @@ def _subscripted(symbol: str, index: str) -> str:
 
 def _is_integer(state: str) -> bool:
     return re.fullmatch("[-+]?[0-9]{1,18}", state) is not None
-
-
-def default_label(kind: str, model: Model) -> str:
-    """`tab:noisy-or`. Under another calculus than its own the gate gets another label, so that one paper holds both."""
-    return as_label(kind, f"{model.name} {model.calculus.label}" if model.has_other_calculus else model.name)
-
-
-def as_label(kind: str, words: str) -> str:
-    return f"{kind}:" + ("-".join(re.findall("[A-Za-z0-9]+", words.replace(", t-norm ", " "))) or "gate")

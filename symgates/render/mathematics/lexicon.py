@@ -10,13 +10,13 @@ from symgates.algebra.printer import Form, Printer
 from symgates.algebra.terms import Term, number
 from symgates.model.gate import Latent, Model
 from symgates.model.symbols import LATENT, latex_member
-from symgates.render.latex.spelling import latex_name, latex_spelling, latex_text, latex_word
+from symgates.render.latex.spelling import COMPARISONS, latex_name, latex_spelling, latex_text, latex_word
 from symgates.render.latex.symbols import Symbols
+from symgates.render.latex.web import math_text, web_word
 from symgates.render.mathematics.brackets import bracketed
 from symgates.render.mathematics.shapes import NOTHING, form, span, words
-from symgates.render.tables import notebook
 
-_SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "in": r"\in", "not in": r"\notin"}
+_SIGNS = COMPARISONS | {"in": r"\in", "not in": r"\notin"}
 _SIGNS |= {"⊆": r"\subseteq", "∩": r"\cap", "∪": r"\cup", "∖": r"\setminus"}
 _SIGNS |= {name: f"\\{name}" for name in ("sum", "prod", "max", "min")}
 _LEAVES = ("words", "variable", "constant", "real", "degree", "group")
@@ -53,6 +53,7 @@ class Lexicon:
 
     def __init__(self, model: Model, for_web: bool = False) -> None:
         self.model, self.for_web = model, for_web
+        self._word = web_word if for_web else latex_word
         self.symbols = Symbols(model, self.text)
         self.big_tnorm = r"\mathop{\Large\ast}" if for_web else r"\mathop{\text{\Large$\ast$}}"
         signs = _SIGNS | {"tnorm": self.big_tnorm}
@@ -69,7 +70,14 @@ class Lexicon:
 
     def text(self, name: str) -> str:
         """A name or words, upright and in math mode."""
-        return notebook.math_text(name) if self.for_web else rf"\text{{{latex_text(name)}}}"
+        return math_text(name) if self.for_web else rf"\text{{{latex_text(name)}}}"
+
+    def over_all_values(self, y: str) -> str:
+        """The weight of f = y by definition."""
+        calculus, zeta = self.model.calculus, self.symbols.variable(LATENT)
+        times = r"\prod" if calculus.multiplies else r"\min" if calculus.selects else self.big_tnorm
+        factor = self.symbols.weight(subscripted(zeta, "i"), self.x.value)
+        return rf"\{calculus.plus}_{{{zeta} : f({zeta}) = {y}}} \; {times}_i {factor}"
 
     def name(self, name: str) -> str:
         """A parameter, a constant or the variable of a loop."""
@@ -161,10 +169,6 @@ class Lexicon:
 
     def _has_letter(self, name: str) -> bool:
         return name in self.model.latex and self.symbols.value(name) != self.symbols.variable(name)
-
-    def _word(self, word: str, font: str) -> str:
-        is_plain = re.fullmatch("[A-Za-z0-9]+|[α-ωΑ-Ω]", word)
-        return latex_word(word, font) if is_plain or not self.for_web else notebook.math_text(word)
 
     def _leak(self, name: str) -> str:
         if name in self.model.latex and name not in self.model.parameters:

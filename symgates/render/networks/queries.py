@@ -14,12 +14,13 @@ from symgates.model.network import Net, Question
 from symgates.model.variables import Variable
 from symgates.render.latex.spelling import BREAK, finished, latex_name
 from symgates.render.latex.symbols import Symbols, breakable_math
+from symgates.render.latex.web import math_text
 from symgates.render.tables import notebook
 from symgates.render.tables.entries import in_lines
 from symgates.render.tables.latex import print_latex
-from symgates.render.tables.plain import assumption_texts, one_line
 from symgates.render.tables.printout import print_terms
 from symgates.render.templates import fill
+from symgates.render.texts import assumption_texts, one_line
 
 _LISTED = 8  # more observations than these are written as e in each line, and spelled out once
 
@@ -99,7 +100,7 @@ def render_latex(reply: Reply, standalone: bool = False) -> str:
 
 
 def render_notebook(reply: Reply) -> str:
-    heads, most = reply.headings(notebook.math_text)[0], notebook.MOST_ROWS
+    heads, most = reply.headings(math_text)[0], notebook.MOST_ROWS
     texts, notes = notebook.printed(reply.model, reply.terms[:most])
     texts = texts or list(map(_float_latex, reply.floats[:most]))
     lines = [f"{head} = {text}" for head, text in zip(heads, texts, strict=False)]

@@ -218,15 +218,14 @@ class Definition:
         """What the calculus makes of f and the local tables."""
 
         def statements(lexicon: Lexicon) -> list[Statement]:
-            symbols, calculus = lexicon.symbols, self._model.calculus
-            left = symbols.weight(f"{symbols.variable(self._model.output.name)} = {self.y}", self.x)
-            if self._model.threshold:  # which raises some entries, so these are not yet the gate's
-                left = symbols.weight(f"f({self.zeta}) = {self.y}", self.x)
-            times = r"\prod" if calculus.multiplies else r"\min" if calculus.selects else lexicon.big_tnorm
-            total = rf"\{calculus.plus}_{{{self.zeta} : f({self.zeta}) = {self.y}}}"
-            return [
-                Statement(left, words(rf"{total} \; {times}_i {symbols.weight(self.latent, self.x)}"), ",")
-            ]
+            # A threshold raises some entries, so these are not yet the gate's.
+            effect = (
+                f"f({self.zeta})"
+                if self._model.threshold
+                else lexicon.symbols.variable(self._model.output.name)
+            )
+            left = lexicon.symbols.weight(f"{effect} = {self.y}", self.x)
+            return [Statement(left, words(lexicon.over_all_values(self.y)), ",")]
 
         return Display(self._model, statements, self._paper.width)
 

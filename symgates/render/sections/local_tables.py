@@ -17,11 +17,11 @@ from symgates.notation.segments import Segment
 from symgates.read.family import Family
 from symgates.render.formulas.languages import Latex
 from symgates.render.latex.spelling import BREAK, latex_spelling
+from symgates.render.latex.web import web_spelling
 from symgates.render.latex.widths import whole_if_short
 from symgates.render.mathematics.shapes import form, relation
 from symgates.render.tables.columns import TabularColumn, tabulars_of
 from symgates.render.tables.floats import Frame, Notes
-from symgates.render.tables.notebook import notebook_spelling
 
 INDEX = form("variable", value="i")
 
@@ -103,7 +103,7 @@ class LocalTables:
         """One that also knows the author's symbols for families."""
         lexicon, model = self._lexicon, self._model
         spelling = (
-            notebook_spelling(model)
+            web_spelling(model)
             if lexicon.for_web
             else latex_spelling(model.calculus, model.latex, breakable=True)
         )

@@ -5,11 +5,10 @@ from typing import Any
 
 from symgates.model.gate import Model
 from symgates.render.formulas.languages import Latex, Markdown
+from symgates.render.latex.labels import as_label, checked_label
 from symgates.render.latex.sentences import in_clauses, in_words
 from symgates.render.latex.spelling import breakable_text, finished
-from symgates.render.latex.symbols import as_label
 from symgates.render.mathematics.displays import SLIDE, Display, checked_width
-from symgates.render.tables.floats import checked_label
 from symgates.render.templates import fill
 
 OWN_WIDTH = 480.0  # in points, the line of a document of our own

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symgates.errors import InputError, LimitError, at, brief
+from symgates.errors import InputError, LimitError, at
 from symgates.read.symbols import checked_caption
+from symgates.render.latex.labels import checked_label
 from symgates.render.latex.spelling import breakable_text, framed, latex_text
 from symgates.render.tables.columns import GAP, Tabular, lines_of
 from symgates.render.templates import pieces
@@ -185,11 +186,3 @@ def _pages(tabular: Tabular, height: float, notes: float) -> list[slice]:
         if np.diff([0, *(ends[start - 1] for start in starts[1:]), total]).max() <= room:
             return list(starmap(slice, pairwise([*starts, len(ends)])))
     return []
-
-
-def checked_label(label: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9:._/+-]*", label):
-        raise InputError(
-            f'the label "{brief(label)}" may hold only ASCII letters, digits and : . _ / + -, as in tab:or.'
-        )
-    return label

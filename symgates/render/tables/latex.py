@@ -7,13 +7,14 @@ from symgates.algebra.terms import Term
 from symgates.derive.columns import Column
 from symgates.errors import InputError, unknown
 from symgates.model.gate import Model
+from symgates.render.latex.labels import default_label
 from symgates.render.latex.spelling import (
     BREAK,
     breakable_text,
     finished,
     unbroken,
 )
-from symgates.render.latex.symbols import Symbols, default_label
+from symgates.render.latex.symbols import Symbols
 from symgates.render.latex.widths import math_width
 from symgates.render.tables.entries import (
     SOURCE_LINE,

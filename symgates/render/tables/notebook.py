@@ -1,49 +1,21 @@
-"""Tables and entries for a notebook, in the part of LaTeX that both MathJax and KaTeX know."""
+"""Tables and entries for a notebook."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from symgates.algebra.printer import Printer, Spelling
+from symgates.algebra.printer import Printer
 from symgates.algebra.terms import Term
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
-from symgates.render.latex.spelling import latex_name, latex_spelling, latex_word
 from symgates.render.latex.symbols import Symbols
-from symgates.render.tables.plain import one_line
+from symgates.render.latex.web import math_text, web_spelling
 from symgates.render.tables.printout import print_terms
 from symgates.render.templates import fill
 
 MOST_ROWS, MOST_COLUMNS, MOST_NOTES, LONGEST_ENTRY = 32, 12, 12, 1500
 
-# The two differ on escapes inside \text, and agree on these in math mode.
-_SIGNS = {character: "\\" + character for character in "#%&_{}"} | {
-    "\\": r"\backslash ",
-    "^": r"\hat{\ }",
-    "~": r"{\sim}",
-    "<": r"{\lt}",
-    ">": r"{\gt}",
-    "$": r"\text{＄}",  # a notebook looks for dollars before the mathematics is read
-}
 _LEFT_OUT = r"\text{(too long to show)}"
-
-
-def math_text(name: str) -> str:
-    """A name as upright text, in math mode."""
-    pieces = re.split(f"([{re.escape(''.join(_SIGNS))}])", one_line(name))
-    return "".join(_SIGNS.get(piece) or rf"\text{{{piece}}}" for piece in pieces if piece)
-
-
-def notebook_spelling(model: Model) -> Spelling:
-    def word(text: str, font: str) -> str:
-        return latex_word(text, font) if re.fullmatch("[A-Za-z0-9]+|[α-ωΑ-Ω]", text) else math_text(text)
-
-    def leaf(term: Term) -> str:
-        return model.latex.get(term.value) or latex_name(term.value, word)
-
-    return replace(latex_spelling(model.calculus), leaf=leaf)
 
 
 def table(model: Model, columns: Sequence[Column]) -> str:
@@ -84,7 +56,7 @@ def entry(model: Model, given: Sequence[int], y: int, term: Term) -> str:
 
 def printed(model: Model, terms: Sequence[Term]) -> tuple[list[str], list[str]]:
     """The terms, and a line for each subexpression and assumption."""
-    spelling = notebook_spelling(model)
+    spelling = web_spelling(model)
     texts, where = print_terms(terms, spelling, model.parameters)
     definitions = [f"{name} = {text}" for name, text in where]
     assumptions = list(map(Printer(spelling).relation, model.algebra.assumptions))

@@ -1,49 +1,20 @@
 """Tables as text, Markdown, CSV and JSON."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 
 import numpy as np
 
-from symgates.algebra.printer import Printer, text_spelling
-from symgates.algebra.simplify import Algebra
+from symgates.algebra.printer import text_spelling
 from symgates.render.tables.headers import Headers
 from symgates.render.tables.node_texts import blocks
 from symgates.render.tables.printout import Printout
 from symgates.render.tables.view import Axis, Head, View, in_order
 from symgates.render.templates import as_json, pieces
+from symgates.render.texts import assumption_texts, csv_text, markdown_text, one_line
 
 _WIDEST_PADDING = 80  # past this, aligning a column would only bury its short entries in spaces
 _ALIGNED_LINE = 240  # past this, the line wraps on any screen
-
-
-def assumption_texts(algebra: Algebra) -> list[str]:
-    return list(map(Printer(text_spelling(algebra.calculus)).relation, algebra.assumptions))
-
-
-def assumed(algebra: Algebra) -> dict[str, list[str]]:
-    """The key `assumptions` of a result in JSON, where there are any."""
-    return {"assumptions": assumption_texts(algebra)} if algebra.assumptions else {}
-
-
-def one_line(name: str) -> str:
-    """A name for a terminal: nothing in it may break the line or move the cursor."""
-    return "".join(character if character.isprintable() else " " for character in name)
-
-
-def markdown_text(name: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|$&#~!])", r"\\\1", one_line(name))
-
-
-def csv_text(name: str) -> str:
-    """A name that a spreadsheet keeps as text: one that looks like a formula gets a leading apostrophe."""
-    is_formula = name.startswith(("=", "+", "-", "@", "'")) and not re.fullmatch(r"[-+]?[0-9]+", name)
-    return _csv_cell("'" + name if is_formula else name)
-
-
-def _csv_cell(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if re.search('[,;"\n\r\t]', text) else text
 
 
 def _csv_entries(texts: list[str]) -> list[str]:
