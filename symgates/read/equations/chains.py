@@ -16,7 +16,7 @@ from symgates.read.equations.outcomes import NoFormulaError, listed_parents
 from symgates.read.equations.phrases import parse
 from symgates.read.equations.reading import PHRASES, Progress, Reading
 from symgates.read.equations.states import States, covered, stated
-from symgates.read.equations.trees import ONE, N, Y, integer, mentions, offset, rebuilt, substituted
+from symgates.read.equations.trees import ONE, N, Y, integer, mentions, offset, substituted
 from symgates.read.equations.weights import OPEN
 
 _REFERENCES = 10  # equations that rest on each other
@@ -112,7 +112,7 @@ class Equations:
     def _resolved(self, tree: Syntax, claim: Claim, path: tuple[Claim, ...]) -> Syntax:
         """With the right side of another equation for each entry, as in P(y) = 1 - P(¬y)."""
         if tree.kind != "entry":
-            return rebuilt(tree, [self._resolved(arg, claim, path) for arg in tree.args])
+            return tree._replace(args=tuple(self._resolved(arg, claim, path) for arg in tree.args))
         if len(path) > _REFERENCES or self._room < 0:
             raise LimitError(
                 f"it rests on more than {_REFERENCES} equations in a row, or {PHRASES:,} parts. Write it out."

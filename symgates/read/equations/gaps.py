@@ -4,8 +4,8 @@ from itertools import islice
 
 from symgates.algebra.terms import ZERO as NEVER
 from symgates.model.gate import Model
-from symgates.notation.syntax import Syntax, node, walk
-from symgates.read.equations.trees import GAP, ONE, ZERO, joined, rebuilt, reduced
+from symgates.notation.syntax import Syntax, node, rewritten, walk
+from symgates.read.equations.trees import GAP, ONE, ZERO, joined, reduced
 from symgates.read.formula import formula_at
 
 _ROWS = 128  # in which gaps are sought, from either end of the table
@@ -13,9 +13,7 @@ _ROWS = 128  # in which gaps are sought, from either end of the table
 
 def closed(tree: Syntax) -> Syntax:
     """The last case takes all that is left. That claims more than the paper does, so a proof covers the paper."""
-    if tree.kind == "if" and tree.args[2] == GAP:
-        return closed(tree.args[1])
-    return rebuilt(tree, list(map(closed, tree.args)))
+    return rewritten(tree, lambda part: part.args[1] if part.kind == "if" and part.args[2] == GAP else part)
 
 
 def open_rows(tree: Syntax, y: int, model: Model) -> tuple[list[tuple[int, ...]], bool]:

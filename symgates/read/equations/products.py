@@ -16,7 +16,7 @@ from symgates.read.equations.lexemes import has
 from symgates.read.equations.loops import Loop
 from symgates.read.equations.phrases import Phrase
 from symgates.read.equations.reading import Reading
-from symgates.read.equations.trees import ONE, ZERO, joined, mentions, rebuilt, reduced
+from symgates.read.equations.trees import ONE, ZERO, joined, mentions, reduced
 
 Factor = tuple[Phrase, Syntax]  # the phrase has the sign before it, and its place
 
@@ -122,7 +122,7 @@ def as_exponent(tree: Syntax, glossary: Glossary) -> Syntax:
             state = item.args[1].args[0] if item.kind == "+" else item
             if state.text.startswith("X_"):
                 return reduced("all", compare(state, "==", ONE if state is item else ZERO), clauses)
-    return rebuilt(tree, [as_exponent(arg, glossary) for arg in tree.args])
+    return tree._replace(args=tuple(as_exponent(arg, glossary) for arg in tree.args))
 
 
 def minimum(trees: Sequence[Syntax], reading: Reading) -> Syntax:

@@ -36,52 +36,13 @@ _REMARK = re.compile(
 _DIMENSION = re.compile(r"\s*[-.\d]+\s*(?:mu|pt|em|ex)")
 _LEFT_BRACE, _NO_RIGHT = re.compile(r"\\left\s*\\(?:\{|lbrace)\s*\Z"), re.compile(r"\s*\\right\s*\.")
 
-_WORD_FONTS = {*["mathrm", "mathit", "mathsf", "mathtt", "operatorname"]}
-_TEXT_FONTS = {
-    *[
-        "text",
-        "textrm",
-        "textit",
-        "textbf",
-        "textsf",
-        "texttt",
-        "textsc",
-        "textup",
-        "textnormal",
-        "emph",
-        "mbox",
-        "hbox",
-    ]
-}
-_BOLD_FONTS = {*["mathbf", "mathbb", "mathbbm", "mathds", "Bbb", "bm", "boldsymbol", "pmb"]}
-_WRAPPERS = {
-    *[
-        "mathcal",
-        "mathscr",
-        "mathfrak",
-        "mathnormal",
-        "mathop",
-        "mathbin",
-        "mathrel",
-        "mathord",
-        "mathopen",
-        "mathclose",
-        "vec",
-        "ensuremath",
-    ],
-    *[
-        "mathclap",
-        "mathllap",
-        "mathrlap",
-        "smash",
-        "boxed",
-        "vcenter",
-        "lefteqn",
-        "shoveleft",
-        "shoveright",
-        "mathlarger",
-    ],
-}
+_WORD_FONTS = {"mathrm", "mathit", "mathsf", "mathtt", "operatorname"}
+_TEXT_FONTS = {"emph", "mbox", "hbox", "text"}
+_TEXT_FONTS |= {f"text{font}" for font in ("rm", "it", "bf", "sf", "tt", "sc", "up", "normal")}
+_BOLD_FONTS = {"mathbf", "mathbb", "mathbbm", "mathds", "Bbb", "bm", "boldsymbol", "pmb"}
+_WRAPPERS = {"vec", "ensuremath", "smash", "boxed", "vcenter", "lefteqn", "shoveleft", "shoveright"}
+_WRAPPERS |= {f"math{kind}" for kind in ("cal", "scr", "frak", "normal", "larger", "clap", "llap", "rlap")}
+_WRAPPERS |= {f"math{kind}" for kind in ("op", "bin", "rel", "ord", "open", "close")}
 # How many arguments print nothing.
 _UNPRINTED = dict.fromkeys(
     ["label", "tag", "hspace", "vspace", "phantom", "hphantom", "vphantom", "color", "textcolor"], 1

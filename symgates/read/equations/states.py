@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from symgates.errors import InputError, at, listed
 from symgates.model.gate import Model
 from symgates.notation.grounding import ground
-from symgates.notation.syntax import Syntax, literal, walk
+from symgates.notation.syntax import Syntax, literal, rewritten, walk
 from symgates.read.equations.brackets import phrased
 from symgates.read.equations.claims import Claim
 from symgates.read.equations.gaps import open_rows
 from symgates.read.equations.phrases import parse
 from symgates.read.equations.reading import Reading
-from symgates.read.equations.trees import GAP, ONE, Y, joined, mentions, rebuilt
+from symgates.read.equations.trees import GAP, ONE, Y, joined, mentions
 from symgates.read.equations.weights import OPEN
 from symgates.read.family import Family
 
@@ -43,8 +43,7 @@ def stated(claim: Claim, trees: Sequence[Syntax], reading: Reading, is_chosen: b
 
 
 def _without_open_entries(tree: Syntax) -> Syntax:
-    is_open = (tree.kind, tree.text) == ("entry", OPEN)
-    return ONE if is_open else rebuilt(tree, list(map(_without_open_entries, tree.args)))
+    return rewritten(tree, lambda part: ONE if (part.kind, part.text) == ("entry", OPEN) else part)
 
 
 def _condition(claim: Claim, reading: Reading) -> Syntax:

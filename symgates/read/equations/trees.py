@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from symgates.notation.syntax import Syntax, call, literal, named, node
+from symgates.notation.syntax import Syntax, call, literal, named, node, rewritten
 
 ZERO, ONE, N, Y = literal(0), literal(1), named("n"), named("y")
 GAP = Syntax("gap")  # the value where no case applies
@@ -95,10 +95,4 @@ def mentions(tree: Syntax, letter: str) -> bool:
 
 def substituted(tree: Syntax, letter: str, value: Syntax) -> Syntax:
     """For a letter that no loop binds."""
-    if tree == named(letter):
-        return value
-    return rebuilt(tree, [substituted(arg, letter, value) for arg in tree.args])
-
-
-def rebuilt(tree: Syntax, args: Sequence[Syntax]) -> Syntax:
-    return node(tree.kind, *args, text=tree.text) if args else tree
+    return rewritten(tree, lambda part: value if part == named(letter) else part)
