@@ -4,10 +4,5 @@
 
 An equation is read as it is printed. What has two readings is refused, since either could give a false verdict.
 
-the LaTeX alone    displays, scanning, brackets, lexemes, statements, phrases and the grammar
-the gate's names   glossary, letters, symbols
-the right side     reading, expressions, products, dots, weights, conditions, sets, trees
-big operators      binders, usage, ranges, loops
-the left side      claims, outcomes, states, gaps
-the whole          chains, paper, sources
+Each folder builds on those before it: `latex`, `names`, `operators`, `values`. The modules here read whole statements.
 """

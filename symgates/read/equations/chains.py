@@ -9,15 +9,15 @@ from symgates.model.equations import Equation
 from symgates.notation.syntax import Syntax, literal, node, walk
 from symgates.read.equations.claims import Claim
 from symgates.read.equations.gaps import closed
-from symgates.read.equations.glossary import CAUSES
-from symgates.read.equations.lexemes import Lexemes, has, spelled
-from symgates.read.equations.logarithms import REFUSAL, has_logarithm
-from symgates.read.equations.outcomes import NoFormulaError, listed_parents
-from symgates.read.equations.phrases import parse
-from symgates.read.equations.reading import PHRASES, Progress, Reading
+from symgates.read.equations.latex.lexemes import Lexemes, has, spelled
+from symgates.read.equations.latex.phrases import parse
+from symgates.read.equations.names.glossary import CAUSES
+from symgates.read.equations.names.outcomes import NoFormulaError, listed_parents
+from symgates.read.equations.names.reading import PHRASES, Progress, Reading
 from symgates.read.equations.states import States, covered, stated
 from symgates.read.equations.trees import ONE, N, Y, integer, mentions, offset, substituted
-from symgates.read.equations.weights import OPEN
+from symgates.read.equations.values.logarithms import REFUSAL, has_logarithm
+from symgates.read.equations.values.weights import OPEN
 
 _REFERENCES = 10  # equations that rest on each other
 

@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from symgates.errors import InputError, LimitError
-from symgates.read.equations.glossary import CAUSES, Glossary
-from symgates.read.equations.lexemes import Lexeme, Lexemes, everything, has, spelled
-from symgates.read.equations.outcomes import Outcome, outcome
-from symgates.read.equations.phrases import Phrase, parse
-from symgates.read.equations.reading import Definition, Reading
+from symgates.read.equations.latex.lexemes import Lexeme, Lexemes, everything, has, spelled
+from symgates.read.equations.latex.phrases import Phrase, parse
+from symgates.read.equations.names.glossary import CAUSES, Glossary
+from symgates.read.equations.names.outcomes import Outcome, outcome
+from symgates.read.equations.names.reading import Definition, Reading
 from symgates.read.equations.statements import Statement, rows_of
-from symgates.read.equations.weights import is_weight, parted
+from symgates.read.equations.values.weights import is_weight, parted
 
 
 @dataclass(eq=False)

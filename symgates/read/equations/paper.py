@@ -11,13 +11,13 @@ from symgates.model.gate import Model
 from symgates.notation.meaning import JUXTAPOSITIONS
 from symgates.read.equations.chains import Equations
 from symgates.read.equations.claims import Claim, claims_in
-from symgates.read.equations.displays import Display, displays_of
-from symgates.read.equations.expressions import Translation
-from symgates.read.equations.glossary import Glossary
-from symgates.read.equations.letters import Aliases
-from symgates.read.equations.outcomes import NoFormulaError, listed_parents
-from symgates.read.equations.reading import Definition
+from symgates.read.equations.latex.displays import Display, displays_of
+from symgates.read.equations.names.glossary import Glossary
+from symgates.read.equations.names.letters import Aliases
+from symgates.read.equations.names.outcomes import NoFormulaError, listed_parents
+from symgates.read.equations.names.reading import Definition
 from symgates.read.equations.statements import Statement, rows_of, statements_of
+from symgates.read.equations.values.expressions import Translation
 from symgates.read.gate import read_gate
 from symgates.read.tables.claims import Hints
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from symgates.errors import InputError, brief, listed
 from symgates.model.gate import Model
-from symgates.read.equations.outcomes import StateError
+from symgates.read.equations.names.outcomes import StateError
 from symgates.read.equations.paper import Paper, Stated
 from symgates.read.equations.states import enlarged
 from symgates.read.tables.claims import Hints

@@ -5,10 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symgates.errors import LimitError, at
-from symgates.read.equations.brackets import paired, phrased
-from symgates.read.equations.displays import Display
-from symgates.read.equations.letters import Aliases
-from symgates.read.equations.lexemes import (
+from symgates.read.equations.latex.brackets import paired, phrased
+from symgates.read.equations.latex.displays import Display
+from symgates.read.equations.latex.lexemes import (
     IFF,
     OPERATORS,
     Lexeme,
@@ -19,8 +18,9 @@ from symgates.read.equations.lexemes import (
     split,
     trimmed,
 )
-from symgates.read.equations.reading import Definition
-from symgates.read.equations.scanning import Scanner
+from symgates.read.equations.latex.scanning import Scanner
+from symgates.read.equations.names.letters import Aliases
+from symgates.read.equations.names.reading import Definition
 from symgates.read.tables.macros import expanded
 
 CHARACTERS = 100_000

@@ -6,13 +6,13 @@ from symgates.errors import InputError, at, listed
 from symgates.model.gate import Model
 from symgates.notation.grounding import ground
 from symgates.notation.syntax import Syntax, literal, rewritten, walk
-from symgates.read.equations.brackets import phrased
 from symgates.read.equations.claims import Claim
 from symgates.read.equations.gaps import open_rows
-from symgates.read.equations.phrases import parse
-from symgates.read.equations.reading import Reading
+from symgates.read.equations.latex.brackets import phrased
+from symgates.read.equations.latex.phrases import parse
+from symgates.read.equations.names.reading import Reading
 from symgates.read.equations.trees import GAP, ONE, Y, joined, mentions
-from symgates.read.equations.weights import OPEN
+from symgates.read.equations.values.weights import OPEN
 from symgates.read.family import Family
 
 States = tuple[int, ...] | None  # their places, or None for all that there are at any n

@@ -2,16 +2,16 @@
 
 from symgates.algebra.relations import COMPARISONS
 from symgates.notation.syntax import Syntax, compare, named, node
-from symgates.read.equations.binders import conjuncts, link, links
-from symgates.read.equations.dots import run_in
-from symgates.read.equations.glossary import Scale
-from symgates.read.equations.lexemes import Lexeme, has
-from symgates.read.equations.loops import Loop
-from symgates.read.equations.phrases import Phrase
-from symgates.read.equations.reading import Index, Reading
-from symgates.read.equations.sets import common_group, denied, ends_of, outside, required, set_relation
-from symgates.read.equations.symbols import Referent, referent
+from symgates.read.equations.latex.lexemes import Lexeme, has
+from symgates.read.equations.latex.phrases import Phrase
+from symgates.read.equations.names.glossary import Scale
+from symgates.read.equations.names.reading import Index, Reading
+from symgates.read.equations.names.sets import common_group, denied, ends_of, outside, required, set_relation
+from symgates.read.equations.names.symbols import Referent, referent
+from symgates.read.equations.operators.binders import conjuncts, link, links
+from symgates.read.equations.operators.loops import Loop
 from symgates.read.equations.trees import ONE, ZERO, integer, is_test, joined, offset, reduced
+from symgates.read.equations.values.dots import run_in
 
 KINDS = ("relation", "and", "or", "quantified", "qualified")
 _STRICT = {("<=", 1): "<", (">=", -1): ">"}

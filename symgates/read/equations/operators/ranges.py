@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from symgates.notation.grounding import MIRRORED
 from symgates.notation.syntax import Syntax
-from symgates.read.equations.binders import link
-from symgates.read.equations.lexemes import has
-from symgates.read.equations.phrases import Phrase
-from symgates.read.equations.reading import Reading
+from symgates.read.equations.latex.lexemes import has
+from symgates.read.equations.latex.phrases import Phrase
+from symgates.read.equations.names.reading import Reading
+from symgates.read.equations.operators.binders import link
 from symgates.read.equations.trees import plus
 
 _SHIFTS = {">=": 0, ">": 1, "<=": 0, "<": -1}

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symgates.notation.syntax import Syntax, call, named, node, walk
-from symgates.read.equations.binders import binders, is_set, sized
-from symgates.read.equations.glossary import ALL
-from symgates.read.equations.lexemes import Lexeme, has
-from symgates.read.equations.phrases import Phrase
-from symgates.read.equations.ranges import Ranges
-from symgates.read.equations.reading import Index, Members, Reading
-from symgates.read.equations.sets import EMPTY, between, common_group, required, without
+from symgates.read.equations.latex.lexemes import Lexeme, has
+from symgates.read.equations.latex.phrases import Phrase
+from symgates.read.equations.names.glossary import ALL
+from symgates.read.equations.names.reading import Index, Members, Reading
+from symgates.read.equations.names.sets import EMPTY, between, common_group, required, without
+from symgates.read.equations.operators.binders import binders, is_set, sized
+from symgates.read.equations.operators.ranges import Ranges
+from symgates.read.equations.operators.usage import is_index, is_limit
 from symgates.read.equations.trees import ONE, ZERO, N, filters, integer, loop, mentions, offset, span
-from symgates.read.equations.usage import is_index, is_limit
 
 
 class _Number(NamedTuple):

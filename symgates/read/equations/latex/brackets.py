@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from symgates.errors import LimitError
-from symgates.read.equations.lexemes import OPERANDS, OPERATORS, Lexeme, Lexemes, has, split, trimmed
+from symgates.read.equations.latex.lexemes import OPERANDS, OPERATORS, Lexeme, Lexemes, has, split, trimmed
 
 NESTING = 40
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from symgates.errors import InputError
 from symgates.model.words import truth
 from symgates.notation.grounding import MIRRORED
-from symgates.read.equations.glossary import CAUSES, LATENTS, Glossary
-from symgates.read.equations.lexemes import BAR, Lexemes, has, spelled, split
-from symgates.read.equations.phrases import Phrase, parse
+from symgates.read.equations.latex.lexemes import BAR, Lexemes, has, spelled, split
+from symgates.read.equations.latex.phrases import Phrase, parse
+from symgates.read.equations.names.glossary import CAUSES, LATENTS, Glossary
 
 _ORDERS = ("==", "<=", ">=", "<", ">")
 

@@ -10,7 +10,7 @@ from lark.lexer import Lexer
 
 from symgates.compiled import parser_file
 from symgates.errors import InputError
-from symgates.read.equations.lexemes import BAR, Lexeme, Lexemes, everything, spelled
+from symgates.read.equations.latex.lexemes import BAR, Lexeme, Lexemes, everything, spelled
 
 _UNKEPT = ("MOD", "COMMA", "COLON", "AND", "OR", "ROW")
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symgates.notation.syntax import Syntax, call, node, walk
-from symgates.read.equations.binders import link
-from symgates.read.equations.glossary import CAUSES, LATENTS, WEIGHTS
-from symgates.read.equations.lexemes import Lexeme, Lexemes, everything, has, spelled
-from symgates.read.equations.outcomes import NoFormulaError, listed_parents, outcome
-from symgates.read.equations.phrases import Phrase, parse
-from symgates.read.equations.reading import Reading
-from symgates.read.equations.symbols import referent
+from symgates.read.equations.latex.lexemes import Lexeme, Lexemes, everything, has, spelled
+from symgates.read.equations.latex.phrases import Phrase, parse
+from symgates.read.equations.names.glossary import CAUSES, LATENTS, WEIGHTS
+from symgates.read.equations.names.outcomes import NoFormulaError, listed_parents, outcome
+from symgates.read.equations.names.reading import Reading
+from symgates.read.equations.names.symbols import referent
+from symgates.read.equations.operators.binders import link
 from symgates.read.equations.trees import Y, integer
 
 OPEN = "y"  # as the sign of an entry: a bare y, which is true or is a variable, as in the equation around it

@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from symgates.notation.syntax import Syntax, call, compare, node
-from symgates.read.equations.binders import limits_of
-from symgates.read.equations.dots import run_in
-from symgates.read.equations.glossary import Glossary
-from symgates.read.equations.lexemes import has
-from symgates.read.equations.loops import Loop
-from symgates.read.equations.phrases import Phrase
-from symgates.read.equations.reading import Reading
+from symgates.read.equations.latex.lexemes import has
+from symgates.read.equations.latex.phrases import Phrase
+from symgates.read.equations.names.glossary import Glossary
+from symgates.read.equations.names.reading import Reading
+from symgates.read.equations.operators.binders import limits_of
+from symgates.read.equations.operators.loops import Loop
 from symgates.read.equations.trees import ONE, ZERO, joined, mentions, reduced
+from symgates.read.equations.values.dots import run_in
 
 Factor = tuple[Phrase, Syntax]  # the phrase has the sign before it, and its place
 

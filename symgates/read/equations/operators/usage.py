@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from symgates.read.equations.letters import matched
-from symgates.read.equations.lexemes import BAR, Lexeme, everything, has, spelled, split
-from symgates.read.equations.reading import Definition, Members, Reading
+from symgates.read.equations.latex.lexemes import BAR, Lexeme, everything, has, spelled, split
+from symgates.read.equations.names.letters import matched
+from symgates.read.equations.names.reading import Definition, Members, Reading
 
 _MEMBERSHIPS = ("in", "notin", "!=", "ni")
 

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 from symgates.errors import at
 from symgates.notation.syntax import Syntax, call, compare, exact, literal, node
-from symgates.read.equations import conditions, logarithms, sets, weights
-from symgates.read.equations.binders import conjuncts
-from symgates.read.equations.dots import run_in
-from symgates.read.equations.lexemes import INDICATOR, Lexeme, has
-from symgates.read.equations.loops import Loop
-from symgates.read.equations.outcomes import NoFormulaError
-from symgates.read.equations.phrases import Phrase, parse
-from symgates.read.equations.products import as_exponent, minimum, product, reduction
-from symgates.read.equations.reading import Members, Reading
-from symgates.read.equations.symbols import referent, unknown_symbol
+from symgates.read.equations.latex.lexemes import INDICATOR, Lexeme, has
+from symgates.read.equations.latex.phrases import Phrase, parse
+from symgates.read.equations.names import sets
+from symgates.read.equations.names.outcomes import NoFormulaError
+from symgates.read.equations.names.reading import Members, Reading
+from symgates.read.equations.names.symbols import referent, unknown_symbol
+from symgates.read.equations.operators.binders import conjuncts
+from symgates.read.equations.operators.loops import Loop
 from symgates.read.equations.trees import GAP, ONE, factorial, joined, quotient, reduced
+from symgates.read.equations.values import conditions, logarithms, weights
+from symgates.read.equations.values.dots import run_in
+from symgates.read.equations.values.products import as_exponent, minimum, product, reduction
 
 _INDICATORS = (INDICATOR, "I", "δ", "χ", "1")
 _FUNCTIONS = ("abs", "round")

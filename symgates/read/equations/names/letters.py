@@ -7,10 +7,10 @@ from typing import NamedTuple
 from symgates.algebra.names import canonical, is_family, parts
 from symgates.errors import InputError, at, brief
 from symgates.model.symbols import LATENT
-from symgates.read.equations.brackets import bracketed
-from symgates.read.equations.glossary import Glossary
-from symgates.read.equations.lexemes import BAR, OPERANDS, Lexeme, Lexemes, Place, everything, spelled
-from symgates.read.equations.scanning import Scanner
+from symgates.read.equations.latex.brackets import bracketed
+from symgates.read.equations.latex.lexemes import BAR, OPERANDS, Lexeme, Lexemes, Place, everything, spelled
+from symgates.read.equations.latex.scanning import Scanner
+from symgates.read.equations.names.glossary import Glossary
 
 Arguments = dict[str, tuple[Lexeme, ...]]
 

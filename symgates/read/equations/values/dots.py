@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from symgates.notation.syntax import Syntax
-from symgates.read.equations.glossary import ALL
-from symgates.read.equations.lexemes import has, spelled
-from symgates.read.equations.phrases import Phrase
-from symgates.read.equations.reading import Index, Reading
-from symgates.read.equations.symbols import LAST
+from symgates.read.equations.latex.lexemes import has, spelled
+from symgates.read.equations.latex.phrases import Phrase
+from symgates.read.equations.names.glossary import ALL
+from symgates.read.equations.names.reading import Index, Reading
+from symgates.read.equations.names.symbols import LAST
 from symgates.read.equations.trees import loop, mentions
 
 

@@ -2,10 +2,10 @@
 
 from symgates.limits import PARENTS
 from symgates.notation.syntax import NOTHING, Syntax, call, compare, literal, named, node
-from symgates.read.equations.glossary import ALL, Glossary
-from symgates.read.equations.lexemes import has, spelled
-from symgates.read.equations.phrases import Phrase
-from symgates.read.equations.reading import Index, Members, Reading
+from symgates.read.equations.latex.lexemes import has, spelled
+from symgates.read.equations.latex.phrases import Phrase
+from symgates.read.equations.names.glossary import ALL, Glossary
+from symgates.read.equations.names.reading import Index, Members, Reading
 from symgates.read.equations.trees import ZERO, N, integer, joined, offset, plus, reduced
 
 EMPTY = "∅"

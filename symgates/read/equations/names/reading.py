@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 from symgates.errors import LimitError
 from symgates.notation.syntax import Syntax, compare, named, node, walk
-from symgates.read.equations.glossary import Glossary
-from symgates.read.equations.letters import matched
-from symgates.read.equations.lexemes import Lexeme, Place, everything, has, split
-from symgates.read.equations.phrases import Phrase, parse
+from symgates.read.equations.latex.lexemes import Lexeme, Place, everything, has, split
+from symgates.read.equations.latex.phrases import Phrase, parse
+from symgates.read.equations.names.glossary import Glossary
+from symgates.read.equations.names.letters import matched
 from symgates.read.equations.trees import filters, loop, offset, plus
 
 DEPTH = 60  # of brackets, big operators and letters inside each other

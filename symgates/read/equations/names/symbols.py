@@ -8,10 +8,10 @@ from symgates.algebra.names import canonical, family_of, parts
 from symgates.errors import InputError, listed
 from symgates.model.gate import Latent
 from symgates.notation.syntax import NOTHING, Syntax, compare, literal, named, node
-from symgates.read.equations.glossary import ALL, CAUSES, LATENTS, Glossary, Scale
-from symgates.read.equations.lexemes import BAR, Lexeme, spelled
-from symgates.read.equations.phrases import Phrase, parse
-from symgates.read.equations.reading import Index, Members, Reading
+from symgates.read.equations.latex.lexemes import BAR, Lexeme, spelled
+from symgates.read.equations.latex.phrases import Phrase, parse
+from symgates.read.equations.names.glossary import ALL, CAUSES, LATENTS, Glossary, Scale
+from symgates.read.equations.names.reading import Index, Members, Reading
 from symgates.read.equations.trees import GAP, N, Y, filters, integer, loop, offset, plus, reduced
 
 LAST = "_n"  # bound to what the subscript n stands for, in the last item of a list with dots

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from symgates.read.equations.glossary import LATENTS, WEIGHTS
-from symgates.read.equations.lexemes import Lexeme, everything, has, spelled
-from symgates.read.equations.outcomes import NoFormulaError
-from symgates.read.equations.phrases import Phrase, parse
-from symgates.read.equations.reading import Reading
-from symgates.read.equations.sets import ends_of, run_of
-from symgates.read.equations.usage import subscripts
+from symgates.read.equations.latex.lexemes import Lexeme, everything, has, spelled
+from symgates.read.equations.latex.phrases import Phrase, parse
+from symgates.read.equations.names.glossary import LATENTS, WEIGHTS
+from symgates.read.equations.names.outcomes import NoFormulaError
+from symgates.read.equations.names.reading import Reading
+from symgates.read.equations.names.sets import ends_of, run_of
+from symgates.read.equations.operators.usage import subscripts
 
 _RANGES = ("in", "⊆", "⊂", "⊊")
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from symgates.algebra.names import GREEK
 from symgates.errors import InputError, LimitError
-from symgates.read.equations.brackets import NESTING, bracketed
-from symgates.read.equations.lexemes import BAR, INDICATOR, PHRASES, Lexeme, Place, sign_of
+from symgates.read.equations.latex.brackets import NESTING, bracketed
+from symgates.read.equations.latex.lexemes import BAR, INDICATOR, PHRASES, Lexeme, Place, sign_of
 from symgates.read.tables.macros import argument, option
 from symgates.read.tables.markup import text_of
 

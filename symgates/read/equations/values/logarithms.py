@@ -1,7 +1,7 @@
 r"""`\exp` of a sum of logarithms, which is a product of powers. Nothing else with them can be checked exactly."""
 
 from symgates.notation.syntax import Syntax, node, walk
-from symgates.read.equations.glossary import Glossary
+from symgates.read.equations.names.glossary import Glossary
 from symgates.read.equations.trees import ONE, ZERO, joined, reduced
 
 REFUSAL = (

@@ -1,0 +1,1 @@
+"""The right side of an equation, as a tree of the notation."""
