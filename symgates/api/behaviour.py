@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symgates import limits
@@ -26,7 +25,8 @@ from symgates.render.behaviour import chart
 from symgates.render.behaviour import comparison as latex_comparison
 from symgates.render.behaviour import plain as behaviour
 from symgates.render.behaviour import properties as latex_properties
-from symgates.render.output import FLOAT_OPTIONS, Result, write_file
+from symgates.render.output import FLOAT_OPTIONS, Result
+from symgates.render.pictures import Pictured, is_available
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -107,7 +107,7 @@ class Comparison(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Plot(Result):
+class Plot(Pictured):
     """It renders as numbers, and saves as numbers or as an image. `against` is empty for the number of causes."""
 
     curves: Sequence[Curve]
@@ -118,25 +118,11 @@ class Plot(Result):
         """A matplotlib Figure, to adjust before saving."""
         return chart.figure(self.curves, self.against)
 
-    def image(self, format: str = "png") -> bytes:
-        """The picture as `png`, `pdf` or `svg`."""
-        return chart.image(self.curves, self.against, format)
-
-    def save(self, path: FilePath, format: str | None = None) -> None:  # type: ignore[override]
-        """Write the picture or the numbers. The file's extension picks the format unless one is given."""
-        suffix = Path(path).suffix.lower()
-        format = format or self.extensions.get(suffix, suffix[1:] or "text")
-        if format not in (*self.formats, *chart.IMAGES):
-            raise InputError(
-                f"{path}: a plot is saved as .png, .pdf or .svg, or as numbers in .csv or .json."
-            )
-        write_file(path, self.image(format) if format in chart.IMAGES else self.render(format))
-
     def _render(self, format: str, **options: bool) -> str:
         return chart.render_numbers(self.curves, self.against, format, **options)
 
     def _repr_svg_(self) -> str | None:
-        return self.image("svg").decode() if chart.is_available() else None
+        return self.image("svg").decode() if is_available() else None
 
 
 def compare(

@@ -1,6 +1,5 @@
 """Commands that show how gates behave."""
 
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -8,10 +7,7 @@ import click
 import symgates
 from symgates import limits
 from symgates.cli import options as shared
-from symgates.cli.console import conclude, emit
-from symgates.errors import InputError
-
-_IMAGES = ("png", "pdf", "svg")
+from symgates.cli.console import IMAGES, conclude, emit
 
 takes_gates = shared.stacked(
     click.argument("gates", nargs=-1, required=True, metavar="GATE..."),
@@ -69,24 +65,13 @@ def compare(gates: tuple[str, ...], format: str | None, output: str | None, **op
 )
 @click.option("--y", metavar="STATE", help="The output's state. The default is the lowest.")
 @click.option("--given", metavar="STATES", help="The parents' states. The default has every cause present.")
-@shared.format_options("text", "csv", "json", *_IMAGES)
+@shared.format_options("text", "csv", "json", *IMAGES)
 def plot(gates: tuple[str, ...], format: str | None, output: str | None, **options: Any) -> None:
     """Plot an entry against a parameter, or against the number of causes present.
 
     With -o FILE.png, .pdf or .svg it draws a picture, and otherwise it prints the numbers.
     """
-    if format in _IMAGES and output is None:
-        raise InputError(f"an image needs a file. Add -o plot.{format}.")
-    result = symgates.plot(*gates, **options)
-    if output is None:
-        return emit(result, format, output)
-    if (format or output).lower().endswith("pdf") and find_spec("matplotlib"):
-        import matplotlib
-
-        matplotlib.rcParams["pdf.fonttype"] = (
-            42  # the process is the command's own, so its text can stay text
-        )
-    result.save(output, format)
+    emit(symgates.plot(*gates, **options), format, output)
 
 
 COMMANDS = (properties, compare, plot)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from symgates.algebra.names import greek_word
@@ -11,6 +12,7 @@ from symgates.errors import InputError
 if TYPE_CHECKING:
     from symgates.render.output import Result
 
+IMAGES = ("png", "pdf", "svg")  # as in render/pictures.py, which --help need not import
 FALLBACK = "symgates-ascii"
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "…": "...", "¬": "not ", "−": "-", "Ł": "L", "⊗": "*", "→": "->"}
 
@@ -25,7 +27,13 @@ def spell_out(error: UnicodeError) -> tuple[str, int]:
 
 def emit(result: "Result", format: str | None, output: str | None, **options: Any) -> None:
     """A result in the format asked for, or else in the one that the file's extension names."""
+    if format in IMAGES and output is None:
+        raise InputError(f"an image needs a file. Add -o plot.{format}.")
     if output is not None:
+        if (format or result.format_of(output)) == "pdf" and find_spec("matplotlib"):
+            import matplotlib
+
+            matplotlib.rcParams["pdf.fonttype"] = 42  # the process is ours, so its text can stay text
         return result.write(output, format, **options)
     format = format or result.default_format()
     write(result.pieces(format, **options), output, is_data=format != "text")

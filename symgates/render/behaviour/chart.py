@@ -1,20 +1,16 @@
-"""Curves as numbers, and as a picture through matplotlib, which is an extra."""
+"""Curves as numbers, and as a picture."""
 
-import io
-import re
-import zlib
 from collections.abc import Sequence
-from importlib.util import find_spec
 from itertools import cycle
 from textwrap import fill as wrap
-from threading import RLock
 from typing import TYPE_CHECKING
 
 from symgates.algebra.names import canonical
 from symgates.algebra.terms import Rational
 from symgates.check.curves import Curve
-from symgates.errors import InputError, listed, unknown, warn
+from symgates.errors import listed, warn
 from symgates.render.behaviour.plain import aligned, title
+from symgates.render.pictures import canvas
 from symgates.render.tables.printout import heading
 from symgates.render.templates import fill
 from symgates.render.texts import assumed, assumption_texts, csv_text, one_line
@@ -22,10 +18,6 @@ from symgates.render.texts import assumed, assumption_texts, csv_text, one_line
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-IMAGES = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}  # no date, so that reruns agree
-
-_DRAWING = RLock()  # matplotlib is not safe for threads
-_SVG_ID = re.compile(rb'(?:(?<= id=")|(?<=#))[mp][0-9a-f]{10}\b')
 _TEXT_ROWS = 21
 _MARKED_POINTS = 31
 # Curves often coincide, and print in grey, so they differ in more than their colour.
@@ -58,20 +50,10 @@ def render_numbers(curves: Sequence[Curve], against: Sequence[str], format: str)
     return fill("behaviour/plot.text.j2", title=_entries(curves), rows=lines, note=_note(curves))
 
 
-def is_available() -> bool:
-    return find_spec("matplotlib") is not None
-
-
 def figure(curves: Sequence[Curve], against: Sequence[str]) -> "Figure":
-    if not is_available():
-        raise InputError(
-            "an image needs matplotlib. Run pip install matplotlib, or write the numbers to a .csv file."
-        )
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
+    with canvas(6.4, 4.2 + 0.2 * len(curves)) as picture:
+        from matplotlib.ticker import MaxNLocator
 
-    with _DRAWING:
-        picture = Figure(figsize=(6.4, 4.2 + 0.2 * len(curves)), layout="constrained")
         axes = picture.subplots()
         for curve, line, marker in zip(curves, cycle(_LINES), cycle(_MARKERS)):
             points = [(float(x), float("nan") if y is None else float(y)) for x, y in curve.points]
@@ -84,32 +66,9 @@ def figure(curves: Sequence[Curve], against: Sequence[str]) -> "Figure":
             axes.set_xlim(-0.02, 1.02)
         else:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        legend = picture.legend(axes.lines, _labels(curves), loc="outside lower center", frameon=False)
-        note = axes.set_title(wrap(_note(curves), 90), fontsize="small", loc="left")
-        for text in (note, axes.xaxis.label, axes.yaxis.label, *legend.texts):
-            text.set(parse_math=False, usetex=False)  # names stay text
+        picture.legend(axes.lines, _labels(curves), loc="outside lower center", frameon=False)
+        axes.set_title(wrap(_note(curves), 90), fontsize="small", loc="left")
     return picture
-
-
-def image(curves: Sequence[Curve], against: Sequence[str], format: str) -> bytes:
-    """matplotlib's settings belong to the whole process, so they are read here and never set."""
-    if format not in IMAGES:
-        raise unknown("format", format, IMAGES)
-    picture, buffer = figure(curves, against), io.BytesIO()
-    from matplotlib import patheffects, rcParams, text
-
-    with _DRAWING:
-        if format == "pdf" and rcParams["pdf.fonttype"] == 3:  # publishers refuse these, but take outlines
-            for words in picture.findobj(text.Text):
-                words.set_path_effects([patheffects.Normal()])
-        picture.savefig(buffer, format=format, dpi=200, metadata=IMAGES[format])
-    return _with_steady_ids(buffer.getvalue()) if format == "svg" else buffer.getvalue()
-
-
-def _with_steady_ids(svg: bytes) -> bytes:
-    """matplotlib draws them at random. These agree between reruns, and differ between the pictures of one page."""
-    ids, stem = list(dict.fromkeys(_SVG_ID.findall(svg))), zlib.crc32(_SVG_ID.sub(b"", svg))
-    return _SVG_ID.sub(lambda match: b"p%x-%d" % (stem, ids.index(match[0])), svg)
 
 
 def _float(value: Rational | None) -> float | None:
