@@ -148,6 +148,8 @@ def test_the_option_names_the_state(text):
         (r"1 / 2 q_1", "noisy-or", "part of the divisor"),
         (r"q_1^10", "noisy-or", "braces around a script"),
         (r"q_2 \cdots q_n", "noisy-or", "dots are read from"),
+        (r"P(|\{i : \zeta_i = 1\}| \ge |\{i : \zeta_i = 0\}| \Bigm| x)", "noisy-or", "step of a proof"),
+        (r"P(|\{i : \zeta_i = 1\}| \ge |\{i : x_i = 0\}| - 1 \mid x)", "noisy-or", "step of a proof"),
         (r"\sqrt{q_1}", "noisy-or", r"\sqrt cannot be checked"),
         (r"\exp \sum_i x_i q_i", "noisy-or", "only where they cancel"),
         (r"\exp(q_1 \log q_2)", "noisy-or", "only where they cancel"),

@@ -3,7 +3,16 @@
 from itertools import pairwise
 
 from symgates.errors import LimitError
-from symgates.read.equations.latex.lexemes import OPERANDS, OPERATORS, Lexeme, Lexemes, has, split, trimmed
+from symgates.read.equations.latex.lexemes import (
+    MIDDLE,
+    OPERANDS,
+    OPERATORS,
+    Lexeme,
+    Lexemes,
+    has,
+    split,
+    trimmed,
+)
 
 NESTING = 40
 
@@ -39,10 +48,17 @@ def _unpaired(bracket: Lexeme) -> Lexeme:
 
 
 def _with_bars(lexemes: Lexemes) -> list[Lexeme]:
-    """A bar opens |…| where an operand is due or the bars that are left can pair up. Otherwise it is a colon."""
+    """A bar opens |…| where an operand is due or the bars that are left can pair up. Otherwise it is a colon.
+
+    So is the one `\\mid` among bars that pair up without it.
+    """
     levels: list[list[Lexeme]] = [[]]
-    left = sum(lexeme.type == "BAR" for lexeme in lexemes)
+    bars = [lexeme.text for lexeme in lexemes if lexeme.type == "BAR"]
+    is_marked = bars.count(MIDDLE) == 1 and len(bars) % 2 == 1
+    left = len(bars) - is_marked
     for lexeme in _with_scripts(lexemes):
+        if lexeme.type == "BAR":
+            lexeme = lexeme._replace(type="COLON" if is_marked and lexeme.text == MIDDLE else "BAR", text="|")
         follows_operand = bool(levels[-1]) and levels[-1][-1].type in OPERANDS
         if lexeme.type != "BAR":
             levels[-1].append(lexeme)

@@ -10,6 +10,7 @@ from symgates.errors import InputError, brief
 from symgates.notation.tokens import tokens
 
 INDICATOR = "𝟙"
+MIDDLE = "∣"  # a bar that is set as a relation
 IFF = "⟺"
 BAR = "\u0304"  # the accent, as part of a name
 
@@ -70,7 +71,7 @@ _SIGNS = {
         "QUANTIFIER": [r"all \forall ∀", r"any \exists ∃", r"none \nexists ∄"],
         "OPEN": ["(", r"[ \lbrack \llbracket ⟦", r"{ \{ \lbrace", r"⌊ \lfloor", r"⌈ \lceil"],
         "CLOSE": [") ", r"] \rbrack \rrbracket ⟧", r"} \} \rbrace", r"⌋ \rfloor", r"⌉ \rceil"],
-        "BAR": [r"| \mid \vert \lvert \rvert ∣"],
+        "BAR": [r"| \vert \lvert \rvert", rf"{MIDDLE} \mid"],
         "COLON": [r": \colon"],
         "COMMA": [", ;"],
         "DOTS": [r"… \dots \ldots \cdots \dotsc \dotsb \dotsm ⋯ ... .."],

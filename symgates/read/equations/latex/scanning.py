@@ -11,16 +11,17 @@ from typing import NamedTuple
 from symgates.algebra.names import GREEK
 from symgates.errors import InputError, LimitError
 from symgates.read.equations.latex.brackets import NESTING, bracketed
-from symgates.read.equations.latex.lexemes import BAR, INDICATOR, PHRASES, Lexeme, Place, sign_of
+from symgates.read.equations.latex.lexemes import BAR, INDICATOR, MIDDLE, PHRASES, Lexeme, Place, sign_of
 from symgates.read.tables.macros import argument, option
 from symgates.read.tables.markup import text_of
 
 _LAYOUT = re.compile(
-    r"(?:[\s~\u200b]|\\[,;:!>/*\s]|\\(?:left|right|[Bb]igg?[lr]?)\s*\."
+    r"(?:[\s~\u200b]+|\\[,;:!>/*\s]|\\(?:left|right|[Bb]igg?[lr]?)\s*\."
     r"|\\(?:(?:no)?limits|left|right|middle|[Bb]igg?[lrm]?|(?:allow|no|display)break|(?:display|text|script)style"
     r"|nonumber|notag|relax|strut|hfill|enspace|thinspace|rm|it|bf|cal|[Ll]arge|LARGE|[Hh]uge|small|qedhere)"
-    r"(?![A-Za-z]))+"
+    r"(?![A-Za-z]))"
 )
+_MIDDLE = re.compile(r"\\(?:middle|[Bb]igg?m)\s*(?:\||\\vert(?![A-Za-z]))")
 _LONGEST = 200  # characters of a name or a number
 _SIGN = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.?|[:<>=]=|.", re.DOTALL)
 _NUMBER = re.compile(r"[0-9]+(?:(?:\.|\{,\})[0-9]+)?|\.[0-9]+")
@@ -85,7 +86,10 @@ class Scanner(NamedTuple):
         source, found, modes = self.place.source, list[Lexeme](), (mode, "math")
         inner = self._replace(depth=self.depth + 1)
         while start < stop:
-            if layout := _LAYOUT.match(source, start, stop):
+            if middle := _MIDDLE.match(source, start, stop):
+                found.append(Lexeme("BAR", MIDDLE, self._at(start)))
+                start = middle.end()
+            elif layout := _LAYOUT.match(source, start, stop):
                 start = layout.end()
             elif source.startswith(("$", r"\(", r"\)"), start):
                 start, modes = start + 1 + (source[start] != "$"), modes[::-1]
