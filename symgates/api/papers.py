@@ -22,6 +22,7 @@ _OF_THE_VIEW = ("y", "compact", "descending", "states")
 _ROWS, _ROWS_ON_A_SLIDE = 27, 9
 _MOST_PAGES = 4  # or slides, for a table that no smaller size shortens
 _MOST_COMPACTED = 256  # rows that are derived in the hope that few remain
+_MOST_IN_AN_EXCERPT = 12  # parents, whose states stand in front of each row
 _Part = TypeVar("_Part")
 
 
@@ -100,9 +101,9 @@ def _excerpts(model: Model, shape: dict[str, Any], rows: int) -> Iterator[Exampl
     """The rows with at most two causes present if they are few, or else those with one."""
     others = [parent.size - 1 for parent in model.parents]
     singles = 1 + sum(others)
-    if shape["is_grid"] or singles > _MOST_PAGES * rows:
+    if shape["is_grid"] or len(others) > _MOST_IN_AN_EXCERPT:
         return
-    present = 2 if singles + sum(a * b for a, b in combinations(others, 2)) <= 1.5 * rows else 1
+    present = 2 if singles + sum(a * b for a, b in combinations(others, 2)) <= rows else 1
     options = {name: shape[name] for name in ("y", "descending", "states") if name in shape}
     yield Example(excerpt_of(model, present, **options), present=present)
 

@@ -28,13 +28,22 @@ SLIDE = 270.0  # of `beamer`, whose type has 11 pt
 _NARROWEST = 150.0
 _PAGE = 440.0  # where Markdown is shown
 _NUMBER = 28.0  # what an equation's number takes, with the space before it
-_MOST_ROWS = 24  # a longer equation has to break across pages
+_TALLEST = 24  # in lines of text; a taller equation has to break across pages
 
 
 class Row(NamedTuple):
     left: str
     right: str
     law: str = ""
+
+    @property
+    def height(self) -> float:
+        """In lines of text: each case and each limit adds to it."""
+        return (
+            1.2
+            + 0.8 * self.right.count("\\\\")
+            + any(sign in self.right for sign in (r"\sum", r"\prod", r"\frac"))
+        )
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ class Display:
     def latex(self) -> str:
         room = (self.width or COLUMN) - _NUMBER * self.numbered
         rows, width = self._rows(Lexicon(self.model), room)
-        is_long = bool(self.laws) or len(rows) > _MOST_ROWS
+        is_long = bool(self.laws) or sum(row.height for row in rows) > _TALLEST
         layout = "shrunk" if width > (self.width or COLUMN) else "long" if is_long else "short"
         return fill("formula/display.tex.j2", display=self, rows=rows, layout=layout).strip()
 

@@ -59,7 +59,8 @@ def _bounds(size: Syntax, sizes: Syntax, universe: Syntax) -> list[Syntax]:
     """What a range says of the size of a subset, but for what holds of every subset."""
     start, stop = sizes.args[:2] if sizes.args[1:] else (literal(0), sizes.args[0])
     step, is_number = _step(sizes), start.kind == "number"
-    group = universe.args[0] if _is_call(universe, "indices") else universe
+    whole = universe.args[1].args[0] if universe.kind == "generator" and _has_one_loop(universe) else universe
+    group = whole.args[0] if _is_call(whole, "indices") else whole
     lengths = [named("n"), call("len", group), call("len", universe)]
     is_whole = stop.kind == "+" and any(_plain(stop.args) == _plain([own, literal(1)]) for own in lengths)
     tests = [] if is_number and start.value < step else [compare(size, ">=", start)]
@@ -68,6 +69,10 @@ def _bounds(size: Syntax, sizes: Syntax, universe: Syntax) -> list[Syntax]:
         remainder = literal(start.value % step) if is_number else node("%", start, literal(step))
         tests.append(compare(node("%", size, literal(step)), "==", remainder))
     return tests
+
+
+def _has_one_loop(generator: Syntax) -> bool:
+    return sum(clause.kind == "for" for clause in generator.args[1:]) == 1
 
 
 def _plain(trees: Sequence[Syntax]) -> list[Syntax]:

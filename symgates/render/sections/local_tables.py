@@ -91,7 +91,7 @@ class LocalTables:
                 general[own] = None
         others = [Relation(name, "==", value) for name, value in self._single_settings()]
         others += [own for own in assumed if own in stated]
-        return [whole_if_short(self._printer().relation(own)) for own in [*general, *others]]
+        return [f"${whole_if_short(self._printer().relation(own))}$" for own in [*general, *others]]
 
     def _single_settings(self) -> Iterator[tuple[Term, Term]]:
         """The values of those members of a family that have one of their own."""
@@ -110,8 +110,9 @@ class LocalTables:
         families = {name: self._lexicon.of_family(name, INDEX) for name in self.parameters if is_family(name)}
         return Printer(spelling, {parameter(name): own.value for name, own in families.items()})
 
+    @property
     def symbols(self) -> list[str]:
-        return [self._printer()[parameter(name)] for name in self.parameters]
+        return [f"${self._printer()[parameter(name)]}$" for name in self.parameters]
 
     def columns(self) -> list[list[str]]:
         """Each with its header first, and with dollar signs around its mathematics."""

@@ -136,4 +136,8 @@ def _properties(paper: Paper, example: Model, findings: Sequence[Property] | Non
     if not paper.is_latex:
         return behaviour.render_properties(example, findings, paper.format, bare=paper.bare).strip()
     options = paper.frame_options("properties", f"Properties of the {paper.name}{size}.")
-    return "".join(latex_properties.render_properties(example, telling(findings), **options)).strip()
+    try:
+        return "".join(latex_properties.render_properties(example, telling(findings), **options)).strip()
+    except LimitError as error:
+        warn(f"the section leaves out the properties: {error}")
+        return ""
