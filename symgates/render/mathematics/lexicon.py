@@ -164,8 +164,9 @@ class Lexicon:
         """The letters that mean something in the gate."""
         model = self.model
         names = [*model.scope, *model.parameters, *(variable.name for variable in model.variables)]
+        states = {state for variable in model.variables for state in variable.states}
         spelled = re.findall(r"(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])", " ".join(model.latex.values()))
-        return {*(parts(name).stem for name in names), *spelled, "x", "y", "f", "P"} - {"i"}
+        return {*(parts(name).stem for name in names), *states, *spelled, "x", "y", "f", "P"} - {"i"}
 
     def _has_letter(self, name: str) -> bool:
         return name in self.model.latex and self.symbols.value(name) != self.symbols.variable(name)
