@@ -153,6 +153,10 @@ def test_of_a_whole_section_only_the_steps_of_its_proof_are_passed_over(keys):
     assert all("step of a proof" in str(own.message) for own in caught)
 
 
+def test_a_state_does_not_take_the_letter_of_a_parameter():
+    assert_reads_back(sg.gate("noisy-tuning", latex={"X": "C"}))
+
+
 def test_a_definition_in_another_calculus_is_not_taken_for_the_gate_s():
     definition = sg.gate("uncertain-or").definition().render().replace(r"\max_{", r"\sum_{")
     with pytest.raises(sg.InputError, match="all values of ζ"):

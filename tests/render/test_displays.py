@@ -260,6 +260,15 @@ def test_no_line_ends_inside_a_bracket_but_between_the_terms_of_a_maximum(calcul
                 )
 
 
+def test_cases_with_rows_of_one_width_are_narrowed_and_not_scaled():
+    first, second = (
+        f"max(prod(p_i for i in parents if X_i == {x}), prod(1 - p_i for i in parents))" for x in "01"
+    )
+    tree = parse(f"{first} if any(X_i == 1 for i in parents) else {second}")
+    latex = equation(model_of("binary"), Equation(tree), width=200).latex
+    assert "cases" in latex and "resizebox" not in latex
+
+
 def test_a_letter_has_one_meaning_and_one_definition_in_a_text():
     model, letters = model_of("binary"), {}
     count, other = "sum(X_i for i in parents)", "sum(X_i == 0 for i in parents)"

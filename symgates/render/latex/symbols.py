@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from symgates.algebra.names import parts
 from symgates.model.gate import Model
 from symgates.model.symbols import latex_member, state_key, stems_of
 from symgates.model.variables import Variable
@@ -40,11 +41,11 @@ class Symbols(NamedTuple):
         return _subscripted(plain, index) if index else plain
 
     def value(self, name: str, index: str = "") -> str:
-        """The small letter that stands for a state of the variable, as x does for X."""
+        """The small letter that stands for a state of the variable, as x does for X, unless a parameter has it."""
         symbol = self._own_variable(name)
         if symbol is None:
             symbol = self._usual(name.lower(), [(stem.lower(), number) for stem, number in self._stems(name)])
-        else:
+        elif symbol.lower() not in self._parameter_stems():
             symbol = re.sub(
                 r"^((?:\\math(?:rm|it|bf|sf)\{)?)([A-Z])", lambda at: at[1] + at[2].lower(), symbol
             )
@@ -76,6 +77,9 @@ class Symbols(NamedTuple):
         """`state`, for text mode."""
         is_math = self._own_state(name, state) or (_is_integer(state) and state[0] in "+-")
         return f"${self.state(name, state)}$" if is_math else breakable_text(state)
+
+    def _parameter_stems(self) -> set[str]:
+        return {parts(name).stem for name in self.model.parameters} if self.model else set()
 
     def _usual(self, name: str, stems: list[tuple[str, str]]) -> str:
         if is_symbol(name):

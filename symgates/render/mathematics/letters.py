@@ -118,7 +118,9 @@ class _Sheet:
             )
             left = {part: self._overflow_with(statement, part) for part in parts}
             best = min(parts, key=lambda part: (left[part], -max(uses[part], 1)), default=None)
-            if best is not None and left[best] < self._overflow(statement):
+            # Cases narrow only once each of their widest rows has, so the first letter may gain nothing.
+            tolerance = _SLACK if final_cases(statement.right) else 0
+            if best is not None and left[best] < self._overflow(statement) + tolerance:
                 return best
         return None
 
