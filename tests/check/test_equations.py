@@ -157,6 +157,13 @@ def test_a_state_does_not_take_the_letter_of_a_parameter():
     assert_reads_back(sg.gate("noisy-tuning", latex={"X": "C"}))
 
 
+@pytest.mark.parametrize("latex", [{"Y": "E"}, {"Y": "J"}, {"Y": "K", "X": "J"}, {"Y": "S"}], ids=str)
+def test_no_loop_binds_a_letter_of_the_author_s(latex):
+    local = [[1, "a_i", 0], ["b_i", 1, "d_i"]]
+    assert_reads_back(sg.Gate(calculus="max-min", combine="max(ζ) == min(ζ)", local=local, latex=latex))
+    assert_reads_back(sg.gate("noisy-adder", latex=latex))
+
+
 def test_a_definition_in_another_calculus_is_not_taken_for_the_gate_s():
     definition = sg.gate("uncertain-or").definition().render().replace(r"\max_{", r"\sum_{")
     with pytest.raises(sg.InputError, match="all values of ζ"):

@@ -79,7 +79,7 @@ def _defines_the_gate(claim: Claim, glossary: Glossary) -> bool:
     model, (sign, _, level, _) = glossary.model, claim.outcome
     calculus = model.calculus
     times = ["tnorm", *["prod"] * calculus.multiplies, *["min"] * calculus.selects]
-    usual = [f"{calculus.plus}ζ:f(ζ==y{own}i{calculus.symbol}(ζi|x" for own in times]
+    usual = [f"{calculus.plus}ζ:f(ζ==y{own}i{calculus.symbol}(ζi|{x}" for own in times for x in CAUSES]
     is_about_any = sign == "==" and level is not None and level.name == "y"
     return model.is_plain and is_about_any and not claim.sides[1:] and spelled(claim.sides[0]) in usual
 

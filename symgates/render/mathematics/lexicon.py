@@ -160,13 +160,27 @@ class Lexicon:
         return [self.model.latents[item.value] for item in self.model.scope[group or LATENT].args]
 
     @cached_property
+    def own_symbols(self) -> set[str]:
+        """The author's, which no loop may bind."""
+        return {self.x.value, self.y.value, *(symbol.strip() for symbol in self.model.latex.values())}
+
+    @cached_property
     def taken(self) -> set[str]:
         """The letters that mean something in the gate."""
         model = self.model
         names = [*model.scope, *model.parameters, *(variable.name for variable in model.variables)]
         states = {state for variable in model.variables for state in variable.states}
         spelled = re.findall(r"(?<![\\A-Za-z])[A-Za-z](?![A-Za-z])", " ".join(model.latex.values()))
-        return {*(parts(name).stem for name in names), *states, *spelled, "x", "y", "f", "P"} - {"i"}
+        return {
+            *(parts(name).stem for name in names),
+            *states,
+            *spelled,
+            *self.own_symbols,
+            "x",
+            "y",
+            "f",
+            "P",
+        } - {"i"}
 
     def _has_letter(self, name: str) -> bool:
         return name in self.model.latex and self.symbols.value(name) != self.symbols.variable(name)

@@ -165,7 +165,8 @@ class Resolver:
                 continue
             domain = inner._domain(source, int(name in self.subscripts))
             variable = form("variable", value=self.lexicon.name(canonical(name)))
-            if domain.offset is None or variable in inner.ranges:
+            is_taken = variable in inner.ranges or variable.value in self.lexicon.own_symbols
+            if domain.offset is None or is_taken:
                 variable = inner._fresh(
                     item, *clauses, letters="STU" if domain.members.op == "subsets" else "ijk"
                 )
@@ -180,7 +181,7 @@ class Resolver:
     def _fresh(self, *inside: Syntax, letters: str = "ijk") -> Term:
         model = self.lexicon.model
         taken = {part.text for tree in inside for part in walk(tree)} | {*model.scope, *model.parameters}
-        taken |= {variable.value for variable in self.ranges}
+        taken |= {variable.value for variable in self.ranges} | self.lexicon.own_symbols
         names = (letter + "'" * primes for primes in count() for letter in letters)
         return form("variable", value=next(name for name in names if name not in taken))
 
