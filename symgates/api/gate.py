@@ -146,21 +146,24 @@ class Gate:
         is_too_large = self.model.row_count * self.model.output.size > limits.TABLE_ENTRIES
         return Table(self.model, () if compact and is_too_large else valid_table(self.model), compact)
 
-    def entry(self, y: State, given: Given) -> sympy.Expr:
+    def entry(self, y: State, given: Given, *, wrt: Expression | Sequence[Expression] = ()) -> sympy.Expr:
         """One entry as a SymPy expression. `derive` gives it as text or LaTeX, however large it is."""
-        return self.derive(y, given).expression
+        return self.derive(y, given, wrt=wrt).expression
 
-    def derive(self, y: State, given: Given) -> Entry:
-        """The weight of the state `y` where the parents are as `given`: (1, 0), or {"Flu": "yes", "Cold": "no"}."""
+    def derive(self, y: State, given: Given, *, wrt: Expression | Sequence[Expression] = ()) -> Entry:
+        """The weight of the state `y` where the parents are as `given`: (1, 0), or {"Flu": "yes", "Cold": "no"}.
+
+        With `wrt` it is the derivative in that parameter, or in each of a list in turn.
+        """
         model = self.model
         places = model.locate(given)
         with at("y"):
             state = model.output.index(y)
         if model.function is not None:
-            return Entry(model, places, state, derive_entry(model, places, state))
+            return Entry(model, places, state, derive_entry(model, places, state)).derivative(wrt)
         row = derive_row(model, places)
         require_normalised(model, places, row)
-        return Entry(model, places, state, row[state])
+        return Entry(model, places, state, row[state]).derivative(wrt)
 
     def steps(self, y: State, given: Given) -> Derivation:
         """The derivation of one entry, law by law."""

@@ -2,14 +2,16 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from symgates.algebra.printer import text_spelling
-from symgates.algebra.terms import Term
+from symgates.algebra.terms import Term, parameter
 from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row
+from symgates.errors import at
 from symgates.model.gate import Model
+from symgates.read.settings import free_parameter
 from symgates.render.output import FLOAT_OPTIONS, Result
 from symgates.render.tables.plain import render_table
 from symgates.render.tables.printout import print_terms
@@ -78,13 +80,26 @@ class Table(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Entry(Result):
-    """`given` and `y` are the places of the states."""
+    """`given` and `y` are the places of the states. With `wrt`, the `term` is a derivative of the entry."""
 
     model: Model
     given: Sequence[int]
     y: int
     term: Term
+    wrt: tuple[str, ...] = ()
     formats = ("text", "latex", "json")
+
+    def derivative(self, wrt: object) -> "Entry":
+        """In a parameter, or in each of a list in turn."""
+        entry = self
+        for text in wrt if isinstance(wrt, list | tuple) else [] if wrt is None else [wrt]:
+            from symgates.algebra.derivatives import derivative
+
+            with at("wrt"):
+                name = free_parameter(str(text), self.model)
+                term = derivative(entry.term, parameter(name), self.model.algebra)
+            entry = replace(entry, term=term, wrt=(*entry.wrt, name))
+        return entry
 
     @property
     def expression(self) -> Any:
@@ -98,10 +113,11 @@ class Entry(Result):
         if format == "latex":
             from symgates.render.tables import latex
 
-            return latex.render_entry(model, self.given, self.y, self.term, **options)
+            return latex.render_entry(model, self.given, self.y, self.term, self.wrt, **options)
         (text,), where = print_terms([self.term], text_spelling(model.calculus), self.model.parameters)
         if format == "json":
-            return as_json({"entry": text, "where": where} | assumed(model.algebra)) + "\n"
+            wrt = {"wrt": self.wrt} if self.wrt else {}
+            return as_json({"entry": text, **wrt, "where": where} | assumed(model.algebra)) + "\n"
         assumptions = (
             assumption_texts(model.algebra) if model.algebra.assumptions and not model.is_polynomial else []
         )
@@ -110,4 +126,4 @@ class Entry(Result):
     def _repr_latex_(self) -> str:
         from symgates.render.tables import notebook
 
-        return notebook.entry(self.model.at_row(self.given), self.given, self.y, self.term)
+        return notebook.entry(self.model.at_row(self.given), self.given, self.y, self.term, self.wrt)

@@ -78,13 +78,25 @@ def table(gate: "Gate", compact: bool, format: str | None, output: str | None, *
 @click.option("--given", required=True, metavar="STATES", help="The parents' states: 1,0 or Flu=yes,Cold=no.")
 @click.option("--y", required=True, metavar="STATE", help="The output's state.")
 @click.option("--steps", is_flag=True, help="Show the derivation, law by law.")
+@click.option("--wrt", multiple=True, metavar="PARAMETER", help="The derivative in this parameter. Repeats.")
 @format_options("text", "latex", "json")
 @standalone_option
 def entry(
-    gate: "Gate", given: str, y: str, steps: bool, format: str | None, output: str | None, standalone: bool
+    gate: "Gate",
+    given: str,
+    y: str,
+    steps: bool,
+    wrt: tuple[str, ...],
+    format: str | None,
+    output: str | None,
+    **options: Any,
 ) -> None:
-    """Derive one entry, without the table."""
-    emit(gate.steps(y, given) if steps else gate.derive(y, given), format, output, standalone=standalone)
+    """Derive one entry, without the table, or its derivative."""
+    if steps and wrt:
+        raise InputError(
+            "--steps derives the entry, and not its derivative. Leave out one of --steps and --wrt."
+        )
+    emit(gate.steps(y, given) if steps else gate.derive(y, given, wrt=wrt), format, output, **options)
 
 
 COMMANDS = (list_gates, show, table, entry)

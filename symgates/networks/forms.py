@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from symgates.algebra.arithmetic import add, common_factors, divide, subtract
 from symgates.algebra.expansion import Distributor, repeats_a_leaf
+from symgates.algebra.polynomials import REWRITTEN, length, lowest_terms, preferred, shortened
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     MAX,
@@ -20,7 +21,6 @@ from symgates.algebra.terms import (
     subterms,
     uses,
 )
-from symgates.networks.polynomials import REWRITTEN, length, lowest_terms, preferred, shortened
 
 _FEW_PRODUCTS = 24
 _DETAIL = 60  # the size of the parts of a large result that are shortened once more

@@ -10,6 +10,7 @@ from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import KEPT, PARAMETER, Term, parameter, parameters_of, subterms, uses
 from symgates.errors import InputError, at, brief, listed, unknown
+from symgates.model.gate import Model
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import parse, walk
 from symgates.read.keys import as_expression, as_list, as_text
@@ -42,6 +43,26 @@ def parameter_name(text: str, reader: Reader) -> str:
     if term.args or not isinstance(term.value, str):
         raise InputError(f'"{brief(text)}" is not the name of a parameter.')
     return term.value
+
+
+def free_parameter(text: str, gate: Model) -> str:
+    """The name of one of the gate's parameters that can change while the others stay."""
+    name = parameter_name(text, Reader(gate.algebra))
+    if name not in gate.parameters:
+        if parameter(name) in gate.settings:
+            raise InputError(
+                f"{name} is set, so the entry no longer has it. Keep it with --set {name}={name}."
+            )
+        if is_family(name) and (numbers := numbers_of(name, gate.parameters)):
+            raise InputError(
+                f"{name} stands for many parameters. Name one, such as {member(name, min(numbers))}."
+            )
+        raise unknown("parameter", name, gate.parameters)
+    if any(tie.op == "==" and name in tie.parameters() for tie in gate.algebra.assumptions):
+        raise InputError(
+            f"an equation among the assumptions keeps {name} from changing alone. State it with --set."
+        )
+    return name
 
 
 def numbers_of(family: str, names: Collection[str]) -> set[int]:

@@ -1,7 +1,7 @@
 """Variables and their states in LaTeX's math mode, as the gate's `[latex]` table spells them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from symgates.algebra.names import parts
@@ -67,6 +67,13 @@ class Symbols(NamedTuple):
     def weight(self, event: str, given: str = "x") -> str:
         assert self.model is not None
         return rf"{latex_name(self.model.calculus.symbol)}({event} \mid {given})"
+
+    def partial(self, wrt: Sequence[str]) -> str:
+        """The operator of a derivative in these parameters, to stand before a weight. For none it is empty."""
+        own = self.model.latex if self.model else {}
+        below = r" \, ".join(rf"\partial {own.get(name) or latex_name(name)}" for name in wrt)
+        order = f"^{{{len(wrt)}}}" if len(wrt) > 1 else ""
+        return rf"\frac{{\partial{order}}}{{{below}}} " if wrt else ""
 
     def variable_text(self, name: str) -> str:
         """`variable`, for text mode."""

@@ -58,11 +58,13 @@ def render_table(
     return frame.around(tabulars, notes, blocks, [*labels, *parameter_symbols(model)])
 
 
-def render_entry(model: Model, given: Sequence[int], y: int, term: Term, standalone: bool = False) -> str:
+def render_entry(
+    model: Model, given: Sequence[int], y: int, term: Term, wrt: Sequence[str] = (), standalone: bool = False
+) -> str:
     line, symbols = OWN_LINE if standalone else LINE, Symbols(model)
     (text,), notes = print_latex(model, [term], line)
     tests = f", {BREAK}".join(map(symbols.event, model.parents, given))
-    equation = f"{symbols.entry(y, tests)} {BREAK}= {text}"
+    equation = f"{symbols.partial(wrt)}{symbols.entry(y, tests)} {BREAK}= {text}"
     displayed = len(equation) < SOURCE_LINE and math_width(equation) <= line
     equation = unbroken(equation) if displayed else in_lines(equation)
     return finished(fill("entry/latex.tex.j2", equation=equation, displayed=displayed, **notes), standalone)

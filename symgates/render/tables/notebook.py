@@ -46,12 +46,12 @@ def table(model: Model, columns: Sequence[Column]) -> str:
     )
 
 
-def entry(model: Model, given: Sequence[int], y: int, term: Term) -> str:
+def entry(model: Model, given: Sequence[int], y: int, term: Term, wrt: Sequence[str] = ()) -> str:
     (text,), notes = printed(model, [term])
     symbols = Symbols(model, math_text)
     tests = list(map(symbols.event, model.parents, given))
     weight = symbols.entry(y, ", ".join(tests) if len(tests) <= 6 else "x")
-    return fill("entry/notebook.tex.j2", lines=[f"{weight} = {text}", *notes])
+    return fill("entry/notebook.tex.j2", lines=[f"{symbols.partial(wrt)}{weight} = {text}", *notes])
 
 
 def printed(model: Model, terms: Sequence[Term]) -> tuple[list[str], list[str]]:
