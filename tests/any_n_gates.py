@@ -1,6 +1,16 @@
-"""Gates of any size, drawn at random from the kinds that researchers come with."""
+"""Gates of any size, drawn at random from researchers' kinds, and their formulas against enumeration."""
 
+import json
+
+from enumerated import Instance
 from reference import CALCULI
+
+import symgates as sg
+
+LINKS = {0: [1, 0], 1: ["rest", "p_i"]}
+INHIBITORS = {0: [1, 0], 1: ["q_i", "rest"]}
+GRADED = {0: [1, 0, 0], 1: ["a_i", "rest", 0], 2: ["b_i", "c_i", "rest"]}
+LETTER = {"constants": {"k": 2}, "set": {"k": "k"}}
 
 
 def _table(rng, width, letters):
@@ -90,3 +100,23 @@ def random_size(rng, keys):
     if "group" not in keys:
         return rng.randint(1 + ("sorted" in keys["combine"]), 5)
     return dict(zip(keys["group"], rng.choice([(0, 2), (2, 0), (1, 1), (2, 3), (3, 1), (3, 2)]), strict=True))
+
+
+def keys_of(combine, local=LINKS, calculus="sum-product", **more):
+    return {"calculus": calculus, "combine": combine, "local": local, "n": 3} | more
+
+
+def agrees(keys, rng, instances=4):
+    """Both formulas and every step, for each state, at random sizes, states, numbers and constants."""
+    data = json.loads(sg.Gate(**keys).formula().render("json"))
+    assert data["status"] == "proved"
+    for number in range(instances):
+        letters = {name: rng.randint(1, 4) for name, value in keys.get("set", {}).items() if name == value}
+        instance = Instance(keys, random_size(rng, keys), rng, letters)
+        for y, restated in data["in_parameters"].items():
+            texts = [restated, data["formula"][y] if isinstance(data["formula"], dict) else data["formula"]]
+            texts += [step["expression"] for step in data["steps"] if y in step["y"] and not number]
+            assert "P(" not in restated
+            for text in texts:
+                assert instance.value(text, int(y)) == instance.definition(int(y)), (keys, y, text)
+    return data

@@ -126,6 +126,17 @@ class Problem:
         return z3.And(conditions) if conditions else None
 
 
+class Questions(Problem):
+    """Many small questions about whole numbers, which take less time to answer than a solver does to start."""
+
+    def is_unsatisfiable(self, script: str) -> bool:
+        self.solver.push()
+        self.solver.add(z3.parse_smt2_string(script, ctx=self.context))
+        outcome = self.solve()
+        self.solver.pop()
+        return outcome == "none"
+
+
 def is_unsatisfiable(script: str) -> bool | None:
     """Of assertions in SMT-LIB about whole numbers, or None if the budget of steps does not tell."""
     problem = Problem()

@@ -1,6 +1,7 @@
 """Formulas for any n, derivations of entries, and conversions between parameters."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from symgates.api.arguments import Assumptions, Settings
 from symgates.api.gate import Gate, gate
 from symgates.api.tables import Entry
 from symgates.derive.steps import Step, derive_steps
+from symgates.errors import InputError
 from symgates.formulas import claims, derived, findings
 from symgates.formulas.conversion import conversion, families, for_set
 from symgates.model.equations import Equation
@@ -119,6 +121,24 @@ class Conversion(Result):
 
 def formula(model: Model) -> Formula:
     return Formula(model.remember("formula", lambda: derived.find_formula(model, Family(model.keys))))
+
+
+def with_letters(model: Model) -> Model:
+    """The gate with the constants of its definition kept as letters, if its formula is proved for all their values."""
+
+    def lettered() -> Model:
+        with suppress(InputError):
+            if names := derived.constants_in_use(model) - model.letters:
+                other = (
+                    Family(model.keys)
+                    .with_letters({name: model.scope[name].value for name in names})
+                    .at(None)
+                )
+                if (found := formula(other).finding).basis and found.in_parameters:
+                    return other
+        return model
+
+    return model.remember("with letters", lettered)
 
 
 def check_formula(model: Model) -> Formula:

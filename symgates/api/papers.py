@@ -50,17 +50,16 @@ class Section(Result):
     options = (*_OF_THE_PAPER, *_OF_THE_VIEW, "layout", "across")
 
     def _render(self, format: str, **options: Any) -> str:
-        from symgates.api.formulas import formula
+        from symgates.api.formulas import formula, with_letters
         from symgates.check.properties import examine
 
-        paper = Paper(
-            self.model, format, **{name: options.pop(name) for name in _OF_THE_PAPER if name in options}
-        )
+        model = with_letters(self.model)
+        paper = Paper(model, format, **{name: options.pop(name) for name in _OF_THE_PAPER if name in options})
         shape = {name: options.pop(name) for name in _OF_THE_VIEW if name in options}
         shape["is_grid"] = options.get("layout") == "grid"
         example, tables = _example(self.model, shape, _ROWS_ON_A_SLIDE if paper.bare else _ROWS)
         contents = Contents(
-            _attempt("the closed form", lambda: formula(self.model).finding),
+            _attempt("the closed form", lambda: formula(model).finding),
             example,
             tables,
             _attempt("the properties", lambda: examine(example, limits.PROOF_SECONDS)),

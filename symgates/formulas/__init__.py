@@ -1,1 +1,1 @@
-"""Formulas for any number of causes: found from `combine`, and proved by induction."""
+"""Formulas for any number of causes: derived from `combine` by laws, and proved a second time."""

@@ -8,6 +8,7 @@ from symgates.errors import InputError
 from symgates.formulas import proofs
 from symgates.formulas.derived import as_defined, by_laws, finding_of, own_equations
 from symgates.formulas.findings import Finding
+from symgates.formulas.laws import most_sets
 from symgates.formulas.proofs import Basis, Prover
 from symgates.formulas.spelling import standard
 from symgates.formulas.tables import has_one_size
@@ -32,7 +33,7 @@ def check_formula(model: Model, family: Family) -> Finding:
     equations, typed = own_equations(model)
     if model.function is None:
         return _against_rules(family, equations, typed) or replace(
-            as_defined(Prover(model, family)), in_parameters=()
+            as_defined(Prover(model, family)), in_parameters=(), obstacle=""
         )
     return replace(check_equations(model, family, equations), typed=typed)
 
@@ -78,20 +79,15 @@ def _other_basis(prover: Prover, equations: Sequence[Equation]) -> Basis | None:
         return Basis(proofs.INDUCTION, is_general=True)
     with suppress(NoPattern):
         derived = by_laws(prover) if prover.model.function else as_defined(prover)
-        known = [*derived.equations, *derived.in_parameters]
-        if derived.basis and set(_claims(prover.model, equations)) <= set(_claims(prover.model, known)):
+        known = [*derived.equations, *derived.in_parameters, *derived.shared]
+        if derived.basis and _claims(prover.model, equations) <= _claims(prover.model, known):
             return Basis(proofs.LAWS)
     return None
 
 
-def _claims(model: Model, equations: Sequence[Equation]) -> list[tuple[int, str, Syntax]]:
+def _claims(model: Model, equations: Sequence[Equation]) -> set[Equation]:
     """What they say of each state, whatever they call their indices."""
-    places = range(model.output.size)
-    return [
-        (place, sign, standard(proofs.at_state(tree, model.y_values[place])))
-        for tree, states, sign in equations
-        for place in states or places
-    ]
+    return {own._replace(tree=standard(own.tree)) for _, own in proofs.state_by_state(equations, model)}
 
 
 def _constants(model: Model) -> list[Syntax]:
@@ -103,12 +99,7 @@ def _how_far(model: Model, equations: Sequence[Equation]) -> int:
     numbers = [
         part.value for tree in (*trees, *_constants(model)) for part in walk(tree) if part.kind == "number"
     ]
-    if any(
-        sum(own.args[0].text == "subsets" for own in part.args[1:]) > 1
-        for tree in trees
-        for part in walk(tree)
-        if part.kind == "generator"
-    ):
+    if max(map(most_sets, trees)) > 1:
         return _LARGEST // 2  # sets within sets have too many terms further on
     lengths = [len(own.args) for own in _constants(model)]
     return int(max([_LARGEST, *(value + 2 for value in (*numbers, *lengths) if value < _FURTHEST)]))

@@ -10,22 +10,25 @@ from symgates.errors import InputError, at
 from symgates.formulas import proofs
 from symgates.formulas.counting.proof import Differs
 from symgates.formulas.derivation.levels import holds_for_any_levels
+from symgates.formulas.derivation.logic import gathered
 from symgates.formulas.derivation.statements import (
     Statements,
     cumulative_statements,
     derive_statements,
 )
 from symgates.formulas.findings import Finding
-from symgates.formulas.parameters.choice import in_own_parameters
+from symgates.formulas.parameters.choice import in_own_parameters, shared_in_parameters
 from symgates.formulas.proofs import Basis, Prover
 from symgates.formulas.recurrence import run
 from symgates.formulas.tables import has_one_size
 from symgates.formulas.trials import Trials, try_sizes
 from symgates.model.equations import Equation
 from symgates.model.gate import Model
-from symgates.notation.segments import NoPattern
-from symgates.read.definition import formula_texts
+from symgates.notation.segments import NoPattern, Shape
+from symgates.notation.syntax import parse, walk
+from symgates.read.definition import formula_texts, values_of
 from symgates.read.family import Family
+from symgates.read.keys import as_expression
 
 
 def find_formula(model: Model, family: Family) -> Finding:
@@ -41,6 +44,14 @@ def find_formula(model: Model, family: Family) -> Finding:
         if statements := cumulative_statements(prover, found.equations):
             return replace(found, cumulative=_established(prover, statements, must_prove=True))
     return found
+
+
+def constants_in_use(model: Model) -> set[str]:
+    """The whole numbers that `combine` or the threshold has by name. Listed parents have a term for each value."""
+    bounds = [parse(as_expression(own)) for own in model.keys["threshold"]["at"]] if model.threshold else []
+    trees = [model.combination.tree, *bounds] if model.combination and not has_one_size(model) else []
+    names = {part.text for tree in trees for part in walk(tree)} & model.keys.get("constants", {}).keys()
+    return {name for name in names & model.scope.keys() if isinstance(model.scope[name].value, int)}
 
 
 def _recurrence(prover: Prover, reason: str) -> Finding:
@@ -61,7 +72,11 @@ def finding_of(prover: Prover, equations: Sequence[Equation], trials: Trials) ->
 
 def by_laws(prover: Prover) -> Finding:
     """What a search finds has to be proved. What follows by the laws alone only has to pass the trials."""
-    attempts = [(prover.shape, True), (prover.shape, False)] * bool(prover.shape)
+    model, shape = prover.model, prover.shape
+    with suppress(NoPattern):
+        if not shape and has_one_size(model):
+            shape = Shape(gathered(model), model.scope, values_of(model.latents), [])
+    attempts: list[tuple[Shape | None, bool]] = [(shape, True), (shape, False)] * bool(shape)
     attempts += [(None, False)] * (has_one_size(prover.model) or prover.names_each_parent)
     failure = NoPattern(prover.obstacle)
     for shape, searches in attempts:
@@ -84,12 +99,21 @@ def _established(prover: Prover, statements: Statements, must_prove: bool) -> Fi
     if trials.failure or (basis.method == proofs.LAWS and not trials.sizes):
         raise NoPattern("no sum or maximum of products over the parents fits it")
     any_levels = basis == Basis(proofs.COUNTING, True) and holds_for_any_levels(prover.model, equations)
-    found = replace(finding_of(prover, equations, trials), basis=basis, chains=chains, any_levels=any_levels)
+    found = replace(finding_of(prover, equations, trials), basis=basis, chains=chains)
+    found = replace(found, any_levels=any_levels, is_open=prover.is_open)
     return _with_parameters(found, prover, by_state)
 
 
 def _with_parameters(found: Finding, prover: Prover, by_state: Sequence[Equation]) -> Finding:
-    return replace(found, in_parameters=in_own_parameters(prover, found.equations, by_state))
+    try:
+        restated = in_own_parameters(prover, found.equations, by_state)
+    except NoPattern as error:
+        return replace(found, obstacle=str(error))
+    return replace(
+        found,
+        in_parameters=restated,
+        shared=shared_in_parameters(prover, found.equations) if by_state else (),
+    )
 
 
 def own_equations(model: Model) -> tuple[list[Equation], list[str]]:

@@ -35,9 +35,8 @@ def has_letters(tree: Syntax) -> bool:
 
 
 def is_logical(tree: Syntax) -> bool:
-    return tree.kind in ("and", "or", "not", "compare") or (
-        tree.kind == "big" and tree.text in ("any", "all")
-    )
+    is_quantified = tree.kind in ("big", "call") and tree.text in ("any", "all")
+    return is_quantified or tree.kind in ("and", "or", "not", "compare")
 
 
 def with_state(tree: Syntax, place: int, value: int) -> Syntax:
@@ -67,6 +66,10 @@ def joined(kind: str, events: Sequence[Syntax]) -> Syntax:
     return zero if zero in parts else node(kind, *parts) if parts[1:] else parts[0] if parts else unit
 
 
+def conjuncts(test: Syntax) -> list[Syntax]:
+    return list(test.args) if test.kind == "and" else [test] * (test != SURE)
+
+
 def plainly(event: Syntax) -> Syntax:
     """The event in the kinds of node that `combine` has."""
     if event.kind == RANK:
@@ -82,15 +85,25 @@ def plainly(event: Syntax) -> Syntax:
 def negated(event: Syntax) -> Syntax:
     if event.kind == "number":
         return literal(int(not event.value))
+    if event.kind == "not":
+        return event.args[0]
     if event.kind in ("and", "or"):
         return joined(OPPOSITES[event.kind], list(map(negated, event.args)))
-    if event.kind == "big":
+    if event.kind == "big" and is_logical(event):
         return big(OPPOSITES[event.text], negated(event.args[0]), event.value)
     if event.kind == "compare":
         return event._replace(
             text=OPPOSITES.get(event.text) or ("in" if event.text == "not in" else "not in")
         )
-    return negated(plainly(event))
+    return negated(plainly(event)) if event.kind in (EITHER, BUT, WITNESS, RANK) else node("not", event)
+
+
+def as_test(tree: Syntax) -> Syntax:
+    """One node, without a comparison that only asks whether a test is 0."""
+    match tree:
+        case Syntax("compare", (test, Syntax("number", value=0)), "==" | "!=") if is_logical(test):
+            return test if tree.text == "!=" else negated(test)
+    return tree
 
 
 def passing(test: Syntax, place: int, values: Sequence[int]) -> States:

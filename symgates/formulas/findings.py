@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from symgates.formulas import proofs
 from symgates.formulas.induction.proof import Proof
-from symgates.formulas.laws import Step
+from symgates.formulas.laws import COMPLEMENT, Step
 from symgates.formulas.proofs import Basis
 from symgates.formulas.tables import Table
 from symgates.formulas.trials import Failure
@@ -31,9 +31,12 @@ class Finding:
     failure: Failure | None = None
     chains: Sequence[Sequence[Step]] = ()  # for each equation that was derived
     in_parameters: Sequence[Equation] = ()
+    shared: Sequence[Equation] = ()  # in parameters too, and stated in place of those of their states
+    obstacle: str = ""  # why there is no form in parameters
     tables: Mapping[Segment, Table] = field(default_factory=dict)
     segments: Sequence[Segment] = ()
     any_levels: bool = False
+    is_open: bool = False  # whether Y may gain states as n or a letter grows
     cumulative: "Finding | None" = None  # the same for Y ≥ y, where that is what a paper would state
     typed: Sequence[str] = ()  # the equations as the gate's author wrote them
 
@@ -59,14 +62,27 @@ class Finding:
         return {states[place]: texts[place] for place in sorted(texts)} or None
 
     @property
+    def complement(self) -> int | None:
+        """The place of the state whose formula is only 1 less that of the other, if there is one."""
+        steps = ([step.law for step in own] for own in self.chains)
+        return next((place for place, laws in enumerate(steps) if laws == [COMPLEMENT]), None)
+
+    @property
+    def restated(self) -> Sequence[Equation]:
+        """The equations in parameters as they are stated, unless they are the ones that it has already."""
+        covered = {place for own in self.shared for place in own.states or range(self.model.output.size)}
+        apart = [own for own in self.in_parameters if covered.isdisjoint(own.states or ())]
+        return (
+            []
+            if apart == self.equations
+            else sorted([*self.shared, *apart], key=lambda own: own.states or ())
+        )
+
+    @property
     def parameter_texts(self) -> dict[str, str] | None:
         """The formula in the gate's own parameters, for each state of Y."""
-        model = self.model
-        return {
-            model.output.states[place]: write(proofs.at_state(tree, model.y_values[place]))
-            for tree, places, _ in self.in_parameters
-            for place in places or range(model.output.size)
-        } or None
+        each = proofs.state_by_state(self.in_parameters, self.model)
+        return {self.model.output.states[place]: write(own.tree) for place, own in each} or None
 
     @property
     def induction(self) -> Proof | None:

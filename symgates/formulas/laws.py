@@ -99,10 +99,20 @@ def finished(tree: Syntax) -> Syntax:
 
 def length(tree: Syntax) -> int:
     """How much there is to read in the formula: `range`, `for` and the like are set small, or not at all."""
-    return sum(
-        part.kind in ("call", "compare", "number", "neg") or part.kind == "if"
-        for part in walk(finished(tree))
-    )
+    parts = walk(finished(tree))
+    signs = sum(part.kind in ("call", "compare", "number", "neg", "if") for part in parts)
+    sums = [part.args[0] for part in parts if part.text == "sum"]
+    return signs + sum(any(map(is_over_sets, own.args)) for own in sums)  # which is dear to compute too
+
+
+def is_over_sets(clause: Syntax) -> bool:
+    return clause.kind == "for" and clause.args[0].text == "subsets"
+
+
+def most_sets(tree: Syntax) -> int:
+    """The most sets that one sum or maximum of the formula runs over."""
+    loops = (part.args[1:] for part in walk(finished(tree)) if part.kind == "generator")
+    return max((sum(map(is_over_sets, clauses)) for clauses in loops), default=0)
 
 
 def chain(weight: Syntax) -> list[Step]:
@@ -134,17 +144,21 @@ def _shown(tree: Syntax) -> Syntax:
     return call("P", tree.value.event) if tree.kind == "weight" else _flat(tree)
 
 
+def laws_of(steps: Iterable[Step]) -> list[str]:
+    return list(dict.fromkeys(law for step in steps for law in step.law.split(", ")))
+
+
 def shortened(steps: list[Step]) -> list[Step]:
     """A step that says nothing goes. So does one that the next law only continues, and then the longest."""
     kept: list[Step] = []
     for step in steps:
         if kept and write(step.expression) == write(kept[-1].expression):
             continue
-        if kept and step.law == kept[-1].law:
-            kept.pop()
+        if kept and set(laws_of([step])) <= set(laws_of(kept[-1:])):
+            step = step._replace(law=kept.pop().law)
         kept.append(step)
     while len(kept) > _MOST_STEPS:
         place = max(range(1, len(kept) - 1), key=lambda k: len(walk(kept[k].expression)))
-        laws = dict.fromkeys(f"{kept[place].law}, {kept[place + 1].law}".split(", "))
+        laws = laws_of(kept[place : place + 2])
         kept[place : place + 2] = [Step(kept[place + 1].expression, ", ".join(laws))]
     return kept

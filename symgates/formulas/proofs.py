@@ -13,7 +13,9 @@ from symgates.automaton.accumulators import Automaton
 from symgates.errors import InputError
 from symgates.formulas.counting.census import Causes
 from symgates.formulas.counting.proof import Counting
+from symgates.formulas.events import is_logical
 from symgates.formulas.induction.proof import Proof, prove_formula
+from symgates.formulas.known import Known
 from symgates.formulas.tables import Table, has_one_size, shared_tables
 from symgates.formulas.trees import require_shallow, with_value
 from symgates.formulas.trials import ALL_ROWS, Trials, claims_of, try_sizes
@@ -54,6 +56,7 @@ class Prover:
         except NoPattern as error:
             self.obstacle = str(error)
         self.model = _widened(model)
+        self.known = Known.of(self.model)
 
     @property
     def segments(self) -> Sequence[Segment]:
@@ -140,15 +143,18 @@ class Prover:
             raise NoPattern("no further parent has a table")
         Counting(self.model, self._causes(), None if is_general else self.tables).prove_normalised()
 
-    def tried(
-        self, equations: Sequence[Equation], largest: int, all_rows: int = ALL_ROWS, most: int = 200
-    ) -> Trials:
-        sized = itertools.islice(self.sized(largest), most)
+    def tried(self, equations: Sequence[Equation], largest: int, all_rows: int = ALL_ROWS) -> Trials:
+        sized = itertools.islice(self.sized(largest), 200)
         return try_sizes(sized, claims_of(equations, self.model.y_values), all_rows)
 
     def glanced(self, equations: Sequence[Equation]) -> Trials:
         """A few small sizes, as a last guard on what is proved."""
-        return self.tried(equations, 3, 256 if has_one_size(self.model) else 9, 6)
+        all_rows = 256 if has_one_size(self.model) else 9
+        return try_sizes(self._small, claims_of(equations, self.model.y_values), all_rows, is_glance=True)
+
+    @cached_property
+    def _small(self) -> list[tuple[Size, Model]]:
+        return list(itertools.islice(self.sized(3), 6))
 
     def sized(self, largest: int) -> Iterator[tuple[Size, Model]]:
         """A smaller gate lacks some of the parents that `combine` singles out."""
@@ -192,12 +198,20 @@ def at_state(tree: Syntax, y: int) -> Syntax:
     return rewritten(with_value(tree, "y", literal(y)), settled)
 
 
+def state_by_state(equations: Sequence[Equation], model: Model) -> list[tuple[int, Equation]]:
+    """An equation for each state that they serve, with its place."""
+    return [
+        (place, Equation(at_state(tree, model.y_values[place]), (place,), sign))
+        for tree, states, sign in equations
+        for place in states or range(model.output.size)
+    ]
+
+
 def _is_among(tree: Syntax, values: Sequence[int]) -> bool:
     """Whether `combine` plainly takes no other values."""
     if tree.kind in ("if", "group"):
         return all(_is_among(arg, values) for arg in tree.args[tree.kind == "if" :])
-    is_test = tree.kind in ("and", "or", "not", "compare") or tree.text in ("any", "all")
-    return {0, 1} <= set(values) if is_test else tree.kind == "number" and tree.value in values
+    return {0, 1} <= set(values) if is_logical(tree) else tree.kind == "number" and tree.value in values
 
 
 def _lists_states(model: Model) -> bool:

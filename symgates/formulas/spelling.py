@@ -26,6 +26,15 @@ def renamed(tree: Syntax, names: dict[str, str]) -> Syntax:
     return tree._replace(text=stem + bar + names[index]) if is_named else tree
 
 
+def with_first_index(tree: Syntax, index: str) -> Syntax:
+    """With this letter for each loop over parents that stands alone."""
+    if tree.kind != "generator":
+        return tree._replace(args=tuple(with_first_index(arg, index) for arg in tree.args))
+    first = tree.args[1]
+    is_free = first.args[0].text not in ("range", "subsets") and not mentions(tree, index)
+    return rewritten(tree, partial(renamed, names={first.text: index})) if is_free else tree
+
+
 def _loops_in_order(tree: Syntax) -> Syntax:
     """A maximum of maxima is one, and loops over numbers and their filters stand before those that they do not need."""
     match tree:
@@ -39,14 +48,14 @@ def _loops_in_order(tree: Syntax) -> Syntax:
         case Syntax("generator", (item, *clauses)):
             early, late = list[Syntax](), list[Syntax]()
             for clause in clauses:
-                is_needed = any(_mentions(clause, own.text) for own in late if own.kind == "for")
+                is_needed = any(mentions(clause, own.text) for own in late if own.kind == "for")
                 is_plain = clause.kind == "filter" or clause.args[0].text == "range"
                 (early if is_plain and not is_needed else late).append(clause)
             return tree._replace(args=(item, *early, *late))
     return tree
 
 
-def _mentions(tree: Syntax, name: str) -> bool:
+def mentions(tree: Syntax, name: str) -> bool:
     return any(renamed(part, {name: "·"}) != part for part in walk(tree))
 
 

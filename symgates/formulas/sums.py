@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
+from symgates import limits
 from symgates.algebra.terms import Rational
 from symgates.formulas import laws
 from symgates.model.gate import Model
@@ -42,6 +43,10 @@ def less(a: Syntax, b: Syntax) -> Syntax:
     return sum_of(form_of(node("+", a, node("neg", b))))
 
 
+def shifted(tree: Syntax, amount: Rational) -> Syntax:
+    return less(tree, literal(-amount))
+
+
 def is_whole(tree: Syntax, model: Model) -> bool:
     """Whether it is plainly a whole number. Any name that is no constant counts things."""
     if tree.kind in ("compare", "and", "or", "not", "//") or tree.text in ("round", "len", "any", "all"):
@@ -51,7 +56,8 @@ def is_whole(tree: Syntax, model: Model) -> bool:
         for own in (tree, *walk(model.scope.get(tree.text, tree._replace(args=()))))
         if own.kind == "number"
     ]
-    is_fraction = tree.kind == "/" or any(value.denominator > 1 for value in values)
+    divides = tree.kind == "/" or (tree.kind == "**" and tree.args[1].value not in range(limits.EXPONENT))
+    is_fraction = divides or tree.text == "P" or any(value.denominator > 1 for value in values)
     return not is_fraction and all(is_whole(arg, model) for arg in tree.args)
 
 

@@ -10,6 +10,7 @@ from symgates.algebra.names import parts
 from symgates.algebra.relations import COMPARISONS
 from symgates.algebra.terms import MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, TNORM, Term
 from symgates.formulas import laws
+from symgates.formulas.sums import shifted
 from symgates.model.gate import Model
 from symgates.notation.grounding import latent
 from symgates.notation.ranks import MIDDLE
@@ -17,7 +18,6 @@ from symgates.notation.segments import OUTER, NoPattern, Segment, substituted
 from symgates.notation.syntax import NOTHING, Syntax, call, compare, literal, named, node, rewritten
 
 States = frozenset[int]
-Anchors = Sequence[tuple[int, Syntax]]  # values of ζ that have a name, such as y
 
 _DEEPEST = 50
 _HALF = literal(Fraction(1, 2))
@@ -57,19 +57,13 @@ def over(reduction: str, item: Syntax, *clauses: Syntax) -> Syntax:
     return call(reduction, node("generator", item, *clauses))
 
 
-def plus(tree: Syntax, amount: int) -> Syntax:
-    if tree.kind == "number" or not amount:
-        return literal(tree.value + amount) if amount else tree
-    return node("+", tree, literal(amount) if amount > 0 else node("neg", literal(-amount)))
-
-
 def list_length(segment: Segment) -> Syntax:
     """The length of the list that a segment ends."""
     return named("n") if segment.name == "ζ" else call("len", named(segment.name))
 
 
 def size_of(segment: Segment) -> Syntax:
-    return plus(list_length(segment), -segment.skip)
+    return shifted(list_length(segment), -segment.skip)
 
 
 def indices(segment: Segment) -> Syntax:
@@ -82,29 +76,15 @@ def indices(segment: Segment) -> Syntax:
     )
 
 
-def membership(variable: Syntax, states: States, values: Sequence[int], anchors: Anchors = ()) -> Syntax:
-    """That a latent variable is in these states, in terms of the `anchors` where it can be."""
+def membership(variable: Syntax, states: States, values: Sequence[int]) -> Syntax:
+    """That a variable is in these states."""
     chosen = [values[z] for z in sorted(states)]
     if len(chosen) in (0, len(values)):
         return literal(int(bool(chosen)))
-    numbers = [(value, literal(value)) for value in values]
-    for bounds, signs in ((anchors, ["=="]), (anchors, ["<=", ">=", "<", ">"] * (len(anchors) == 1))):
-        if test := _compared(variable, chosen, values, bounds, signs):
-            return test
-    for (low, first), (high, last) in itertools.permutations(anchors, 2):
-        if chosen == [value for value in values if low <= value <= high]:
-            return node("and", compare(first, "<=", variable), compare(variable, "<=", last))
-    listed = compare(variable, "in", node("list", *map(literal, chosen)))
-    return _compared(variable, chosen, values, numbers, ["==", "<=", ">=", "!="]) or listed
-
-
-def _compared(
-    variable: Syntax, chosen: list[int], values: Sequence[int], bounds: Anchors, signs: Sequence[str]
-) -> Syntax | None:
-    for sign, (bound, tree) in itertools.product(signs, bounds):
+    for sign, bound in itertools.product(["==", "<=", ">=", "!="], values):
         if chosen == [value for value in values if COMPARISONS[sign](value, bound)]:
-            return compare(variable, sign, tree)
-    return None
+            return compare(variable, sign, literal(bound))
+    return compare(variable, "in", node("list", *map(literal, chosen)))
 
 
 class Pick(NamedTuple):
@@ -127,7 +107,7 @@ class Trees:
         used = [*model.parameters, *(own.name for own in model.variables)]
         self._taken = {*model.scope, *used, *(part for name in used for part in parts(name)[:2])}
         self.indices, self.sets = self._fresh("ijkhuv"), self._fresh("STUVW")
-        self.sizes, self.level = self._fresh("rstmc"), self._fresh("abde")[0]
+        self.sizes, self.levels = self._fresh("rstmc"), self._fresh("abde")
 
     def _fresh(self, letters: str) -> list[Syntax]:
         """Where one letter is not to be had, a second makes it a word. An index has to be a single letter."""
@@ -153,7 +133,7 @@ class Trees:
         if tree.kind == "size":
             sizes = [size_of(item.value.segment) for item in tree.value if item.kind == "tail"]
             is_all = len(sizes) == len(self._segments) and len(tree.value) - len(sizes) == self._listed
-            return named("n") if is_all else plus(node("+", *sizes), len(tree.value) - len(sizes))
+            return named("n") if is_all else shifted(node("+", *sizes), len(tree.value) - len(sizes))
         if tree.kind == "latent":
             return named(self._model.latents[tree.value].name)
         if tree.kind == "rank":
@@ -169,7 +149,13 @@ class Trees:
         if tree.kind == "placed":
             written: Syntax = tree.value[0]
             return written
-        return tree._replace(args=tuple(map(self.shown, tree.args)))
+        args = list(map(self.shown, tree.args))
+        if tree.kind == "call" and tree.text in ("max", "min"):  # max(0, A) is defined for an empty group
+            args = [
+                own.args[0] if old.kind == "big" and old.text == tree.text else own
+                for old, own in zip(tree.args, args, strict=True)
+            ]
+        return tree._replace(args=tuple(args))
 
     @property
     def _listed(self) -> int:
@@ -208,24 +194,27 @@ class Trees:
         if not free:
             raise NoPattern("it needs too many indices")
         spare = itertools.chain(free[:3], itertools.repeat(free[:3][-1]))
-        tests: list[tuple[Syntax, list[Syntax]]] = []
+        tests: dict[Segment, list[tuple[Syntax, list[Syntax]]]] = {}
         for number, (segment, test, size, variable) in enumerate(named_picks):
             index = variable if size is None else next(spare)
             among = [loop(index, indices(segment)), *only(*_apart(index, segment, named_picks[:number]))]
             source = node("generator", index, *among) if among[1:] else indices(segment)
             clauses += among if size is None else [loop(variable, call("subsets", source, size))]
-            tests.append((self.member(segment, index, test), [] if size is None else [loop(index, variable)]))
+            inside = [] if size is None else [loop(index, variable)]
+            tests.setdefault(segment, []).append((self.member(segment, index, test), inside))
         for (segment, test), index in zip(
             rests.items(), spare if picks else itertools.repeat(free[0]), strict=False
         ):
             among = [loop(index, indices(segment)), *only(*_apart(index, segment, named_picks))]
-            tests.append((self.member(segment, index, test), among))
-        tests = [(test, among) for test, among in tests if test != laws.SURE]
-        events = [over("all", test, *among) if among else test for test, among in tests]
-        factors = [over("prod", _weighed(test), *among) if among else _weighed(test) for test, among in tests]
+            tests.setdefault(segment, []).append((self.member(segment, index, test), among))
+        parts = [(test, among) for own in tests.values() for test, among in own if test != laws.SURE]
+        events = [over("all", test, *among) if among else test for test, among in parts]
+        factors = [over("prod", _weighed(test), *among) if among else _weighed(test) for test, among in parts]
         each = laws.product(factors)
-        if any(among for _, among in tests) or tests[1:]:
-            each = laws.by(laws.INDEPENDENCE, laws.conjoined("and", events), each)
+        if any(among for _, among in parts) or parts[1:]:
+            # A line for the event of each set would only say the product twice.
+            has_sets = any(pick.size for pick in picks)
+            each = laws.by(laws.INDEPENDENCE, None if has_sets else laws.conjoined("and", events), each)
         if not picks or each == laws.NEVER:
             return each
         return laws.by(law, event, over(self._model.calculus.plus, each, *clauses, *after))

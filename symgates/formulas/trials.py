@@ -59,7 +59,9 @@ def claims_of(equations: Sequence[Equation], values: Sequence[int]) -> Rival:
     return claims
 
 
-def try_sizes(models: Iterable[tuple[Size, Model]], rival: Rival, all_rows: int = ALL_ROWS) -> Trials:
+def try_sizes(
+    models: Iterable[tuple[Size, Model]], rival: Rival, all_rows: int = ALL_ROWS, is_glance: bool = False
+) -> Trials:
     """Compare `rival` with the definition until a size fails or the budget of work is spent."""
     passed: list[Size] = []
     work, is_complete = 0, True
@@ -67,7 +69,7 @@ def try_sizes(models: Iterable[tuple[Size, Model]], rival: Rival, all_rows: int 
         is_whole, seen = model.row_count <= all_rows, set()
         is_complete &= is_whole
         try:
-            for given, row in _rows(model, is_whole):
+            for given, row in _rows(model, is_whole, is_glance):
                 for claim in rival(model, given):
                     equality = Relation(claim.term, "==", _weight(model, row, claim))
                     if equality in seen:
@@ -102,12 +104,12 @@ def _decided(claim: Relation, model: Model, insists: bool) -> tuple[bool, Counte
     return verdict == PROVED, found and found._replace(values=(others or {}) | found.values)
 
 
-def _rows(model: Model, is_whole: bool) -> Iterator[tuple[Sequence[int], Sequence[Term]]]:
-    """Rows with their entries. A sample has rows in which all parents agree, or all but one, and random ones."""
+def _rows(model: Model, is_whole: bool, is_glance: bool) -> Iterator[tuple[Sequence[int], Sequence[Term]]]:
+    """Rows with their entries. A sample has random ones and, but at a glance, those where nearly all agree."""
     if is_whole:
         return zip(model.rows(), zip(*(own.terms() for own in derive_table(model)), strict=True), strict=True)
     generator, widths = random.Random(0), model.sizes
-    levels = itertools.product(range(min(max(widths), 3)), repeat=2)
+    levels = itertools.product(range(0 if is_glance else min(max(widths), 3)), repeat=2)
     rows = [
         tuple(min(rest if k else first, width - 1) for k, width in enumerate(widths))
         for first, rest in levels

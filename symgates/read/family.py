@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from symgates.algebra.names import canonical
 from symgates.errors import InputError, LimitError, quietly
 from symgates.model.gate import Model
 from symgates.read.definition import written_out
@@ -33,6 +34,12 @@ class Family:
 
     def with_constants(self, values: Mapping[str, int]) -> "Family":
         return Family({**self.keys, "constants": {**self.keys["constants"], **values}})
+
+    def with_letters(self, values: Mapping[str, int]) -> "Family":
+        """Formulas keep these constants by name, and tables take these values."""
+        names = set(map(canonical, values))
+        settings = {key: own for key, own in self.keys.get("set", {}).items() if canonical(key) not in names}
+        return Family({**self.with_constants(values).keys, "set": settings | {name: name for name in values}})
 
     def at(self, size: Size | None) -> Model:
         with quietly():

@@ -4,17 +4,17 @@ import json
 import re
 
 import pytest
-from any_n_gates import random_gate, random_size
+from any_n_gates import GRADED, INHIBITORS, LETTER, LINKS, agrees, keys_of, random_gate, random_size
 from enumerated import Instance
 from reference import CALCULI, seeded
 
 import symgates as sg
 from symgates.algebra.terms import ONE
+from symgates.formulas import sizes
 from symgates.formulas.claims import check_formula
 from symgates.formulas.counting import integers
-from symgates.formulas.derivation import subsets
 from symgates.formulas.derivation.search import Synthesis
-from symgates.formulas.parameters import by_states
+from symgates.formulas.parameters.sets import SetSum
 from symgates.formulas.proofs import Prover
 from symgates.formulas.spelling import standard
 from symgates.model.equations import Equation
@@ -23,32 +23,8 @@ from symgates.read.family import Family
 
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
-LINKS = {0: [1, 0], 1: ["rest", "p_i"]}
-INHIBITORS = {0: [1, 0], 1: ["q_i", "rest"]}
-GRADED = {0: [1, 0, 0], 1: ["a_i", "rest", 0], 2: ["b_i", "c_i", "rest"]}
-LETTER = {"constants": {"k": 2}, "set": {"k": "k"}}
 M = "sum(X_i for i in parents)"
 SUBSET = "prod(p_i*X_i for i in S)*prod(1 - p_j*X_j for j in parents if j not in S)"
-
-
-def keys_of(combine, local=LINKS, calculus="sum-product", **more):
-    return {"calculus": calculus, "combine": combine, "local": local, "n": 3} | more
-
-
-def agrees(keys, rng, instances=4):
-    """Both formulas and every step, for each state, at random sizes, states, numbers and constants."""
-    data = json.loads(sg.Gate(**keys).formula().render("json"))
-    assert data["status"] == "proved"
-    for number in range(instances):
-        letters = {name: rng.randint(1, 4) for name, value in keys.get("set", {}).items() if name == value}
-        instance = Instance(keys, random_size(rng, keys), rng, letters)
-        for y, restated in data["in_parameters"].items():
-            texts = [restated, data["formula"][y] if isinstance(data["formula"], dict) else data["formula"]]
-            texts += [step["expression"] for step in data["steps"] if y in step["y"] and not number]
-            assert "P(" not in restated
-            for text in texts:
-                assert instance.value(text, int(y)) == instance.definition(int(y)), (keys, y, text)
-    return data
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -292,17 +268,17 @@ def test_counting_proves_no_mutation_that_changes_an_entry(seed):
 
 @pytest.mark.parametrize("name", ["noisy-majority", "uncertain-majority", "noisy-tuning"])
 def test_a_law_that_is_misapplied_far_out_proves_nothing(name, monkeypatch):
-    right = subsets._solved
+    right = sizes._solved
 
-    def faulty(test, sizes):
-        test = right(test, sizes)
+    def faulty(test, unknowns):
+        test = right(test, unknowns)
         return (
             test._replace(args=(call("min", test.args[0], literal(50)), test.args[1]))
             if test.kind == "compare"
             else test
         )
 
-    monkeypatch.setattr(subsets, "_solved", faulty)
+    monkeypatch.setattr(sizes, "_solved", faulty)
     assert "min(" not in str(sg.gate(name).formula().in_parameters or "")
 
 
@@ -313,7 +289,7 @@ def test_a_search_that_errs_is_not_believed(name, monkeypatch):
 
 
 def test_a_shortening_that_errs_is_not_believed(monkeypatch):
-    monkeypatch.setattr(by_states, "closed", lambda *_: ONE)
+    monkeypatch.setattr(SetSum, "term", lambda *_: ONE)
     agrees(TIED, seeded("closed"))
 
 

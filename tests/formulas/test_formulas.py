@@ -430,7 +430,7 @@ def test_a_recurrence_where_there_is_no_formula():
 
 def test_it_says_why_there_is_no_formula():
     with pytest.raises(sg.InputError, match="positions that move with n"):
-        sg.Gate(calculus="sum-product", local=BINARY, combine="any(ζ[::2]) or ζ[-1]").formula()
+        sg.Gate(calculus="sum-product", local=BINARY, combine="any(ζ[1::2]) or ζ[-1]").formula()
 
 
 def test_check_on_the_command_line(tmp_path):

@@ -233,10 +233,12 @@ class Unknowns:
 
         # With quantifiers, the solver gets much further on one test at a time.
         hard = [test for test in dict.fromkeys(tests) if "(exists " in _test(test)]
-        declared = "".join(f"(declare-const {_text(own)} {_sort(own)})" for own in self._free)
         for test in (some(test for test in tests if test not in hard), *hard):
-            if test != 0 and not (
-                verdict := is_unsatisfiable(f"{declared}(assert {_test(every([*self.given, test]))})")
-            ):
+            if test != 0 and not (verdict := is_unsatisfiable(self.script(test))):
                 return verdict
         return True
+
+    def script(self, test: Count) -> str:
+        """That `test` holds, with all that is given."""
+        declared = "".join(f"(declare-const {_text(own)} {_sort(own)})" for own in self._free)
+        return f"{declared}(assert {_test(every([*self.given, test]))})"

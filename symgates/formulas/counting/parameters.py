@@ -1,5 +1,6 @@
 """An expression in a cause's parameters, recognised as a weight of that cause."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -78,8 +79,7 @@ class Recogniser:
         if is_foreign(term):
             return weights.of(term)
         if not any(owners):
-            is_shared = self._algebra.calculus.overlaps and term.op == PARAMETER
-            return (is_shared and self._some_of(term, 1, cells)) or weights.of(term)
+            return (self._algebra.calculus.overlaps and self._shared(term, cells)) or weights.of(term)
         if len(owners) == 1:
             cell = next(cell for cell in cells if int(*owners) in cell.tags)
             plain = {parameter(name): parameter(name.partition("@")[0]) for name in parameters_of(term)}
@@ -95,6 +95,15 @@ class Recogniser:
             pairs = signed(term) if term.op == SUM else ((1, arg) for arg in operands(MAX, term))
             return weights.plus([weights.scaled(sign, self.weight(arg, cells)) for sign, arg in pairs])
         raise NoPattern(_FOREIGN)
+
+    def _shared(self, term: Term, cells: Sequence[Cell]) -> Weight | None:
+        """Under max, a product of parameters of which some are weights that the causes share."""
+        times = Counter(operands(self._algebra.calculus.times, term))
+        if any(base.op != PARAMETER for base in times):
+            return None
+        found = {base: self._some_of(base, count, cells) for base, count in times.items()}
+        others = self._algebra.times(ONE, *(base for base in times.elements() if not found[base]))
+        return self._weights.times([self._weights.of(others), *filter(None, found.values())])
 
     def over_all(self, term: Term, cell: Cell, count: Count) -> Weight:
         """The product of `term` over `count` causes of a cell, whose rows have it."""

@@ -1,17 +1,17 @@
 """The law of logic: `combine` taking a value, restated as and, or, every and some, with no negation left over."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 
-from symgates.algebra.relations import COMPARISONS
 from symgates.automaton.combination import items_of
 from symgates.errors import InputError
+from symgates.formulas.derivation.positions import MOVING
 from symgates.formulas.events import (
     BUT,
     EITHER,
     OPPOSITES,
     RANK,
     WITNESS,
+    as_test,
     has_letters,
     is_from_top,
     is_logical,
@@ -20,11 +20,14 @@ from symgates.formulas.events import (
     passing,
     variables,
 )
+from symgates.formulas.known import Known
 from symgates.formulas.laws import NEVER, SURE
-from symgates.formulas.sums import form_of, less
-from symgates.formulas.trees import EACH, membership, plus, require_shallow
+from symgates.formulas.sizes import solved
+from symgates.formulas.sums import form_of, less, shifted, sum_of
+from symgates.formulas.tables import has_one_size
+from symgates.formulas.trees import EACH, membership, require_shallow
 from symgates.model.gate import Model
-from symgates.notation.grounding import MIRRORED, Scope, ground, latent
+from symgates.notation.grounding import MIRRORED, Scope, ground, latent, meaning_of, scope_name
 from symgates.notation.ranks import MIDDLE
 from symgates.notation.segments import (
     OUTER,
@@ -35,7 +38,7 @@ from symgates.notation.segments import (
     big,
     is_unfinished,
 )
-from symgates.notation.syntax import Syntax, compare, literal, named, node, walk
+from symgates.notation.syntax import Syntax, call, compare, literal, named, node, rewritten, walk
 
 
 class _Expander(OpenGrounder):
@@ -46,7 +49,7 @@ class _Expander(OpenGrounder):
         self._shape = shape
 
     def _value(self, tree: Syntax, scope: Scope) -> Syntax:
-        if self._depth or tree.kind not in ("call", "item") or scope is not self._scope:
+        if self._depth or tree.kind not in ("call", "item", "index") or scope is not self._scope:
             return super()._value(tree, scope)
         try:
             value = super()._value(tree, scope)
@@ -57,10 +60,16 @@ class _Expander(OpenGrounder):
                 raise NoPattern("it computes with the position of a parent, or with each number up to n")
         except (NoPattern, InputError):
             self._depth = 0
-            if self._shape.segments[0].name != "ζ" or self._shape.segments[0].skip:
-                raise NoPattern("it picks parents by positions that move with n") from None
-            return Syntax("placed", value=(tree, self._shape.segments[0]))
+            return Syntax("placed", value=(tree, self._owner(tree)))
         return value
+
+    def _owner(self, tree: Syntax) -> Segment:
+        """The one list, all of whose members are alike, that it picks from."""
+        names = {scope_name(part.text) for part in walk(tree)} | {part.text for part in walk(tree)}
+        owners = [own for own in self._shape.segments if own.name in names or own.name == "ζ"]
+        if len(owners) != 1 or owners[0].skip:
+            raise NoPattern(MOVING) from None
+        return owners[0]
 
     def expanded(self, tree: Syntax, scope: Scope) -> Syntax:
         self._scope = scope
@@ -78,19 +87,41 @@ def named_constants(model: Model) -> set[str]:
     return numbers if is_weighted else numbers & model.letters
 
 
-def expanded(model: Model, shape: Shape | None) -> Syntax:
-    """`combine` with n open, or without a `shape` at the n at hand."""
+def gathered(model: Model) -> Syntax:
+    """`combine`, with sum(ζ) for a sum that names each parent, so that its formula does not tell them apart."""
     assert model.combination is not None
     require_shallow(model.combination.tree)
+    causes = sorted(model.scope["ζ"].args)
+
+    def gather(part: Syntax) -> Syntax:
+        if part.kind != "+" or not causes[2:]:
+            return part
+        meanings = [meaning_of(arg.text, model.scope) if arg.kind == "name" else None for arg in part.args]
+        others = [arg for arg, own in zip(part.args, meanings, strict=True) if own not in causes]
+        if sorted(own for own in meanings if own and own in causes) != causes:
+            return part
+        return node("+", call("sum", named("ζ")), *others) if others else call("sum", named("ζ"))
+
+    return rewritten(model.combination.tree, gather) if has_one_size(model) else model.combination.tree
+
+
+def expanded(model: Model, shape: Shape | None) -> Syntax:
+    """`combine` with n open, or without a `shape` at the n at hand."""
     letters = {name: named(name) for name in named_constants(model)}
     if shape is None:
-        return ground(model.combination.tree, {**model.scope, **letters})
-    return _Expander(shape).expanded(model.combination.tree, {**shape.scope, **letters})
+        return ground(gathered(model), {**model.scope, **letters})
+    return _Expander(shape).expanded(gathered(model), {**shape.scope, **letters})
+
+
+def _is_constant(tree: Syntax) -> bool:
+    """Whether it has numbers and letters alone."""
+    return not any(part.kind in ("latent", "big", "size", "placed") for part in walk(tree))
 
 
 @dataclass(frozen=True)
 class Logic:
     model: Model
+    known: Known
 
     def truth(self, tree: Syntax, holds: bool = True) -> Syntax:
         """That `tree` is not 0, or else that it is."""
@@ -133,34 +164,43 @@ class Logic:
         whole = compare(tree, sign, bound)
         if single := self._single(whole):
             return single
-        if bound.kind not in ("number", "name"):
+        if not _is_constant(bound):
             return whole
-        if is_logical(tree) and bound.kind == "number":
-            false, true = (COMPARISONS[sign](value, bound.value) for value in (0, 1))
-            return literal(int(true)) if false == true else self.truth(tree, true)
+        if is_logical(tree):
+            return self._either(
+                *(
+                    joined("and", [self.takes(literal(k), sign, bound), self.truth(tree, bool(k))])
+                    for k in (0, 1)
+                )
+            )
         parts = form_of(tree)
-        if len(own := parts.keys() - {SURE}) == 1 and tree not in own and bound.kind == "number":
-            (part,) = own  # a multiple of one thing, plus a number
-            sign = sign if parts[part] > 0 else sign.translate(MIRRORED)
-            return self.takes(part, sign, literal(Fraction(bound.value - parts.get(SURE, 0)) / parts[part]))
+        if len(own := [part for part in parts if not _is_constant(part)]) == 1 and tree not in own:
+            scale = parts.pop(own[0])  # a multiple of one thing, plus a constant
+            rest = sum_of(form_of(node("/", less(bound, sum_of(parts)), literal(scale))))
+            return self.takes(own[0], sign if scale > 0 else sign.translate(MIRRORED), rest)
         if tree.kind == "if":
             test, *branches = tree.args
             cases = [
                 joined("and", [self.truth(test, holds), self.takes(branch, sign, bound)])
                 for holds, branch in zip((True, False), branches, strict=True)
             ]
-            return joined("or", cases) if NEVER in cases or SURE in cases else node(EITHER, *cases)
+            return self._either(*cases)
         if tree.kind == "rank" and any(item.text == "each" for item in tree.args):
             return self._ranked(tree, sign, bound)
         if tree.kind in ("call", "big") and tree.text in ("max", "min"):
             return self._extreme(tree, sign, bound)
         return whole
 
+    def _either(self, first: Syntax, second: Syntax) -> Syntax:
+        """Of two events that exclude each other."""
+        if first == self.opposite(second):
+            return SURE
+        return (
+            joined("or", [first, second]) if {first, second} & {NEVER, SURE} else node(EITHER, first, second)
+        )
+
     def _extreme(self, tree: Syntax, sign: str, bound: Syntax) -> Syntax:
         within, short, past = ("<=", "<", ">") if tree.text == "max" else (">=", ">", "<")
-        numbers = [arg for arg in tree.args if arg.kind == "number"] * (tree.kind == "call")
-        if numbers and bound.kind != "number":
-            return compare(tree, sign, bound)
         if sign not in ("==", "!="):
             is_all = sign in (within, short)
             if tree.kind == "big":
@@ -171,15 +211,15 @@ class Logic:
             return joined("and" if is_all else "or", parts)
         inside, below = self.takes(tree, within, bound), self.takes(tree, short, bound)
         if sign == "!=":
-            above = self.takes(tree, past, bound)
-            return (
-                joined("or", [below, above]) if {below, above} & {NEVER, SURE} else node(EITHER, below, above)
-            )
+            return self._either(below, self.takes(tree, past, bound))
         if below == NEVER or inside == NEVER:
             return inside
-        others = [arg for arg in tree.args if arg not in numbers]
-        if numbers and len(others) == 1 and (others[0].kind, others[0].text) != ("big", tree.text):
-            return self.takes(others[0], "==", bound)
+        limits = [arg for arg in tree.args if tree.kind == "call" and _is_constant(arg)]
+        if limits and len(others := [arg for arg in tree.args if arg not in limits]) == len(limits) == 1:
+            return self._either(
+                joined("and", [self.takes(limits[0], short, bound), self.takes(others[0], "==", bound)]),
+                joined("and", [self.takes(limits[0], "==", bound), self.takes(others[0], within, bound)]),
+            )
         if self.model.calculus.subtracts:
             return self.opposite(below) if inside == SURE else node(BUT, inside, below)
         if tree.kind == "big":
@@ -216,7 +256,7 @@ class Logic:
             return compare(count, ">" if ">" in sign else ">=", node("/", size, literal(2)))
         if ">" in sign:
             return compare(count, ">=", less(NEVER if is_from_top(place) else size, place))
-        return compare(count, ">=", plus(node("+", size, place) if is_from_top(place) else place, 1))
+        return compare(count, ">=", shifted(node("+", size, place) if is_from_top(place) else place, 1))
 
     def _tested(self, item: Syntax, sign: str, bound: Syntax) -> Syntax:
         if item.kind != "big" or item.text != "each":
@@ -234,7 +274,7 @@ class Logic:
     def plain(self, test: Syntax, segment: Segment) -> Syntax:
         """A test on each member, by the states that pass it."""
         return (
-            test
+            as_test(test)
             if has_letters(test)
             else membership(EACH, passing(test, OUTER, segment.values), segment.values)
         )
@@ -242,6 +282,8 @@ class Logic:
     def _single(self, event: Syntax) -> Syntax | None:
         """An event on one fixed latent variable or on none, by its states."""
         places = variables(event)
+        if has_letters(event) and _is_constant(event):
+            return self.known.plainest(solved(event, [named("y")]))
         if len(places) > 1 or has_letters(event) or any(part.kind in ("big", "size") for part in walk(event)):
             return None
         place = next(iter(places), 0)

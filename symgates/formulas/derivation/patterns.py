@@ -37,13 +37,6 @@ class Pattern(NamedTuple):
     def states(self) -> States:
         return self.outside.union(self.inside, *(states for states, _ in self.witnesses))
 
-    def shifted(self, amount: int) -> "Pattern":
-        def moved(states: States) -> States:
-            return frozenset(z + amount for z in states)
-
-        witnesses = tuple((moved(states), size) for states, size in self.witnesses)
-        return self._replace(outside=moved(self.outside), inside=moved(self.inside), witnesses=witnesses)
-
     def has_only(self, size: int) -> bool:
         return self.sizes == range(size, size + 1) and not self.endless
 

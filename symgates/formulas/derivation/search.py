@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial, reduce
 
 from symgates.algebra.terms import LOCAL, Rational, Term, fold
 from symgates.automaton.accumulators import Automaton
 from symgates.automaton.combination import automaton_of
 from symgates.automaton.compile import compile_function
+from symgates.automaton.saturation import Unproved
 from symgates.derive.operations import FLATTEN, MINUS, MIX, PARITY, PLUS, SHORTER, TIMES
 from symgates.derive.plans import plan_for
 from symgates.errors import LimitError
 from symgates.formulas import laws
 from symgates.formulas.derivation.patterns import Pattern, Search, States, alike
-from symgates.formulas.events import compilable, variables
+from symgates.formulas.events import compilable, is_logical, joined, negated, variables
 from symgates.formulas.laws import NEVER, SURE, by, conjoined, event_of
+from symgates.formulas.sums import shifted
 from symgates.formulas.trees import (
     EACH,
-    Anchors,
     Pick,
     Trees,
     indices,
@@ -25,22 +28,20 @@ from symgates.formulas.trees import (
     membership,
     operation,
     over,
-    plus,
     size_of,
 )
 from symgates.model.gate import Model
-from symgates.notation.segments import NoPattern, Segment, Shape
-from symgates.notation.syntax import Syntax, call, literal, named, node
+from symgates.notation.segments import Loop, NoPattern, Segment, Shape, big
+from symgates.notation.syntax import Syntax, call, compare, literal, named, node, walk
 
 _LONGEST_PLAN = 1500
 
 
 class Synthesis:
-    """This is a search, and may err. With `y`, events are stated relative to that value where they can be."""
+    """This is a search, and may err."""
 
-    def __init__(self, model: Model, shape: Shape | None, trees: Trees, y: int | None) -> None:
-        self._model, self._shape, self._trees, self._y = model, shape, trees, y
-        self._anchors: Anchors = [] if y is None else [(y, named("y"))]
+    def __init__(self, model: Model, shape: Shape | None, trees: Trees) -> None:
+        self._model, self._shape, self._trees = model, shape, trees
         self._automaton: Automaton | None = None
 
     def weight(self, event: Syntax) -> Syntax:
@@ -91,7 +92,7 @@ class Synthesis:
     def _local(self, place: int, states: States) -> Syntax:
         if place < len(self._model.latents):
             latent = self._model.latents[place]
-            test = membership(named(latent.name), states, latent.values, self._anchors)
+            test = membership(named(latent.name), states, latent.values)
             return test if test.kind == "number" else call("P", test)
         assert self._automaton is not None
         segment = next(own for own in self._automaton.shape.segments if own.place == place)
@@ -100,11 +101,23 @@ class Synthesis:
         if all(target) or not any(target):
             return literal(int(all(target)))
         if self._model.calculus.overlaps:
-            patterns = search.cover(target)
-            return self._rolled(patterns, segment) or self._cases(
-                [self._pattern(own, segment) for own in patterns]
-            )
-        return self._combined(search.combination(target), segment)
+            return self._cases([self._pattern(own, segment) for own in search.cover(target)])
+        weight = self._combined(search.combination(target), segment)
+        if weight.kind != "weight" or event_of(weight):
+            return weight
+        return by(weight.value.name, self._wording(self._automaton, segment, states), weight.value.result)
+
+    def _wording(self, automaton: Automaton, segment: Segment, states: States) -> Syntax | None:
+        """The shortest part of the event, or denial of one, that holds in just these states of the automaton."""
+        parts = [own for own in walk(automaton.finish) if is_logical(own) and variables(own) == {segment}]
+        everything = range(len(automaton.tracks[segment][0]))
+        for part in sorted(parts, key=laws.length):
+            with suppress(Unproved):
+                function = replace(automaton, finish=part).output
+                passed = {state for state in everything if function.at({segment.place: state})}
+                if states in (passed, set(everything) - passed):
+                    return self._trees.shown(part if states == passed else negated(part))
+        return None
 
     def _search(self, automaton: Automaton, segment: Segment) -> Search:
         accumulators = automaton.of(segment)
@@ -134,40 +147,10 @@ class Synthesis:
         law = laws.PARITY if any(pattern.negative for _, pattern in parts) else laws.INCLUSION
         return by(law, None, total if common == 1 else node("/", total, literal(common)))
 
-    def _rolled(self, patterns: Sequence[Pattern], segment: Segment) -> Syntax | None:
-        """Cases that differ only by a shift of the levels, as one maximum over the lowest level in each."""
-        values, level = segment.values, self._trees.level
-        lows = sorted(min(pattern.states, default=0) for pattern in patterns)
-        shapes = {pattern.shifted(-min(pattern.states, default=0)) for pattern in patterns}
-        if (
-            len(patterns) < 2
-            or len(shapes) > 1
-            or lows != list(range(len(lows)))
-            or values != tuple(range(len(values)))
-        ):
-            return None
-        (shape,) = shapes
-        span = max(shape.states, default=0)
-        is_y = span == self._y != 0
-        anchors = [
-            (0, level),
-            *(
-                (k, node("+", level, named("y")) if is_y and k == span else plus(level, k))
-                for k in range(1, span + 1)
-            ),
-        ]
-        stop = node("+", literal(len(lows) + span), node("neg", named("y"))) if is_y else literal(len(lows))
-        each = self._pattern(shape, segment, anchors)
-        return by(laws.CASES, None, over(self._model.calculus.plus, each, loop(level, call("range", stop))))
-
-    def _pattern(self, pattern: Pattern, segment: Segment, anchors: Anchors = ()) -> Syntax:
+    def _pattern(self, pattern: Pattern, segment: Segment) -> Syntax:
         trees, size = self._trees, self._trees.sizes[0]
         outside, inside, sizes, endless, negative, witnesses = pattern
-
-        def test(states: States) -> Syntax:
-            return membership(EACH, states, segment.values, anchors or self._anchors)
-
-        rests = {segment: test(outside)}
+        test = partial(membership, EACH, values=segment.values)
         if negative:
             index = trees.indices[0]
             even, odd = (
@@ -177,24 +160,42 @@ class Synthesis:
             is_whole = len(outside) == len(segment.values)
             factor = laws.difference(SURE, node("*", literal(2), odd)) if is_whole else factor
             return over("prod", factor, loop(index, indices(segment)))
-        if witnesses:
-            picks = [
-                Pick(segment, test(states), None if count == 1 else literal(count))
-                for states, count in witnesses
-            ]
-            return trees.chosen(laws.WITNESSES, picks, rests)
-        if pattern.has_only(0):
+        if pattern.has_only(0) and not witnesses:
             return trees.every(segment, test(outside))
-        law = laws.WITNESSES if inside & outside else laws.COUNT
-        if pattern.has_only(1):
-            return trees.chosen(laws.CASES, [Pick(segment, test(inside))], rests)
+        loops, law = [], laws.WITNESSES if witnesses or inside & outside else laws.COUNT
         if len(sizes) == 1 and not endless:
-            return trees.chosen(law, [Pick(segment, test(inside), literal(sizes.start))], rests)
-        stop = plus(size_of(segment), 1)
-        bounds = (literal(sizes.start), stop, literal(sizes.step)) if endless else (literal(sizes.stop),)
-        return trees.chosen(
-            law, [Pick(segment, test(inside), size)], rests, [loop(size, call("range", *bounds))]
-        )
+            counts = witnesses or [(inside, sizes.start)]
+            picks = [
+                Pick(segment, test(own), None if count == 1 else literal(count)) for own, count in counts
+            ]
+        else:
+            stop = shifted(size_of(segment), 1)
+            bounds = (literal(sizes.start), stop, literal(sizes.step)) if endless else (literal(sizes.stop),)
+            picks, loops = [Pick(segment, test(inside), size)], [loop(size, call("range", *bounds))]
+        event = None if endless else trees.shown(_event_of(pattern, segment))
+        law = laws.CASES if pattern.has_only(1) else law
+        return trees.chosen(law, picks, {segment: test(outside)}, loops, event=event)
+
+
+def _event_of(pattern: Pattern, segment: Segment) -> Syntax:
+    """Each subset takes all the causes that cannot stay outside it, and there are enough to fill it."""
+
+    def each(reduction: str, states: States) -> Syntax:
+        return big(reduction, membership(EACH, states, segment.values), Loop(segment))
+
+    tests = [each("all", pattern.states)] * (len(pattern.states) < len(segment.values))
+    ends = [(states, size, size) for states, size in pattern.witnesses]
+    for states, least, most in ends or [(pattern.inside, pattern.sizes[0], pattern.sizes[-1])]:
+        if least == most and not states & pattern.outside:
+            tests.append(compare(each("sum", states), "==", literal(most)))
+            continue
+        if least:
+            tests.append(
+                each("any", states) if least == 1 else compare(each("sum", states), ">=", literal(least))
+            )
+        if forced := states - pattern.outside:
+            tests.append(compare(each("sum", forced), "<=", literal(most)))
+    return joined("and", tests)
 
 
 def _length(plan: Term, lengths: list[int]) -> int:

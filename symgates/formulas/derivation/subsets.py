@@ -1,54 +1,21 @@
 """The laws of count and of witnesses: an event by the sets of causes that are in each kind of state."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 
-from symgates.algebra.relations import COMPARISONS
 from symgates.algebra.terms import Rational
 from symgates.automaton.combination import items_of
 from symgates.formulas import laws
 from symgates.formulas.derivation.patterns import alike
 from symgates.formulas.derivation.positions import by_sets
-from symgates.formulas.events import compilable, has_letters, negated, variables
-from symgates.formulas.sums import arithmetic, form_of, is_whole, sum_of
-from symgates.formulas.trees import EACH, Pick, Trees, loop, membership, only, plus, size_of
-from symgates.model.gate import Model
-from symgates.notation.grounding import MIRRORED
+from symgates.formulas.events import as_test, compilable, has_letters, negated, variables
+from symgates.formulas.known import Known
+from symgates.formulas.sizes import at_least_size, keeps, ranged, solved
+from symgates.formulas.sums import arithmetic, form_of, less, sum_of
+from symgates.formulas.trees import EACH, Pick, Trees, membership, only, size_of, with_part
 from symgates.notation.segments import NoPattern, Segment
-from symgates.notation.syntax import NOTHING, Syntax, call, compare, literal, named, node, rewritten, walk
+from symgates.notation.syntax import Syntax, compare, literal, node, rewritten, walk
 
 _MOST_SETS = 4
-
-
-def _solved(test: Syntax, sizes: Sequence[Syntax]) -> Syntax:
-    """A comparison of sums, with the sizes that count upwards on the left and all else on the right."""
-    if test.kind != "compare" or test.text.endswith("in"):
-        return test
-    sign, form = test.text, form_of(node("+", test.args[0], node("neg", test.args[1])))
-    if not (scales := [form[size] for size in sizes if size in form]):
-        return test
-    unit = scales[0] if len(set(map(abs, scales))) == 1 else 1 if max(scales) > 0 else -1
-    form = {part: Fraction(scale) / unit for part, scale in form.items()}
-    left = {part: scale for part, scale in form.items() if part in sizes and scale > 0}
-    right = {part: -scale for part, scale in form.items() if part not in left}
-    sign = sign.translate(MIRRORED) if unit < 0 else sign
-    is_whole = all(part in (*sizes, laws.SURE) and scale.denominator == 1 for part, scale in form.items())
-    if is_whole and len(right) > 1 and (sign, right.get(laws.SURE)) in ((">=", 1), ("<=", -1)):
-        sign, right = sign[0], {part: scale for part, scale in right.items() if part != laws.SURE}
-    return compare(sum_of(left), sign, sum_of(right))
-
-
-def _in_steps(test: Syntax, size: Syntax, stop: Syntax) -> Syntax | None:
-    """The sizes that leave one remainder."""
-    if test.kind != "compare" or test.args[0].kind != "%" or test.args[0].args[0] != size:
-        return None
-    step, rest = test.args[0].args[1].value, test.args[1].value
-    fitting = (
-        [own for own in range(step) if COMPARISONS[test.text](own, rest)]
-        if step in range(64) and rest is not None
-        else []
-    )
-    return call("range", literal(fitting[0]), stop, literal(step)) if len(fitting) == 1 else None
 
 
 def _may_be_empty(tree: Syntax) -> bool:
@@ -60,45 +27,56 @@ def _may_be_empty(tree: Syntax) -> bool:
 class Counter:
     """Weighs an event on segments alone."""
 
-    def __init__(self, model: Model, trees: Trees) -> None:
-        self._model, self._trees = model, trees
+    def __init__(self, trees: Trees, known: Known) -> None:
+        self._model, self._trees, self._known = known.model, trees, known
 
     def weight(self, event: Syntax, shown: Syntax) -> Syntax:
         trees, picks, rests, counts = self._trees, list[Pick](), {}, dict[Syntax, Syntax]()
         if any(map(_may_be_empty, walk(event))):
             raise NoPattern("it takes a maximum or a minimum over a group that may be empty")
-        is_placed = any(part.kind == "placed" for part in walk(event))
+        placed = {part.value[1] for part in walk(event) if part.kind == "placed"}
         segments = sorted(
             (own for own in variables(event) if isinstance(own, Segment)), key=lambda own: own.place
         )
+        known = self._known
         for segment in segments:
             bigs = list(
                 dict.fromkeys(
                     own for own in walk(event) if own.kind == "big" and own.value.segment == segment
                 )
             )
-            (rests[segment], *tests), items = self._classes(segment, bigs, is_placed)
+            (rests[segment], *tests), items = self._classes(segment, bigs, segment in placed)
             if len(picks) + len(tests) > _MOST_SETS:
                 raise NoPattern("it tells too many kinds of state apart")
             sizes = trees.sizes[len(picks) : len(picks) + len(tests)]
             picks += map(Pick, [segment] * len(tests), tests, sizes, trees.sets[len(picks) :])
             rest = node("+", size_of(segment), *(node("neg", size) for size in sizes))
             counts |= {own: _reduced(own.text, items[own], [rest, *sizes]) for own in bigs}
-        sizes = [pick.size for pick in picks if pick.size]
+            known = known.given(*(compare(own, ">=", laws.NEVER) for own in (rest, *sizes)))
         test = trees.shown(rewritten(event, lambda part: self._restated(part, counts, picks)))
-        test = arithmetic(rewritten(test, lambda part: _solved(part, sizes)), self._model)
-        if not picks:
-            return node("if", test, laws.SURE, laws.NEVER)
-        ranges = [
-            loop(pick.size, call("range", plus(size_of(pick.segment), 1))) for pick in picks if pick.size
-        ]
-        if is_placed:
-            return trees.chosen(laws.COUNT, picks, rests, ranges, only(test), shown)
-        if not picks[1:] and (steps := _in_steps(test, sizes[0], plus(size_of(picks[0].segment), 1))):
-            return trees.chosen(laws.COUNT, picks, rests, [loop(sizes[0], steps)], event=shown)
-        if picks[1:] or test.kind != "compare" or test.args[0] != sizes[0] or sizes[0] in walk(test.args[1]):
-            return trees.chosen(laws.COUNT, picks, rests, [*ranges, *only(test)], event=shown)
-        return self._bounded(picks[0], rests[picks[0].segment], test.text, test.args[1], shown)
+        test, law = known.plainest(solved(test, trees.sizes[: len(picks)])), laws.COUNT
+        if test.kind == "number" or not picks:
+            return arithmetic(test, self._model)
+        if self._model.calculus.overlaps and not placed:
+            test = _witnessed(test, picks, rests, known)
+            law = laws.WITNESSES if laws.SURE in rests.values() else law
+        tops = {pick.size: size_of(pick.segment) for pick in picks if pick.size}
+        values, loops, tests = ranged(test, tops, self._known, known)
+        picks = [pick._replace(size=values[size]) for pick, size in zip(picks, tops, strict=True)]
+        if not placed:  # whose test names each set
+            rests |= {
+                own.segment: own.test for own in picks if own.size == size_of(own.segment) and not picks[1:]
+            }
+            picks = [own for own in picks if own.size != laws.NEVER and own.test != rests[own.segment]]
+            picks = [
+                Pick(own.segment, own.test) if own.size == laws.SURE and not loops else own for own in picks
+            ]
+        tests = [arithmetic(own, self._model) for own in tests]
+        if placed:
+            return trees.chosen(law, picks, rests, loops, only(*tests), shown)
+        if not loops:
+            return laws.product([*tests, trees.chosen(law, picks, rests, event=None if tests else shown)])
+        return trees.chosen(law, picks, rests, [*loops, *only(*tests)], event=shown)
 
     def _classes(
         self, segment: Segment, bigs: Sequence[Syntax], is_placed: bool
@@ -122,50 +100,25 @@ class Counter:
 
     def _restated(self, part: Syntax, counts: Mapping[Syntax, Syntax], picks: Sequence[Pick]) -> Syntax:
         if part.kind == "placed":
-            return by_sets(part.value[0], picks, self._model)
-        return counts[part] if part.kind == "big" else part
+            tree, segment = part.value
+            own = [pick for pick in picks if pick.segment == segment]
+            return by_sets(tree, own, self._trees.indices[0], self._model)
+        return counts[part] if part.kind == "big" else as_test(part)
 
-    def _bounded(self, pick: Pick, rest: Syntax, sign: str, bound: Syntax, shown: Syntax) -> Syntax:
-        """One set, whose size stands in a relation to `bound`. Under max, the causes that are not needed drop out."""
-        segment, size, law = pick.segment, pick.size or NOTHING, laws.COUNT
-        stop = plus(size_of(segment), 1)
-        if self._model.calculus.overlaps and sign[0] in "<>":
-            if sign[0] == "<":
-                pick, sign = pick._replace(test=rest), sign.translate(MIRRORED)
-                bound = sum_of(form_of(node("+", size_of(segment), node("neg", bound))))
-            if sign == ">" and is_whole(bound, self._model):
-                sign, bound = ">=", sum_of(form_of(plus(bound, 1)))
-            rest, law = laws.SURE, laws.WITNESSES
-            sign = "==" if sign == ">=" and self._is_natural(bound, segment) else sign
-        if sign == "==" and self._is_natural(bound, segment):
-            pick = Pick(segment, pick.test) if bound == laws.SURE else pick._replace(size=bound)
-            return self._trees.chosen(law, [pick] * (bound != laws.NEVER), {segment: rest}, event=shown)
-        clauses = [loop(size, call("range", stop)), *only(compare(size, sign, bound))]
-        if sign in ("<", "<=") and is_whole(bound, self._model):
-            clauses = [loop(size, call("range", sum_of(form_of(plus(bound, sign == "<=")))))]
-        elif sign == ">=" and self._is_natural(bound, segment):
-            clauses = [loop(size, call("range", bound, stop))]
-        return self._trees.chosen(law, [pick], {segment: rest}, clauses, event=shown)
 
-    def _least(self, part: Syntax, segment: Segment) -> int | None:
-        """The least value of a part of a bound, if it is a whole number that has one."""
-        if part in form_of(size_of(segment)) and part != laws.SURE:
-            return segment.least + segment.skip
-        if part.kind == "name" and part.text in self._model.letters:
-            value = self._model.scope[part.text].value
-            return 1 if isinstance(value, int) and value > 0 else None
-        return (
-            1 if part == laws.SURE else 0 if part in (named("y"), named("n")) or part.text == "len" else None
-        )
-
-    def _is_natural(self, bound: Syntax, segment: Segment) -> bool:
-        form = form_of(bound)
-        leasts = {part: self._least(part, segment) for part in form}
-        if not is_whole(bound, self._model) or any(
-            leasts[own] is None or by < 0 for own, by in form.items() if own != laws.SURE
-        ):
-            return False
-        return sum(scale * (leasts[part] or 0) for part, scale in form.items()) >= 0
+def _witnessed(test: Syntax, picks: list[Pick], rests: dict[Segment, Syntax], known: Known) -> Syntax:
+    """Under max, where more causes of a kind do no harm, pick some of them and leave the others free."""
+    sizes = [pick.size for pick in picks if pick.size]
+    for place, (pick, size) in enumerate(zip(picks, sizes, strict=True)):
+        segment, top = pick.segment, size_of(pick.segment)
+        if sum(own.segment == segment for own in picks) > 1:
+            continue
+        if not keeps(test, size, 1, top, known):
+            if not keeps(test, size, -1, top, known):
+                continue
+            picks[place], test = pick._replace(test=rests[segment]), with_part(test, size, less(top, size))
+        rests[segment], test = laws.SURE, at_least_size(test, size, sizes, known)
+    return test
 
 
 def _reduced(reduction: str, items: Sequence[Rational], sizes: Sequence[Syntax]) -> Syntax:

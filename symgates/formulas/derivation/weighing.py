@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from symgates.automaton.combination import without_ranks
 from symgates.formulas import laws
+from symgates.formulas.derivation.extremes import by_extremes
 from symgates.formulas.derivation.logic import Logic, expanded, named_constants
 from symgates.formulas.derivation.search import Synthesis
 from symgates.formulas.derivation.subsets import Counter
@@ -15,15 +16,17 @@ from symgates.formulas.events import (
     compilable,
     has_letters,
     is_from_top,
+    is_logical,
     joined,
+    negated,
     plainly,
     variables,
     with_state,
 )
+from symgates.formulas.known import Known
 from symgates.formulas.laws import NEVER, SURE, by
-from symgates.formulas.sums import arithmetic, less
-from symgates.formulas.trees import Pick, Trees, membership, plus, size_of
-from symgates.model.gate import Model
+from symgates.formulas.sums import arithmetic, less, shifted
+from symgates.formulas.trees import Pick, Trees, membership, size_of
 from symgates.notation.grounding import latent
 from symgates.notation.ranks import MIDDLE
 from symgates.notation.segments import NoPattern, Segment, Shape
@@ -34,27 +37,35 @@ _MOST_FIXED = 5  # latent variables whose states are gone through one by one
 
 
 class Derivation:
-    """Without a `shape`, it is for the parents at hand. Without `searches`, every step is sound by its law."""
+    """Without a `shape`, it is for the parents at hand. Without `searches`, every step is sound by its law.
 
-    def __init__(self, model: Model, shape: Shape | None, searches: bool = True) -> None:
-        self._model, self._shape, self.searches = model, shape, searches
+    The letter y stands for any of the values `ys`, or without them for any state at any n.
+    """
+
+    def __init__(
+        self, known: Known, shape: Shape | None, searches: bool = True, ys: Sequence[int] = ()
+    ) -> None:
+        model = known.model
+        self._model, self._shape, self._searches = model, shape, searches
         self.segments = shape.segments if shape else ()
         self.trees = Trees(model, self.segments, shape.fixed if shape else range(len(model.latents)))
-        self._combine, self._logic = expanded(model, shape), Logic(model)
+        known = known.with_segments(self.segments)
+        self._known = known.within(literal(min(ys)), named("y"), literal(max(ys))) if ys else known
+        self._combine, self._logic = expanded(model, shape), Logic(model, self._known)
 
     def weight(self, y: int | None, sign: str = "==") -> Syntax:
         """Of `combine` standing in this relation to `y`, which stays a letter if it is None."""
         value = named("y") if y is None else literal(y)
-        event = self._logic.takes(self._combine, sign, value)
+        event, whole = self._logic.takes(self._combine, sign, value), compare(self._combine, sign, value)
         ways: list[Callable[[], Syntax]] = [lambda: self._weighed(event)]
         if event.kind != "compare" and _repeats(self._combine):  # its spelling must not decide the length
-            ways.append(lambda: self._searched(compare(self._combine, sign, value)))
-        return by(laws.LOGIC, self._stated(sign, value), _shortest(ways))
-
-    def relative(self, y: int) -> Syntax:
-        """What a search finds for one value, with its events stated in the letter y. It may serve other values."""
-        found = self._searched(compare(self._combine, "==", literal(y)), y)
-        return by(laws.LOGIC, self._stated("==", named("y")), found)
+            ways.append(lambda: self._searched(whole))
+        found = _shortest(ways)
+        if (
+            y is None and event.kind == EITHER and laws.most_sets(found) > 1
+        ):  # too long to repeat in each case
+            found = _shortest([lambda: found, lambda: self._counted(whole)])
+        return by(laws.LOGIC, self._stated(sign, value), found)
 
     def with_constants(self, tree: Syntax) -> Syntax:
         """With the value of each constant that does not stay a letter."""
@@ -72,9 +83,8 @@ class Derivation:
     def _stated(self, sign: str, value: Syntax) -> Syntax:
         assert self._model.combination is not None
         tree = self.with_constants(self._model.combination.tree)
-        is_logical = tree.kind in ("and", "or", "not", "compare") or tree.text in ("any", "all")
-        if is_logical and sign == "==" and value in (NEVER, SURE):
-            return tree if value == SURE else node("not", tree)
+        if is_logical(tree) and sign == "==" and value in (NEVER, SURE):
+            return tree if value == SURE else negated(tree) if tree.kind == "compare" else node("not", tree)
         return compare(tree, sign, value)
 
     def _shown(self, event: Syntax) -> Syntax:
@@ -91,7 +101,9 @@ class Derivation:
         if kind == "number":
             return event
         if not places:
-            return node("if", arithmetic(shown, self._model), SURE, NEVER)
+            return arithmetic(shown, self._model)
+        if kind == "and" and len(parts := _independent(args)) > 1:
+            return by(laws.INDEPENDENCE, shown, laws.product(list(map(self._weighed, parts))))
         if len(places) == 1 and not any(isinstance(own, Segment) for own in places):
             return call("P", shown)
         if kind == "big" and event.text == "all":
@@ -110,17 +122,21 @@ class Derivation:
             return self.trees.chosen(laws.CASES, [Pick(some.value.segment, some.args[0])], rests, event=shown)
         if kind == RANK and len(args[0].args) == 2:
             return self._ranked(args[0], args[1], shown)
-        if kind == "and" and len(parts := _independent(args)) > 1:
-            return by(laws.INDEPENDENCE, shown, laws.product(list(map(self._weighed, parts))))
         event = plainly(event)
-        return _shortest([lambda: self._counted(event), lambda: by(laws.LOGIC, shown, self._searched(event))])
+        return _shortest(
+            [
+                lambda: self._counted(event),
+                lambda: by_extremes(event, self.trees, self._known),
+                lambda: by(laws.LOGIC, shown, self._searched(event)),
+            ]
+        )
 
     def _ranked(self, ranked: Syntax, value: Syntax, shown: Syntax) -> Syntax:
         """One cause has the value, as many as come before it are no higher, and the others are no lower."""
         place, listed = ranked.args
         segment, signs = listed.value.segment, ["==", "<=", ">="]
         if place == MIDDLE:
-            place = node("//", plus(size_of(segment), -1), literal(2))
+            place = node("//", shifted(size_of(segment), -1), literal(2))
         elif is_from_top(place):
             place, signs = less(literal(-1), place), ["==", ">=", "<="]
         own, before, after = (
@@ -132,11 +148,11 @@ class Derivation:
         ]
         return self.trees.chosen(laws.WITNESSES, picks[: 1 + (place != NEVER)], {segment: after}, event=shown)
 
-    def _searched(self, event: Syntax, y: int | None = None) -> Syntax:
+    def _searched(self, event: Syntax) -> Syntax:
         is_plain = not any(isinstance(own, Segment) for own in variables(event))
-        if has_letters(event) or not (self.searches or is_plain):
+        if has_letters(event) or not (self._searches or is_plain):
             raise NoPattern("")
-        return Synthesis(self._model, self._shape, self.trees, y).weight(event)
+        return Synthesis(self._model, self._shape, self.trees).weight(event)
 
     def _simplified(self, part: Syntax) -> Syntax:
         """A test on a maximum or a minimum, as one on every or some cause."""
@@ -151,7 +167,7 @@ class Derivation:
         if not fixed and self._shape:
             simple = event._replace(args=tuple(rewritten(arg, self._simplified) for arg in event.args))
             counts = without_ranks(compilable(simple), self._shape)
-            return Counter(self._model, self.trees).weight(counts, self._shown(event))
+            return Counter(self.trees, self._known).weight(counts, self._shown(event))
         if len(fixed) > _MOST_FIXED:
             raise NoPattern("it counts too many leaks and listed parents together")
         values, rests = self._model.latents[fixed[0]].values, dict[Syntax, set[int]]()
@@ -176,7 +192,12 @@ def _shortest(ways: Sequence[Callable[[], Syntax]]) -> Syntax:
             failures.append(failure)
     if not found:
         raise failures[0]
-    return min(enumerate(found), key=lambda pair: laws.length(pair[1]) + _SLIGHTLY * pair[0])[1]
+    best = min(enumerate(found), key=lambda pair: laws.length(pair[1]) + _SLIGHTLY * bool(pair[0]))[1]
+    return min((own for own in found if laws.finished(own) == laws.finished(best)), key=_proof_length)
+
+
+def _proof_length(weight: Syntax) -> int:
+    return sum(laws.length(step.expression) for step in laws.chain(weight))
 
 
 def _repeats(tree: Syntax) -> bool:

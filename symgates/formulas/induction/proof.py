@@ -28,8 +28,8 @@ from symgates.formulas.induction.operators import (
 )
 from symgates.formulas.laws import SURE
 from symgates.formulas.recurrence import outcomes
-from symgates.formulas.sums import form_of
-from symgates.formulas.trees import loop, plus, with_value
+from symgates.formulas.sums import form_of, shifted
+from symgates.formulas.trees import loop, with_value
 from symgates.model.gate import Model
 from symgates.notation.meaning import Reader
 from symgates.notation.segments import NoPattern, Segment, substituted
@@ -105,12 +105,13 @@ def _counted_down(tree: Syntax) -> Syntax:
     """Subsets of n - c members or more, by how many they leave out."""
     match tree:
         case Syntax("generator", (item, Syntax("for", (span,), name), Syntax("filter", (test,)), sets)) if (
-            (test.kind, test.text, sets.args[0].text) == ("compare", ">=", "subsets")
-            and span == call("range", plus(named("n"), 1))
+            (test.kind, test.text[:1], sets.args[0].text) == ("compare", ">", "subsets")
+            and span == call("range", shifted(named("n"), 1))
             and test.args[0] == named(name)
             and (short := form_of(node("+", named("n"), node("neg", test.args[1])))).keys() == {SURE}
+            and short[SURE].denominator == 1
         ):
-            sizes = loop(named(name), call("range", literal(short[SURE] + 1)))
+            sizes = loop(named(name), call("range", literal(short[SURE] + (test.text == ">="))))
             size = node("+", named("n"), node("neg", named(name)))
             return node("generator", with_value(item, name, size), sizes, with_value(sets, name, size))
     return tree

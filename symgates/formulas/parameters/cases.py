@@ -76,11 +76,11 @@ class Conditions:
         if test.text == "any" and test in self._meanings:
             segment, states = self._meanings[test]
             return self._over("all", segment, self._all(segment) - states)
-        return negated(test) if test.kind == "compare" else node("not", test)
+        return negated(test)
 
     def is_about_absence(self, test: Syntax) -> bool:
         """Whether its denial is the more natural thing to say, as "every cause is present" is."""
-        return test.text == "any" and test in self._meanings and self._meanings[test][1] == {0}
+        return test.text == "any" and test in self._meanings and 0 in self._meanings[test][1]
 
 
 Cases = list[

@@ -1,14 +1,16 @@
 """The form in which nothing has changed but that each weight is put in. It needs no proof of its own."""
 
-from symgates.algebra.terms import ONE, ZERO, Term, parameters_of
+from symgates.algebra.terms import Term
 from symgates.formulas import laws
 from symgates.formulas.events import joined
 from symgates.formulas.parameters.weights import Context, Restater, unrolled
-from symgates.formulas.trees import States, membership, only, over
+from symgates.formulas.trees import States, only, over
 from symgates.notation.syntax import Syntax, named, node, walk
 
 
 def inline(tree: Syntax, restater: Restater, context: Context) -> Syntax:
+    if not any(part.text == "P" for part in walk(tree)):
+        return tree
     if tree.text == "P":
         return _weight(tree.args[0], restater, context)
     if tree.kind == "if":
@@ -23,14 +25,17 @@ def inline(tree: Syntax, restater: Restater, context: Context) -> Syntax:
         elif clause.kind == "for" and any(
             named(clause.text) in walk(own) for own in walk(tree) if own.text == "P"
         ):
-            items = unrolled(tree.args[0], tree.args[1:], restater.model)
+            items = unrolled(tree.args[0], tree.args[1:])
             return node("list", *(inline(item, restater, context) for item in items))
     args = [inline(arg, restater, context) for arg in tree.args]
     if tree.kind == "*" or (tree.text == "prod" and args[0].args[0] == laws.SURE):
         return laws.product(args) if tree.kind == "*" else laws.SURE
     if tree.text == "prod" and args[0].kind == "generator":
         return over("prod", *_filtered(*args[0].args))
-    return tree._replace(args=args[0].args if tree.kind == "call" and args[0].kind == "list" else tuple(args))
+    is_unrolled = tree.kind == "call" and args[0].kind == "list"
+    return (
+        laws.total(args[0].args, restater.model.calculus) if is_unrolled else tree._replace(args=tuple(args))
+    )
 
 
 def _filtered(item: Syntax, first: Syntax, *filters: Syntax) -> list[Syntax]:
@@ -49,13 +54,4 @@ def _weight(event: Syntax, restater: Restater, context: Context) -> Syntax:
     for own in sorted(states):
         term = restater.weight(event, context.binding(index, segment, frozenset([own])))
         terms[term] = terms.get(term, frozenset()) | {own}
-    state, values = named(f"X_{index}"), restater.tables[segment].parent.values
-    if values == (0, 1) and (short := restater.for_binary(terms, state)):
-        return restater.tree(short)
-    if terms.keys() == {ZERO, ONE}:
-        return membership(state, terms[ONE], values)
-    *others, last = sorted(terms, key=lambda term: (not parameters_of(term), term is ZERO))
-    weight = restater.tree(last)
-    for term in reversed(others):
-        weight = node("if", membership(state, terms[term], values), restater.tree(term), weight)
-    return weight
+    return restater.factor(terms, index, segment)

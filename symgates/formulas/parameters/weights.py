@@ -1,8 +1,8 @@
 """The weights of events on single causes, put in from their local tables."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from symgates.algebra.arithmetic import multiply, subtract
@@ -10,11 +10,15 @@ from symgates.algebra.names import is_family, with_index
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import ONE, PRODUCT, TNORM, ZERO, Term, fold, number, parameter, parameters_of
 from symgates.formulas import laws
-from symgates.formulas.events import passing
+from symgates.formulas.events import conjuncts, passing
+from symgates.formulas.known import Known
 from symgates.formulas.parameters.cases import Conditions, Facts, Undecided
+from symgates.formulas.sizes import solved
+from symgates.formulas.spelling import standard
+from symgates.formulas.sums import less
 from symgates.formulas.tables import Table
-from symgates.formulas.trees import States, indices, membership, operation, over, with_part, with_value
-from symgates.model.gate import Event, Model, Row
+from symgates.formulas.trees import States, Trees, indices, membership, operation, with_part, with_value
+from symgates.model.gate import Event
 from symgates.notation.grounding import ground, latent, latents_in, meaning_of
 from symgates.notation.segments import NoPattern, Segment
 from symgates.notation.syntax import Syntax, call, literal, named, node, rewritten, walk
@@ -31,7 +35,10 @@ class Range(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
+    """Unless it `splits` into cases, each test on the parents' states stays in the formula as a factor."""
+
     facts: Facts
+    splits: bool = False
     bound: Mapping[str, Range] = field(default_factory=dict)  # an index is in one state, and a set in several
 
     def binding(self, name: str, segment: Segment, states: States) -> "Context":
@@ -40,13 +47,25 @@ class Context:
     def indices(self) -> list[Range]:
         return [own for name, own in self.bound.items() if name.islower()]
 
+    def apart(self, filters: Sequence[Syntax], states: States) -> list[Syntax]:
+        """The tests of `filters`, less those that keep out parents who are in other states anyway."""
+        tests = [own for clause in filters for own in conjuncts(clause.args[0])]
+        if any(
+            test.kind != "compare" or test.args[1].text not in self.bound or test.text not in ("!=", "not in")
+            for test in tests
+        ):
+            raise NoPattern(FOREIGN)
+        return [test for test in tests if self.bound[test.args[1].text].states & states]
+
 
 class Restater:
     """Each big operator is a symbol in a term, so that the algebra simplifies what stands around it."""
 
-    def __init__(self, model: Model, tables: Mapping[Segment, Table]) -> None:
+    def __init__(self, known: Known, tables: Mapping[Segment, Table]) -> None:
+        model = known.model
         self.model, self.tables = model, tables
         self.algebra, self.conditions = Algebra(model.calculus), Conditions(tables)
+        self.trees, self.known = Trees(model, list(tables), ()), known.with_segments(tables)
         self._algebras = {own: self.algebra.assuming(*table.assumptions) for own, table in tables.items()}
         self._symbols: dict[Syntax, Term] = {}
         self._trees: dict[Term, Syntax] = {}
@@ -54,8 +73,8 @@ class Restater:
     def symbol(self, tree: Syntax) -> Term:
         if tree.kind == "number":
             return number(tree.value)
-        symbol = self._symbols.setdefault(tree, parameter(f"∏{len(self._symbols):04}"))
-        self._trees[symbol] = tree
+        symbol = self._symbols.setdefault(standard(tree), parameter(f"∏{len(self._symbols):04}"))
+        self._trees.setdefault(symbol, tree)
         return symbol
 
     def is_own(self, term: Term) -> bool:
@@ -80,11 +99,20 @@ class Restater:
 
     def test(self, test: Syntax, context: Context) -> Term:
         """1 where it holds and 0 elsewhere."""
-        if not any(part.kind in ("name", "index") for part in walk(test)):
-            test = ground(test, {})
+        if test not in context.facts and test.kind in ("compare", "and", "or"):
+            facts = (own if answer else node("not", own) for own, answer in context.facts.items())
+            test = self.plainest(test, *facts)
         if test.kind == "number" or test in context.facts:
             return number(int(bool(test.value if test.kind == "number" else context.facts[test])))
-        raise Undecided(test)
+        if context.splits:
+            raise Undecided(test)
+        return self.symbol(test)
+
+    def plainest(self, test: Syntax, *facts: Syntax) -> Syntax:
+        """With the counts of parents on the left, or else y or a letter."""
+        counts = [part for part in walk(test) if part.text == "sum"]
+        names = [name for name in map(named, ["y", *sorted(self.model.letters)]) if name in walk(test)]
+        return self.known.given(*facts).plainest(solved(test, counts or names[:1]))
 
     def counted(self, test: Syntax) -> Syntax:
         """A threshold counts the causes whose weight is above 0, as every symbolic one is assumed to be."""
@@ -114,22 +142,43 @@ class Restater:
         return Event(place, tuple(sorted(passing(event, place, self.model.latents[place].values))))
 
     def weight(self, event: Syntax, context: Context) -> Term:
+        """Where the event names y or a letter, the weights of some states stand beside each test on that."""
         member = next((part for part in walk(event) if part.kind == "index"), None)
         if member is None:
             event = rewritten(event, self._resolved)
             (place,) = latents_in(event)
-            variable = self.model.latents[place]
-            rows = [
-                self._of_row(event, latent(place), variable.values, row, self.algebra)
-                for row in variable.rows
-            ]
-            return self._by_row(place, rows)
-        if (index := member.args[0].text) not in context.bound:
+            member, values, weigh = (
+                latent(place),
+                self.model.latents[place].values,
+                partial(self._of_fixed, place),
+            )
+        elif (index := member.args[0].text) in context.bound:
+            values, weigh = context.bound[index].segment.values, partial(self._of_member, index, context)
+        else:
             raise NoPattern(FOREIGN)
-        segment, (state,) = context.bound[index]
-        weight = self._of_row(
-            event, member, segment.values, self.tables[segment].rows[state], self._algebras[segment]
+        has_letters = any(
+            part.kind == "name" and part.text in ("y", *self.model.letters) for part in walk(event)
         )
+        flags: dict[Term, list[int]] = {}
+        for z, value in enumerate(values):
+            test = with_part(event, member, literal(value))
+            flag = (
+                self.test(test, context)
+                if has_letters
+                else number(int(bool(ground(test, self.model.scope).value)))
+            )
+            flags.setdefault(flag, []).append(z)
+        if len(flags) == 1:
+            return next(iter(flags))
+        return self.algebra.plus(*(self.algebra.times(flag, weigh(states)) for flag, states in flags.items()))
+
+    def _of_fixed(self, place: int, states: Sequence[int]) -> Term:
+        rows = self.model.latents[place].rows
+        return self._by_row(place, [self.algebra.plus(*(row[z] for z in states)) for row in rows])
+
+    def _of_member(self, index: str, context: Context, states: Sequence[int]) -> Term:
+        segment, (state,) = context.bound[index]
+        weight = self._algebras[segment].plus(*(self.tables[segment].rows[state][z] for z in states))
         families = filter(is_family, parameters_of(weight))
         return self.algebra.rebuild(
             weight, {parameter(name): parameter(with_index(name, index)) for name in families}
@@ -138,18 +187,6 @@ class Restater:
     def _resolved(self, part: Syntax) -> Syntax:
         meaning = meaning_of(part.text, self.model.scope) if part.kind == "name" else None
         return meaning if meaning and meaning.kind == "latent" else part
-
-    def _of_row(
-        self, event: Syntax, variable: Syntax, values: Sequence[int], row: Row, algebra: Algebra
-    ) -> Term:
-        """Where the event names y or a letter, each weight stands beside its own test."""
-        tests = [with_part(event, variable, literal(z)) for z in values]
-        if any(part.kind == "name" and part.text in ("y", *self.model.letters) for part in walk(event)):
-            return algebra.plus(
-                *(algebra.times(weight, self.symbol(test)) for weight, test in zip(row, tests, strict=True))
-            )
-        holds = [ground(test, self.model.scope).value for test in tests]
-        return ONE if all(holds) else algebra.plus(ZERO, *itertools.compress(row, holds))
 
     def _by_row(self, place: int, weights: Sequence[Term]) -> Term:
         """A weight of a fixed latent variable, which has one for each state of its parent, or of its rule."""
@@ -196,9 +233,24 @@ class Restater:
         flag = self.symbol(state)
         if ZERO in (absent, present) and absent is not present:
             return self.algebra.times(*((present, flag) if absent is ZERO else (absent, subtract(ONE, flag))))
+        if ONE not in terms and absent is not present:
+            return self.algebra.times(self.power(present, state), self.power(absent, less(laws.SURE, state)))
         link = subtract(ONE, present)
         is_shorter = absent is ONE and self.model.calculus.subtracts and link.size < present.size
         return subtract(ONE, multiply(link, flag)) if is_shorter else None
+
+    def factor(self, terms: Mapping[Term, States], index: str, segment: Segment) -> Syntax:
+        """One expression for a parent that has each of the `terms` in some of its states."""
+        state, values = named(f"X_{index}"), self.tables[segment].parent.values
+        if values == (0, 1) and len(terms) == 2 and (short := self.for_binary(terms, state)):
+            return self.tree(short)
+        if terms.keys() == {ZERO, ONE}:
+            return membership(state, terms[ONE], values)
+        *others, last = sorted(terms, key=lambda term: (not parameters_of(term), term is ZERO))
+        weight = self.tree(last)
+        for term in reversed(others):
+            weight = node("if", membership(state, terms[term], values), self.tree(term), weight)
+        return weight
 
     def power(self, base: Term, exponent: Syntax) -> Term:
         if base is ONE or exponent == laws.NEVER:
@@ -206,10 +258,17 @@ class Restater:
         return base if exponent == laws.SURE else self.symbol(node("**", self.tree(base), exponent))
 
 
-def unrolled(item: Syntax, clauses: Sequence[Syntax], model: Model) -> list[Syntax]:
-    """The items of a loop over levels."""
+def unrolled(item: Syntax, clauses: Sequence[Syntax]) -> list[Syntax]:
+    """The items of loops over levels."""
+    if not clauses:
+        return [item]
     first, *rest = clauses
-    whole = over(model.calculus.plus, item, *rest) if rest else item
-    return [
-        with_value(whole, first.text, literal(k)) for k in range(ground(call("len", first.args[0]), {}).value)
-    ]
+    if any(part.kind == "name" for part in walk(first)) or (
+        first.kind == "for" and first.args[0].text != "range"
+    ):
+        raise NoPattern(FOREIGN)
+    if first.kind == "filter":
+        return unrolled(item, rest) if ground(first.args[0], {}).value else []
+    levels = map(literal, range(*(ground(end, {}).value for end in first.args[0].args)))
+    turns = ([with_value(own, first.text, level) for own in (item, *rest)] for level in levels)
+    return [own for each, *later in turns for own in unrolled(each, later)]

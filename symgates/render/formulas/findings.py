@@ -11,6 +11,7 @@ from symgates.automaton.saturation import spread
 from symgates.formulas import proofs
 from symgates.formulas.findings import Finding
 from symgates.formulas.induction.proof import Induction
+from symgates.formulas.laws import COMPLEMENT, Step
 from symgates.formulas.recurrence import Recurrence, recurrence_of
 from symgates.formulas.tables import has_one_size
 from symgates.formulas.trees import list_length
@@ -32,11 +33,6 @@ def render_finding(found: Finding, format: str, proof: bool = True, induction: b
         return as_json(_data(found)) + "\n"
     parts = parts_of(found, Text(found.model), proof, induction)
     return fill("formula/finding.j2", **parts, **_lines(found), layout="formula/text.j2")
-
-
-def restated_of(found: Finding) -> Sequence[Equation]:
-    """The equations in parameters, unless they are the ones that were stated."""
-    return [] if found.in_parameters == found.equations else found.in_parameters
 
 
 def _extent(found: Finding, language: Text) -> list[str]:
@@ -104,6 +100,13 @@ def _left(equation: Equation, model: Model) -> str:
     return one_line(f"for y = {values}: " * (len(states) > 1) + f"{model.calculus.symbol}({event} | x)")
 
 
+def _steps(found: Finding, equation: Equation, chain: Sequence[Step]) -> list[tuple[str, str]]:
+    if equation.states == (found.complement,):
+        other = next(own for own in found.equations if own is not equation)
+        return [(f"1 - {_left(other, found.model)}", COMPLEMENT)]
+    return [(write(step.expression), step.law) for step in chain]
+
+
 def _lines(found: Finding) -> dict[str, Any]:
     cumulative = found.cumulative.equations if found.cumulative else ()
     return {
@@ -112,9 +115,9 @@ def _lines(found: Finding) -> dict[str, Any]:
             (_left(own, found.model), " ".join(typed.split()))
             for own, typed in zip(found.equations, found.texts, strict=True)
         ],
-        "restated": [(_left(own, found.model), write(own.tree)) for own in restated_of(found)],
+        "restated": [(_left(own, found.model), write(own.tree)) for own in found.restated],
         "chains": [
-            (_left(own, found.model), [(write(step.expression), step.law) for step in chain])
+            (_left(own, found.model), _steps(found, own, chain))
             for own, chain in zip(found.equations, found.chains, strict=False)
         ],
     }
@@ -137,11 +140,6 @@ def parts_of(found: Finding, language: Text, proof: bool = False, induction: boo
         "verdict": _verdict(found, language),
         "extent": found.basis and _extent(found, language),
         "proof": proof and bool(found.basis),
-        "laws": list(
-            dict.fromkeys(
-                law for chain in found.chains if chain[1:] for step in chain for law in step.law.split(", ")
-            )
-        ),
         "induction": induction and found.induction,
         "lacks_induction": induction and found.basis and not found.induction,
         "recurrence": recurrence and _recurrence(recurrence, language),
@@ -254,6 +252,8 @@ def _data(found: Finding) -> dict[str, Any]:
         data |= {"formula": words.strip(), "recurrence": shown["recurrence"]}
     if found.in_parameters:
         data["in_parameters"] = found.parameter_texts
+    elif found.obstacle:
+        data["not_in_parameters"] = found.obstacle
     if found.chains:
         states = found.model.output.states
         data["steps"] = [

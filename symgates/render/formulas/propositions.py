@@ -6,9 +6,9 @@ from typing import Any
 
 from symgates.algebra.terms import parameter
 from symgates.formulas.findings import Finding
-from symgates.formulas.laws import COMPLEMENT, length
+from symgates.formulas.laws import LOGIC, Step, laws_of, length
 from symgates.model.equations import Equation
-from symgates.render.formulas.findings import parts_of, restated_of
+from symgates.render.formulas.findings import parts_of
 from symgates.render.formulas.languages import Latex, Markdown, Notebook
 from symgates.render.latex.labels import checked_label
 from symgates.render.latex.sentences import in_clauses, in_words
@@ -19,6 +19,8 @@ from symgates.render.mathematics.shapes import relation
 from symgates.render.templates import fill
 
 _SHORT = 10  # the length up to which the complement of a formula gets an equation of its own
+
+_Chain = tuple[Equation, Sequence[Step]]
 
 
 def render_proposition(found: Finding, format: str, standalone: bool = False, **options: Any) -> str:
@@ -46,9 +48,8 @@ def proposition(
     found, is_cumulative = found.cumulative or found, found.cumulative is not None
     model, numbers = found.model, itertools.count(1)
     language = Latex(model) if format == "latex" else Markdown(model)
-    complement, letters = _complement(found), {} if letters is None else letters
-    is_long = complement is not None and length(found.equations[complement].tree) > _SHORT
-    left_out = complement if is_long and not bare else None
+    left_out, letters = None if bare else _left_out(found), {} if letters is None else letters
+    complement = found.complement if left_out is None else left_out
     parts = parts_of(found, language, proof and not bare, induction and not bare)
     label = None if bare or label is None else checked_label(label)
 
@@ -70,19 +71,18 @@ def proposition(
 
     pairs = zip(found.equations, found.chains if parts["proof"] else (), strict=False)
     proved = [(own, steps) for own, steps in pairs if own.states != (complement,)]
-    kinds = {
-        tuple(step.law for step in steps): (own, steps) for own, steps in proved
-    }  # one for each run of laws
+    kinds = _examples(proved, has_definition=not with_tables)
     displays = {
         "formulas": shown(found.equations),
-        "restated": shown(restated_of(found)),
-        "chains": [chain(model, own, steps, width=width, letters=letters) for own, steps in kinds.values()],
+        "restated": shown(found.restated),
+        "chains": [chain(model, own, steps, width=width, letters=letters) for own, steps in kinds],
     }
     defined = "conventions" if format == "latex" else "markdown_conventions"
     clauses = [clause for each in displays.values() for own in each for clause in getattr(own, defined)]
     return fill(
         "formula/paper.j2",
         **parts,
+        laws=laws_of([step for _, steps in kinds if steps[1:] for step in steps]),
         **{name: [getattr(own, format) for own in each] for name, each in displays.items()},
         conventions=[clause for clause in dict.fromkeys(clauses) if clause not in known],
         rows=_rows(found, language) if with_tables else [],
@@ -100,10 +100,27 @@ def proposition(
     )
 
 
-def _complement(found: Finding) -> int | None:
-    """The place of the state whose formula is only 1 less that of the other, if there is one."""
-    steps = ([step.law for step in own] for own in found.chains)
-    return next((place for place, laws in enumerate(steps) if laws == [COMPLEMENT]), None)
+def _left_out(found: Finding) -> int | None:
+    """Of two probabilities, a long one needs no equation of its own."""
+    is_pair = [own.states for own in found.equations] == [(0,), (1,)] and found.chains and not found.is_open
+    place = found.complement or 0
+    return (
+        place
+        if is_pair and found.model.calculus.subtracts and length(found.equations[place].tree) > _SHORT
+        else None
+    )
+
+
+def _examples(proved: Sequence[_Chain], has_definition: bool) -> list[_Chain]:
+    """A chain is left out if a longer one has all its laws. One that restates f need not state it once more."""
+    shown: list[_Chain] = []
+    for own in sorted(proved, key=lambda own: -length(own[0].tree)):
+        if not any({*laws_of(own[1])} <= {*laws_of(steps), LOGIC} for _, steps in shown):
+            shown.append(own)
+    return [
+        (own, steps[1:] if (place or has_definition) and steps[2:] and steps[1].law == LOGIC else steps)
+        for place, (own, steps) in enumerate(own for own in proved if own in shown)
+    ]
 
 
 def _rows(found: Finding, language: Latex) -> list[str]:
@@ -130,7 +147,7 @@ def _rows(found: Finding, language: Latex) -> list[str]:
 
 def notebook_finding(found: Finding) -> str | None:
     language, shown = Notebook(found.model), found.cumulative or found
-    statements = [stated(own, language.lexicon, "") for own in (*shown.equations, *restated_of(shown))]
+    statements = [stated(own, language.lexicon, "") for own in (*shown.equations, *shown.restated)]
     lines = [
         f"{own.left} = {language.lexicon(own.right)}" + (own.tail and rf" \quad {own.tail}")
         for own in statements

@@ -13,7 +13,6 @@ from symgates.model.gate import Model
 from symgates.render.behaviour import plain as behaviour
 from symgates.render.behaviour import properties as latex_properties
 from symgates.render.diagrams.drawing import draw_gate
-from symgates.render.formulas.findings import restated_of
 from symgates.render.formulas.propositions import proposition
 from symgates.render.latex.sentences import in_words
 from symgates.render.mathematics.displays import COLUMN, equation
@@ -111,7 +110,7 @@ def _equations(paper: Paper, found: Finding | None) -> list[str]:
     if found is None or not paper.bare:
         return []
     found = found.cumulative or found
-    stated = [*found.equations, *restated_of(found)]
+    stated = [*found.equations, *found.restated]
     return [paper.shown(equation(paper.model, own, numbered=False, width=paper.width)) for own in stated]
 
 
