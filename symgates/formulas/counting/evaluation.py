@@ -9,10 +9,10 @@ from typing import Any
 from symgates.algebra.terms import ONE
 from symgates.formulas.counting import integers, ranks
 from symgates.formulas.counting.census import Cell
+from symgates.formulas.counting.identities import Identities, both_ways
 from symgates.formulas.counting.integers import Count, Unknown, Unknowns, is_count
 from symgates.formulas.counting.loops import Loops
 from symgates.formulas.counting.names import Names
-from symgates.formulas.counting.pairs import both_ways
 from symgates.formulas.counting.parameters import Binomial, event_weight
 from symgates.formulas.counting.values import Values
 from symgates.formulas.counting.weights import Weight
@@ -46,6 +46,11 @@ class Evaluator:
 
     def formula(self, tree: Syntax, cells: Sequence[Cell], y: Count) -> Weight:
         world = World(cells, {"y": y})
+
+        def weigh(item: Syntax, clauses: Sequence[Syntax]) -> list[Weight]:
+            return [self._values.weight(own.value, world) for own in self._generated(item, clauses, world)]
+
+        tree = Identities(self._values.calculus, weigh).applied(tree)
         return self._values.weight(self._scalar(tree, world), world)
 
     def _count(self, tree: Syntax, world: World) -> Count:
