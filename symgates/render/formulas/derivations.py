@@ -24,7 +24,13 @@ def _texts(model: Model, steps: Sequence[Step], language: Text) -> tuple[Pairs, 
     texts = [
         (language.unsimplified if is_literal else language.term)(term) for term, _, is_literal in steps[:-1]
     ]
-    return list(zip([*texts, entry], [step.law for step in steps], strict=True)), where
+    return list(
+        zip(
+            [*texts, entry if where else language.term(steps[-1].term)],
+            [step.law for step in steps],
+            strict=True,
+        )
+    ), where
 
 
 def render_steps(

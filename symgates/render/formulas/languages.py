@@ -1,6 +1,6 @@
 """The languages in which a derivation or a proof is written: a spelling for the printer, and words around it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -16,11 +16,18 @@ from symgates.render.latex.spelling import latex_spelling, latex_text
 from symgates.render.latex.symbols import Symbols
 from symgates.render.latex.web import math_text, web_spelling
 from symgates.render.latex.widths import whole_if_short
+from symgates.render.latex.wrapping import without_names
 from symgates.render.mathematics.lexicon import Lexicon
 from symgates.render.mathematics.phrasing import phrased
 from symgates.render.tables import notebook
 from symgates.render.templates import fill
 from symgates.render.texts import markdown_text, one_line
+
+
+def _without_powers(spelling: Spelling) -> Spelling:
+    forms = (spelling.product, spelling.tnorm)
+    product, tnorm = (replace(form, power=None) if isinstance(form, Infix) else form for form in forms)
+    return replace(spelling, product=product, tnorm=tnorm)
 
 
 class Text:
@@ -44,14 +51,14 @@ class Text:
         return self.term(parameter(thing) if isinstance(thing, str) else number(thing))
 
     def term(self, term: Term) -> str:
-        return Printer(self.spelling()).deep(term)
+        return self._printed(term, lambda spelling: spelling)
 
     def unsimplified(self, term: Term) -> str:
         """Without powers, which would hide the factors of a step."""
-        spelling = self.spelling()
-        forms = (spelling.product, spelling.tnorm)
-        product, tnorm = (replace(form, power=None) if isinstance(form, Infix) else form for form in forms)
-        return Printer(replace(spelling, product=product, tnorm=tnorm))[term]
+        return self._printed(term, _without_powers)
+
+    def _printed(self, term: Term, respelled: Callable[[Spelling], Spelling]) -> str:
+        return Printer(respelled(self.spelling())).deep(term)
 
     def relation(self, relation: Relation) -> str:
         return Printer(self.spelling()).relation(relation)
@@ -110,11 +117,9 @@ class Latex(Text):
     def spelling(self) -> Spelling:
         return latex_spelling(self.model.calculus, self.model.latex, breakable=True)
 
-    def term(self, term: Term) -> str:
-        return whole_if_short(super().term(term))
-
-    def unsimplified(self, term: Term) -> str:
-        return whole_if_short(super().unsimplified(term))
+    def _printed(self, term: Term, respelled: Callable[[Spelling], Spelling]) -> str:
+        plain = latex_spelling(self.model.calculus, self.model.latex)
+        return without_names(term, respelled(plain), respelled(self.spelling()))
 
     def relation(self, relation: Relation) -> str:
         return whole_if_short(super().relation(relation))
@@ -161,6 +166,8 @@ class Notebook(Latex):
 
     def spelling(self) -> Spelling:
         return web_spelling(self.model)
+
+    _printed = Text._printed
 
     def words(self, words: str) -> str:
         return math_text(words)

@@ -12,6 +12,8 @@ from symgates.render.latex.widths import math_pieces, math_width
 INDENT = 1.0  # in em, of each line after the first
 _SIGN, _CALL = 1.0, 2.7  # what an operator or "max(" takes on the line of an operand
 _LEFT_SIDE = 4.0  # of a definition
+_COLUMN, _LINE = 16.0, 29.0  # the room for a step, in two columns and in one
+_LARGEST = 400  # the size of a step that is still measured
 
 # The operands whose own operators stand outside all brackets too.
 _EXPOSED = {SUM: (PRODUCT, TNORM, QUOTIENT), QUOTIENT: (PRODUCT,)}
@@ -46,7 +48,7 @@ class Wrapping:
             elif self._is_exposed(arg, term) or not arg.args:
                 texts[arg] = self._broken(arg, room)
             else:
-                names[arg] = self._named(arg)
+                names[arg] = self.named(arg)
         while True:  # operands that fit alone may share a piece, as they do around a slash
             printer = Printer(self._breakable, names)
             printer.update(texts)
@@ -56,7 +58,7 @@ class Wrapping:
             if not culprits:
                 return text
             del texts[widest := max(culprits, key=self._width)]
-            names[widest] = self._named(widest)
+            names[widest] = self.named(widest)
 
     def _beside(self, arg: Term, term: Term) -> float:
         """The width of an operand with its sign and its brackets."""
@@ -67,7 +69,7 @@ class Wrapping:
         is_stacked = term.op == QUOTIENT and self._breakable.fraction is not None
         return arg.op in _EXPOSED.get(term.op, ()) and not is_stacked
 
-    def _named(self, term: Term) -> str:
+    def named(self, term: Term) -> str:
         if term not in self._names:
             text = self(term, self._line - _LEFT_SIDE)
             self._names[term] = self._name(len(self._names) + 1)
@@ -76,3 +78,13 @@ class Wrapping:
 
     def _width(self, term: Term) -> float:
         return math_width(self.plain[term])
+
+
+def without_names(term: Term, plain: Spelling, breakable: Spelling) -> str:
+    """For a step of a derivation, which a name would hide. It breaks inside a bracket only if that fits no line."""
+    for room in (_COLUMN, _LINE) if term.size <= _LARGEST else ():
+        wrapping = Wrapping(plain, breakable, str, room)
+        text = wrapping(term, room)
+        if not wrapping.definitions:
+            return text
+    return Printer(breakable).deep(term)

@@ -15,7 +15,7 @@ GAP = 1.2  # in em, between two columns
 TIGHT_GAPS = {"": 0.5, "$": 1.0}  # before a parent's states, and before entries
 COMFORTABLE = 7.0  # a column is wrapped no narrower than this
 
-ANY_ROOM = 1e9  # cells keep their places to break, and no part needs a name
+ANY_ROOM = 1e9  # in which a cell is measured: no part needs a name, and none loses its places to break
 
 _ALL_MEASURED, _SAMPLE = 100, 3
 
@@ -34,13 +34,9 @@ class TabularColumn:
     is_rigid: bool = True  # whether a piece that is too wide stays so, and gets no name
 
     @classmethod
-    def of(
-        cls, header: str, texts: Sequence[str], places: Any, align: str, mode: str, atom: float = 0
-    ) -> "TabularColumn":
+    def of(cls, header: str, texts: Sequence[str], places: Any, align: str, mode: str) -> "TabularColumn":
         cells, lengths = np.array(texts, object), np.array(list(map(len, texts)))
-        return cls(
-            header, lambda chosen, _: cells[chosen].tolist(), places, lengths[places], align, mode, atom
-        )
+        return cls(header, lambda chosen, _: cells[chosen].tolist(), places, lengths[places], align, mode)
 
     @cached_property
     def _distinct(self) -> Any:

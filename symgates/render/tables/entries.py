@@ -28,6 +28,7 @@ _WIDEST_FRACTION = 12.0  # in em
 _WIDEST_BRACKET = 10.0  # for which a column makes room
 _AROUND = 1.5  # what a sign and a bracket add to a symbol
 _LONGEST_CELL = 2500  # characters; a row cannot break across pages, so a longer entry goes below the table
+_FULL_LINES = 12  # the same for a cell that is measured
 _MOST_WRAPPED = 400  # cells; measuring the parts of more would take much longer than deriving them
 
 
@@ -82,7 +83,18 @@ class Entries:
             pieces = (self._wrapping.widest_piece(self.printout.graph[node]) for node in set(nodes.tolist()))
             atom = max(atom, min(max(pieces), _WIDEST_BRACKET))
         lengths = np.where(is_long, 0, self.printout.lengths[y, rows])
-        return TabularColumn(header, self.texts, nodes, lengths, align, "$", atom, not self._wrapping)
+        return TabularColumn(header, self._cells, nodes, lengths, align, "$", atom, not self._wrapping)
+
+    def _cells(self, nodes: Nodes, room: float) -> list[str]:
+        if not (wrapping := self._wrapping):
+            return self.texts(nodes, room)
+        terms = map(self.printout.graph.__getitem__, nodes.tolist())
+        return [
+            wrapping(term, room)
+            if math_width(wrapping.plain[term]) <= _FULL_LINES * room
+            else wrapping.named(term)
+            for term in terms
+        ]
 
     def texts(self, nodes: Nodes, room: float) -> list[str]:
         if self._wrapping:

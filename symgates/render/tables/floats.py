@@ -37,15 +37,16 @@ _Piece = tuple[Sequence[Tabular], slice, Notes]
 
 @dataclass(frozen=True)
 class Frame:
-    """`caption` is LaTeX. A `bare` frame has neither float nor caption."""
+    """`caption` is LaTeX. A `bare` frame has neither float nor caption.
+
+    One that `is_part` of a longer text names no packages, and may stand in two columns or on slides.
+    """
 
     caption: str
     label: str
     bare: bool
     standalone: bool
-    is_part: bool = (
-        False  # of a longer text, which names the packages, and may stand in two columns or on slides
-    )
+    is_part: bool = False
 
     @classmethod
     def of(
@@ -177,7 +178,7 @@ def _abreast(tabulars: Sequence[Tabular]) -> float:
 
 
 def _pages(tabular: Tabular, height: float, notes: float) -> list[slice]:
-    """The rows of each float, about equal in height. The last leaves room for the `notes`. None if they fit nowhere."""
+    """The rows of each float, about equal in height. The last leaves room for `notes`. Empty if they fit nowhere."""
     ends = np.cumsum(tabular.baselines)
     total, room = ends[-1] + notes, height - (tabular.height - ends[-1])
     for count in range(math.ceil(total / max(room, 1)), _MOST_FLOATS + 1):
