@@ -45,7 +45,7 @@ const char *const leaky_noisy_or_PARAMETERS[] = {"q", "l", NULL};
  *     P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
  */
 static void fold(int n, const int *x, const struct leaky_noisy_or_parameters *p, double *out) {
-    /* none, some: the weight of each case of any(zeta) so far */
+    // none, some: the weight of each case of any(zeta) so far
     double none = 1.0;
     double some = 0.0;
     for (int i = 0; i < n; i++) {
@@ -108,7 +108,7 @@ static double log_1p(double a) { /* as 2 atanh(s), for a small a */
 }
 
 static void wide_fold(int n, const int *x, const struct leaky_noisy_or_parameters *p, wide *out) {
-    /* none, some: the weight of each case of any(zeta) so far */
+    // none, some: the weight of each case of any(zeta) so far
     wide none = widened(1.0);
     wide some = widened(0.0);
     for (int i = 0; i < n; i++) {

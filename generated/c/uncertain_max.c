@@ -62,8 +62,8 @@ static void fold(const int *x, const struct uncertain_max_parameters *p, uncerta
     out[2] = larger(larger(tnorm(n0, w2), tnorm(n1, w2)), n2);
 }
 
-static int valid(const int *x, const struct uncertain_max_parameters *p, uncertain_max_tnorm tnorm)
-    {
+static int valid(const int *x, const struct uncertain_max_parameters *p,
+    uncertain_max_tnorm tnorm) {
     (void)tnorm;
     for (int i = 0; i < 2; i++)
         if (x[i] < 0 || x[i] >= SIZES[i]) return 0;

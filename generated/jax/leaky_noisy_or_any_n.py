@@ -83,8 +83,8 @@ def _run(compute, x, q, l):
     valid &= _require(((q >= 0) & (q <= 1)).all(), "q must lie in [0, 1]")
     valid &= _require(((l >= 0) & (l <= 1)).all(), "l must lie in [0, 1]")
     one = _ones(one, x.shape[:-1], q.shape[:-1], l.shape)
-    return _where_valid(valid, compute((xp.moveaxis(x.astype(xp.uint8), -1, 0), xp.moveaxis(q, -1,
-        0), l), one))
+    return _where_valid(valid,
+        compute((xp.moveaxis(x.astype(xp.uint8), -1, 0), xp.moveaxis(q, -1, 0), l), one))
 
 
 def _for_each(name, values, x):

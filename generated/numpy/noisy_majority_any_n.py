@@ -91,8 +91,8 @@ def _run(compute, x, q):
     q = _for_each("q", q, x)
     _require(((q >= 0) & (q <= 1)).all(), "q must lie in [0, 1]")
     one = _ones(one, x.shape[:-1], q.shape[:-1])
-    return compute((xp.moveaxis(x.astype(xp.uint8), -1, 0)[..., None], xp.moveaxis(q, -1, 0)[...,
-        None]), one[..., None])
+    return compute((xp.moveaxis(x.astype(xp.uint8), -1, 0)[..., None],
+        xp.moveaxis(q, -1, 0)[..., None]), one[..., None])
 
 
 def _for_each(name, values, x):

@@ -41,10 +41,10 @@ SIZES = (3, 3)
 
 def _fold(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, number):
     """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
-    n0, n1, n2 = map(number, _row(x[0], (1, 0, 0), (q01_1, 1 - q01_1, 0), (q02_1, q12_1, _clamp(1 -
-        q02_1 - q12_1))))
-    w0, w1, w2 = map(number, _row(x[1], (1, 0, 0), (q01_2, 1 - q01_2, 0), (q02_2, q12_2, _clamp(1 -
-        q02_2 - q12_2))))
+    n0, n1, n2 = map(number, _row(x[0], (1, 0, 0), (q01_1, 1 - q01_1, 0),
+        (q02_1, q12_1, _clamp(1 - q02_1 - q12_1))))
+    w0, w1, w2 = map(number, _row(x[1], (1, 0, 0), (q01_2, 1 - q01_2, 0),
+        (q02_2, q12_2, _clamp(1 - q02_2 - q12_2))))
     return [n0 * w0, n0 * w1 + n1 * (w0 + w1), n0 * w2 + n1 * w2 + n2]
 
 

@@ -50,8 +50,8 @@ def distribution(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa
 def table(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, kappaL1, kappaL2, *,
         tnorm=min):
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
-    return _nested(_rows((kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, kappaL1,
-        kappaL2), tnorm), ())
+    return _nested(_rows((kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2,
+        kappaL1, kappaL2), tnorm), ())
 
 
 def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, kappaL1,
@@ -76,9 +76,9 @@ def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kapp
         case (2, 2):
             return [
                 tnorm(kappa02_1, kappa02_2),
-                max(tnorm(kappa12_1, max(kappa02_2, kappa12_2)), tnorm(kappa12_2, max(kappa02_1,
-                    kappa12_1)), tnorm(tnorm(kappaL1, max(kappa02_1, kappa12_1)), max(kappa02_2,
-                    kappa12_2))),
+                max(tnorm(kappa12_1, max(kappa02_2, kappa12_2)),
+                    tnorm(kappa12_2, max(kappa02_1, kappa12_1)),
+                    tnorm(tnorm(kappaL1, max(kappa02_1, kappa12_1)), max(kappa02_2, kappa12_2))),
                 1,
             ]
 

@@ -46,8 +46,8 @@ def distribution(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa
 
 def table(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, *, tnorm=min):
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
-    return _nested(_rows((kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2), tnorm),
-        ())
+    return _nested(_rows((kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2),
+        tnorm), ())
 
 
 def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, tnorm):
@@ -71,8 +71,8 @@ def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kapp
         case (2, 2):
             return [
                 tnorm(kappa02_1, kappa02_2),
-                max(tnorm(kappa02_1, kappa12_2), tnorm(kappa12_1, kappa02_2), tnorm(kappa12_1,
-                    kappa12_2)),
+                max(tnorm(kappa02_1, kappa12_2), tnorm(kappa12_1, kappa02_2),
+                    tnorm(kappa12_1, kappa12_2)),
                 1,
             ]
 

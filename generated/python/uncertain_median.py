@@ -84,15 +84,15 @@ def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kapp
             return [max(kappa01_1, kappa01_2), 1, 0]
         case (1, 1, 1):
             return [
-                max(tnorm(kappa01_1, kappa01_2), tnorm(kappa01_1, kappa01_3), tnorm(kappa01_2,
-                    kappa01_3)),
+                max(tnorm(kappa01_1, kappa01_2), tnorm(kappa01_1, kappa01_3),
+                    tnorm(kappa01_2, kappa01_3)),
                 1,
                 0,
             ]
         case (1, 1, 2):
             return [
-                max(tnorm(kappa01_1, kappa01_2), tnorm(kappa01_1, kappa02_3), tnorm(kappa01_2,
-                    kappa02_3)),
+                max(tnorm(kappa01_1, kappa01_2), tnorm(kappa01_1, kappa02_3),
+                    tnorm(kappa01_2, kappa02_3)),
                 1,
                 0,
             ]
@@ -100,15 +100,15 @@ def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kapp
             return [max(kappa01_1, kappa02_2), 1, 0]
         case (1, 2, 1):
             return [
-                max(tnorm(kappa01_1, kappa02_2), tnorm(kappa01_1, kappa01_3), tnorm(kappa02_2,
-                    kappa01_3)),
+                max(tnorm(kappa01_1, kappa02_2), tnorm(kappa01_1, kappa01_3),
+                    tnorm(kappa02_2, kappa01_3)),
                 1,
                 0,
             ]
         case (1, 2, 2):
             return [
-                max(tnorm(kappa01_1, kappa02_2), tnorm(kappa01_1, kappa02_3), tnorm(kappa02_2,
-                    kappa02_3)),
+                max(tnorm(kappa01_1, kappa02_2), tnorm(kappa01_1, kappa02_3),
+                    tnorm(kappa02_2, kappa02_3)),
                 max(kappa02_2, kappa12_2, kappa02_3, kappa12_3),
                 1,
             ]
@@ -122,15 +122,15 @@ def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kapp
             return [max(kappa02_1, kappa01_2), 1, 0]
         case (2, 1, 1):
             return [
-                max(tnorm(kappa02_1, kappa01_2), tnorm(kappa02_1, kappa01_3), tnorm(kappa01_2,
-                    kappa01_3)),
+                max(tnorm(kappa02_1, kappa01_2), tnorm(kappa02_1, kappa01_3),
+                    tnorm(kappa01_2, kappa01_3)),
                 1,
                 0,
             ]
         case (2, 1, 2):
             return [
-                max(tnorm(kappa02_1, kappa01_2), tnorm(kappa02_1, kappa02_3), tnorm(kappa01_2,
-                    kappa02_3)),
+                max(tnorm(kappa02_1, kappa01_2), tnorm(kappa02_1, kappa02_3),
+                    tnorm(kappa01_2, kappa02_3)),
                 max(kappa02_1, kappa12_1, kappa02_3, kappa12_3),
                 1,
             ]
@@ -138,18 +138,20 @@ def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kapp
             return [max(kappa02_1, kappa02_2), max(kappa12_1, kappa12_2), 1]
         case (2, 2, 1):
             return [
-                max(tnorm(kappa02_1, kappa02_2), tnorm(kappa02_1, kappa01_3), tnorm(kappa02_2,
-                    kappa01_3)),
+                max(tnorm(kappa02_1, kappa02_2), tnorm(kappa02_1, kappa01_3),
+                    tnorm(kappa02_2, kappa01_3)),
                 max(kappa02_1, kappa12_1, kappa02_2, kappa12_2),
                 1,
             ]
         case (2, 2, 2):
             return [
-                max(tnorm(kappa02_1, kappa02_2), tnorm(kappa02_1, kappa02_3), tnorm(kappa02_2,
-                    kappa02_3)),
-                max(tnorm(kappa12_1, max(kappa02_2, kappa12_2)), tnorm(kappa12_1, max(kappa02_3,
-                    kappa12_3)), tnorm(kappa12_2, max(kappa02_1, kappa12_1)), tnorm(kappa12_2,
-                    max(kappa02_3, kappa12_3)), tnorm(kappa12_3, max(kappa02_1, kappa12_1)),
+                max(tnorm(kappa02_1, kappa02_2), tnorm(kappa02_1, kappa02_3),
+                    tnorm(kappa02_2, kappa02_3)),
+                max(tnorm(kappa12_1, max(kappa02_2, kappa12_2)),
+                    tnorm(kappa12_1, max(kappa02_3, kappa12_3)),
+                    tnorm(kappa12_2, max(kappa02_1, kappa12_1)),
+                    tnorm(kappa12_2, max(kappa02_3, kappa12_3)),
+                    tnorm(kappa12_3, max(kappa02_1, kappa12_1)),
                     tnorm(kappa12_3, max(kappa02_2, kappa12_2))),
                 1,
             ]

@@ -66,8 +66,8 @@ noisy_max_table <- function(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2) {
     w0 <- .widened(c(1, q01_2, q02_2)[x[[2]] + 1])
     w1 <- .widened(c(0, 1 - q01_2, q12_2)[x[[2]] + 1])
     w2 <- .widened(c(0, 0, .clamp(1 - q02_2 - q12_2))[x[[2]] + 1])
-    list(.times(n0, w0), .plus(.times(n0, w1), .times(n1, .plus(w0, w1))), .plus(.plus(.times(n0,
-        w2), .times(n1, w2)), n2))
+    list(.times(n0, w0), .plus(.times(n0, w1), .times(n1, .plus(w0, w1))),
+        .plus(.plus(.times(n0, w2), .times(n1, w2)), n2))
   }
   .clamp <- function(weight) pmin(1, pmax(0, weight))
 

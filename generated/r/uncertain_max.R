@@ -53,8 +53,8 @@ uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kapp
     w0 <- c(1, kappa01_2, kappa02_2)[x[[2]] + 1]
     w1 <- c(0, 1, kappa12_2)[x[[2]] + 1]
     w2 <- c(0, 0, 1)[x[[2]] + 1]
-    list(tnorm(n0, w0), pmax(tnorm(n0, w1), tnorm(n1, pmax(w0, w1))), pmax(tnorm(n0, w2), tnorm(n1,
-        w2), n2))
+    list(tnorm(n0, w0), pmax(tnorm(n0, w1), tnorm(n1, pmax(w0, w1))),
+        pmax(tnorm(n0, w2), tnorm(n1, w2), n2))
   }
   # A t-norm that is not elementwise, such as min, is applied number by number.
   probe <- tryCatch(tnorm(c(0.25, 1), c(1, 0.5)), error = function(e) NULL, warning = function(w) NULL)

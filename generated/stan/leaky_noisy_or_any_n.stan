@@ -90,8 +90,8 @@ functions {
     }
     vector[3] leak0 = leaky_noisy_or_widened(1.0 - l);
     vector[3] leak1 = leaky_noisy_or_widened(l);
-    return {leaky_noisy_or_times(leak0, none), leaky_noisy_or_plus(leaky_noisy_or_times(leak0,
-        some), leak1)};
+    return {leaky_noisy_or_times(leak0, none),
+        leaky_noisy_or_plus(leaky_noisy_or_times(leak0, some), leak1)};
   }
 
   // Near 1, what the other states leave is the more exact.
@@ -117,8 +117,8 @@ functions {
   real leaky_noisy_or_lpmf(int y, array[] int x, vector q, real l) {
     vector[2] weights = leaky_noisy_or_distribution(x, q, l);
     if (!(y >= 0 && y < size(weights))) reject("leaky_noisy_or: the output has no such state");
-    return weights[y + 1] >= 1e-290 ? leaky_noisy_or_log_of(weights, y + 1) :
-        leaky_noisy_or_log_distribution(x, q, l)[y + 1];
+    return weights[y + 1] >= 1e-290 ? leaky_noisy_or_log_of(weights,
+        y + 1) : leaky_noisy_or_log_distribution(x, q, l)[y + 1];
   }
 
   real leaky_noisy_or_lpmf(array[] int y, array[,] int x, vector q, real l) {

@@ -49,7 +49,8 @@ functions {
     array[size] int outcomes;
     for (k in 1:size) outcomes[k] = noisy_majority_outcome(k - 1, n) + 1;
     if (!(min(outcomes) >= 1 && max(outcomes) <= 2))
-        reject("noisy_majority: with this many parents, combine can give a state that the output lacks");
+        reject(
+        "noisy_majority: with this many parents, combine can give a state that the output lacks");
     array[2] real out = rep_array(counts[1], 2);
     counts[size + 1] = 1.0;
     for (i in 1:n) {
@@ -99,7 +100,8 @@ functions {
     array[size] int outcomes;
     for (k in 1:size) outcomes[k] = noisy_majority_outcome(k - 1, n) + 1;
     if (!(min(outcomes) >= 1 && max(outcomes) <= 2))
-        reject("noisy_majority: with this many parents, combine can give a state that the output lacks");
+        reject(
+        "noisy_majority: with this many parents, combine can give a state that the output lacks");
     array[2] vector[3] out = rep_array(counts[1], 2);
     counts[size + 1] = noisy_majority_widened(1.0);
     for (i in 1:n) {
@@ -139,8 +141,8 @@ functions {
   real noisy_majority_lpmf(int y, array[] int x, vector q) {
     vector[2] weights = noisy_majority_distribution(x, q);
     if (!(y >= 0 && y < size(weights))) reject("noisy_majority: the output has no such state");
-    return weights[y + 1] >= 1e-290 ? noisy_majority_log_of(weights, y + 1) :
-        noisy_majority_log_distribution(x, q)[y + 1];
+    return weights[y + 1] >= 1e-290 ? noisy_majority_log_of(weights,
+        y + 1) : noisy_majority_log_distribution(x, q)[y + 1];
   }
 
   real noisy_majority_lpmf(array[] int y, array[,] int x, vector q) {

@@ -93,8 +93,8 @@ def _run(compute, x, q):
     q = _for_each("q", q, x)
     valid &= _require(((q >= 0) & (q <= 1)).all(), "q must lie in [0, 1]")
     one = _ones(one, x.shape[:-1], q.shape[:-1])
-    return _where_valid(valid, compute((xp.movedim(x, -1, 0)[..., None], xp.movedim(q, -1, 0)[...,
-        None]), one[..., None]))
+    return _where_valid(valid,
+        compute((xp.movedim(x, -1, 0)[..., None], xp.movedim(q, -1, 0)[..., None]), one[..., None]))
 
 
 def _for_each(name, values, x):

@@ -1,6 +1,7 @@
 """The source text of a gate in a target language: its routine, spelled and laid out by the target's template."""
 
 import inspect
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -144,8 +145,9 @@ def _shared(
         "times": speller.bare[Written(calculus).times(*OPERANDS)],
         "on_arrays": inspect.getsource(tables.on_arrays),
         "most_states": max(model.sizes),
-        "text": layout.message,
-        "wrap": layout.wrapped,
+        "text": json.dumps,
+        "wrap": partial(layout.wrapped, is_free_form=target.is_free_form),
+        "comment": layout.comment,
         "enclosed": layout.enclosed,
     }
 

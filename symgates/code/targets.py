@@ -34,6 +34,7 @@ class Target:
     row: str = ""  # the item of a list `all` that `state` selects, where variables are assigned one at a time
     parameter: str = "{}"
     exact: bool = False
+    is_free_form: bool = False  # a statement may run over lines outside brackets too
 
 
 def as_float(value: Rational) -> float:
@@ -148,6 +149,7 @@ TARGETS = {
         Spelling(product=_TIMES, conditional=_TERNARY, forms={}),
         row="(double[]){{{all}}}[{state}]",
         parameter="p->{}",
+        is_free_form=True,
     ),
     "r": Target(
         "code/r.j2",
@@ -188,6 +190,7 @@ TARGETS = {
         Spelling(product=_TIMES, conditional=_TERNARY, forms={}),
         origin=1,
         row="{{{all}}}[{state} + 1]",
+        is_free_form=True,
     ),
 }
 

@@ -19,6 +19,7 @@ import symgates as sg
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
 TEXT = 'a """ b \' \\ */ /* ??/ # \n import os \r \x00 \u202e {{ x }} `é' + " long" * 40 + "\\"
+LINK = {0: [1, 0], 1: ["rest", "p_i"]}
 NAMES = (
     "lambda kappa_ é e x tnorm np max min int p w c function TRUE NULL EDOM S l table 日 本 s1 Fraction errno"
 )
@@ -127,6 +128,15 @@ def test_length_grows_with_n_and_not_with_the_table(target):
 def test_a_wide_fold_is_written_in_runs_that_compilers_take(call):
     gate = sg.Gate(calculus="sum-product", n=2, combine="(ζ1 + ζ2) % 150 == 0", local={0: ["1/150"] * 150})
     assert call(gate, ([0, 0], [])) == [pytest.approx([149 / 150, 1 / 150])]
+
+
+@pytest.mark.parametrize("target", ["python", "numpy"])
+def test_a_step_with_more_nodes_than_fit_on_a_line(target):
+    gate = sg.Gate(
+        calculus="sum-product", n=12, combine="sum(2**i*ζ[i] for i in parents) % 47 == 0", local=LINK
+    )
+    row = load(gate, target).distribution([1] * 12, *[0.5] * 12)
+    assert row[1] == pytest.approx(len(range(0, 4096, 47)) / 4096)
 
 
 def test_python_shows_the_closed_forms():
