@@ -12,12 +12,10 @@
  *     0 = [1, 0]
  *     1 = ["q_i", "rest"]
  *
- * States go by their number, from 0. The parents, in the order of x:
+ * States go by their number, from 0. The parents, in the order of x, and then the
+ * output:
  *
  *     X1, X2: 0, 1
- *
- * The output:
- *
  *     Y: 0, 1
  *
  * Example, in a program that includes this file:
@@ -40,7 +38,7 @@ struct leaky_noisy_or_parameters {
 const char *const leaky_noisy_or_PARAMETERS[] = {"l", "q1", "q2", NULL};
 static const int SIZES[] = {2, 2};
 
-/* The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels. */
+/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels. */
 static void fold(const int *x, const struct leaky_noisy_or_parameters *p, double *out) {
     double n0 = 1.0 - p->l;
     double n1 = p->l;
@@ -90,26 +88,22 @@ double *leaky_noisy_or_table(const struct leaky_noisy_or_parameters *p) {
 
 /* value * 2^exponent, which reaches far lower than a double. None of this needs the library libm. */
 typedef struct { double value; long exponent; } wide;
-
-static inline wide rescaled(double value, long exponent) {
+static wide rescaled(double value, long exponent) {
     for (; value >= 1.5; value /= 2) exponent++;
     for (; value > 0 && value < 0.75; value *= 2) exponent--;
     return (wide){value, exponent};
-}
-static inline double at(wide a, long exponent) {
-    for (; a.value > 0 && a.exponent < exponent; a.exponent++) a.value /= 2;
-    return a.value;
 }
 static inline wide widened(double a) { return rescaled(a, 0); }
 static inline wide times(wide a, wide b) { return rescaled(a.value * b.value, a.exponent + b.exponent); }
 static inline wide plus(wide a, wide b) {
     if (a.value == 0 || (b.value > 0 && a.exponent < b.exponent)) return b.value > 0 ? plus(b, a) : b;
-    return b.exponent < a.exponent - 64 ? a : rescaled(a.value + at(b, a.exponent), a.exponent);
+    if (b.value == 0 || a.exponent - b.exponent > 62) return a;
+    return rescaled(a.value + b.value / (double)(1LL << (a.exponent - b.exponent)), a.exponent);
 }
-static double log_1p(double a) { /* as 2 atanh(s), for a small a */
-    double s = a / (2 + a), series = 0;
-    for (int k = 29; k > 0; k -= 2) series = series * s * s + 2.0 / k;
-    return s * series;
+static double logarithm(wide a, double rest) { /* near 1, what the other states leave is the more exact */
+    double less_1 = a.exponent ? a.value - 1 : -rest, s = less_1 / (2 + less_1), series = 0;
+    for (int k = 29; k > 0; k -= 2) series = series * s * s + 2.0 / k; /* 2 atanh(s) */
+    return a.value > 0 ? s * series + a.exponent * 0.6931471805599453 : -1 / (a.value * a.value);
 }
 
 static void wide_fold(const int *x, const struct leaky_noisy_or_parameters *p, wide *out) {
@@ -125,18 +119,15 @@ static void wide_fold(const int *x, const struct leaky_noisy_or_parameters *p, w
     out[1] = plus(times(n0, w1), n1);
 }
 
-/* The logarithm of each weight, even of one that is too small for a double. */
+/* The logarithm of each weight, even of one that is too small for a float. */
 int leaky_noisy_or_log_distribution(const int *x, const struct leaky_noisy_or_parameters *p,
     double *row) {
-    if (!valid(x, p)) return EDOM;
+    const int error = leaky_noisy_or_distribution(x, p, row);
+    if (error) return error;
+    double rest = 0;
+    for (int y = 0; y < 2; y++) rest += row[y] < 0.75 ? row[y] : 0;
     wide weights[2];
     wide_fold(x, p, weights);
-    double rest = 0; /* near 1, what the others leave is the more exact */
-    for (int y = 0; y < 2; y++) rest += weights[y].exponent < 0 ? at(weights[y], 0) : 0;
-    for (int y = 0; y < 2; y++) {
-        const wide w = weights[y];
-        if (w.value == 0) row[y] = -1 / (w.value * w.value);
-        else row[y] = w.exponent == 0 ? log_1p(-rest) : log_1p(w.value - 1) + w.exponent * 0.6931471805599453;
-    }
+    for (int y = 0; y < 2; y++) row[y] = logarithm(weights[y], rest);
     return 0;
 }

@@ -13,12 +13,9 @@
  *     0 = [1, 0]
  *     1 = ["q_i", "rest"]
  *
- * States go by their number, from 0. The parents:
+ * States go by their number, from 0. The parents, and then the output:
  *
  *     x: 1 or more of the states 0, 1; each has its value in q
- *
- * The output:
- *
  *     Y: 0, 1
  *
  * Example, in a program that includes this file:
@@ -39,7 +36,7 @@ struct leaky_noisy_or_parameters {
 
 const char *const leaky_noisy_or_PARAMETERS[] = {"q", "l", NULL};
 
-/* The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
+/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
  *
  *     P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
  *     P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
@@ -49,10 +46,8 @@ static void fold(int n, const int *x, const struct leaky_noisy_or_parameters *p,
     double none = 1.0;
     double some = 0.0;
     for (int i = 0; i < n; i++) {
-        const int x_i = x[i];
-        const double q_i = p->q[i];
-        double w0 = (double[]){1.0, q_i}[x_i];
-        double w1 = (double[]){0.0, 1.0 - q_i}[x_i];
+        double w0 = (double[]){1.0, p->q[i]}[x[i]];
+        double w1 = (double[]){0.0, 1.0 - p->q[i]}[x[i]];
         some = none * w1 + some;
         none = none * w0;
     }
@@ -85,26 +80,22 @@ int leaky_noisy_or_distribution(int n, const int *x, const struct leaky_noisy_or
 
 /* value * 2^exponent, which reaches far lower than a double. None of this needs the library libm. */
 typedef struct { double value; long exponent; } wide;
-
-static inline wide rescaled(double value, long exponent) {
+static wide rescaled(double value, long exponent) {
     for (; value >= 1.5; value /= 2) exponent++;
     for (; value > 0 && value < 0.75; value *= 2) exponent--;
     return (wide){value, exponent};
-}
-static inline double at(wide a, long exponent) {
-    for (; a.value > 0 && a.exponent < exponent; a.exponent++) a.value /= 2;
-    return a.value;
 }
 static inline wide widened(double a) { return rescaled(a, 0); }
 static inline wide times(wide a, wide b) { return rescaled(a.value * b.value, a.exponent + b.exponent); }
 static inline wide plus(wide a, wide b) {
     if (a.value == 0 || (b.value > 0 && a.exponent < b.exponent)) return b.value > 0 ? plus(b, a) : b;
-    return b.exponent < a.exponent - 64 ? a : rescaled(a.value + at(b, a.exponent), a.exponent);
+    if (b.value == 0 || a.exponent - b.exponent > 62) return a;
+    return rescaled(a.value + b.value / (double)(1LL << (a.exponent - b.exponent)), a.exponent);
 }
-static double log_1p(double a) { /* as 2 atanh(s), for a small a */
-    double s = a / (2 + a), series = 0;
-    for (int k = 29; k > 0; k -= 2) series = series * s * s + 2.0 / k;
-    return s * series;
+static double logarithm(wide a, double rest) { /* near 1, what the other states leave is the more exact */
+    double less_1 = a.exponent ? a.value - 1 : -rest, s = less_1 / (2 + less_1), series = 0;
+    for (int k = 29; k > 0; k -= 2) series = series * s * s + 2.0 / k; /* 2 atanh(s) */
+    return a.value > 0 ? s * series + a.exponent * 0.6931471805599453 : -1 / (a.value * a.value);
 }
 
 static void wide_fold(int n, const int *x, const struct leaky_noisy_or_parameters *p, wide *out) {
@@ -112,10 +103,8 @@ static void wide_fold(int n, const int *x, const struct leaky_noisy_or_parameter
     wide none = widened(1.0);
     wide some = widened(0.0);
     for (int i = 0; i < n; i++) {
-        const int x_i = x[i];
-        const double q_i = p->q[i];
-        wide w0 = widened((double[]){1.0, q_i}[x_i]);
-        wide w1 = widened((double[]){0.0, 1.0 - q_i}[x_i]);
+        wide w0 = widened((double[]){1.0, p->q[i]}[x[i]]);
+        wide w1 = widened((double[]){0.0, 1.0 - p->q[i]}[x[i]]);
         some = plus(times(none, w1), some);
         none = times(none, w0);
     }
@@ -125,18 +114,15 @@ static void wide_fold(int n, const int *x, const struct leaky_noisy_or_parameter
     out[1] = plus(times(leak0, some), leak1);
 }
 
-/* The logarithm of each weight, even of one that is too small for a double. */
+/* The logarithm of each weight, even of one that is too small for a float. */
 int leaky_noisy_or_log_distribution(int n, const int *x, const struct leaky_noisy_or_parameters *p,
     double *row) {
-    if (!valid(n, x, p)) return EDOM;
+    const int error = leaky_noisy_or_distribution(n, x, p, row);
+    if (error) return error;
+    double rest = 0;
+    for (int y = 0; y < 2; y++) rest += row[y] < 0.75 ? row[y] : 0;
     wide weights[2];
     wide_fold(n, x, p, weights);
-    double rest = 0; /* near 1, what the others leave is the more exact */
-    for (int y = 0; y < 2; y++) rest += weights[y].exponent < 0 ? at(weights[y], 0) : 0;
-    for (int y = 0; y < 2; y++) {
-        const wide w = weights[y];
-        if (w.value == 0) row[y] = -1 / (w.value * w.value);
-        else row[y] = w.exponent == 0 ? log_1p(-rest) : log_1p(w.value - 1) + w.exponent * 0.6931471805599453;
-    }
+    for (int y = 0; y < 2; y++) row[y] = logarithm(weights[y], rest);
     return 0;
 }

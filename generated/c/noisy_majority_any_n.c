@@ -12,12 +12,9 @@
  *     0 = [1, 0]
  *     1 = ["q_i", "rest"]
  *
- * States go by their number, from 0. The parents:
+ * States go by their number, from 0. The parents, and then the output:
  *
  *     x: 1 or more of the states 0, 1; each has its value in q
- *
- * The output:
- *
  *     Y: 0, 1
  *
  * Example, in a program that includes this file:
@@ -39,12 +36,10 @@ const char *const noisy_majority_PARAMETERS[] = {"q", NULL};
 
 /* The output's state at one place of the counts. */
 static long long outcome(long long k, int n) {
-    (void)k, (void)n;
-    long long count1 = k;
-    return (2 * count1 > n ? 1 : 0);
+    return (2 * k > n ? 1 : 0);
 }
 
-/* The number of the output's states, or 0 if with this many parents combine can give one that it lacks. */
+/* The number of the output's states, or 0 if with this many parents, combine can give a state that the output lacks. */
 int noisy_majority_outputs(int n) {
     long long size = 1 + n;
     int outputs = 2;
@@ -55,7 +50,8 @@ int noisy_majority_outputs(int n) {
     return outputs;
 }
 
-/* The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
+/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+ * counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
  *
  *     P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j
  *         not in S and X_j == 1) for r in range(n + 1) if r <= n/2 for S in
@@ -65,27 +61,21 @@ int noisy_majority_outputs(int n) {
  *         subsets(parents, r))
  */
 static int fold(int n, const int *x, const struct noisy_majority_parameters *p, double *out) {
-    /* counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them. */
     long long size = 1 + n;
-    double *const memory = calloc(2 * size, sizeof *memory); /* with room below 0 */
+    double *memory = calloc(2 * size, sizeof *memory); /* with room below 0 */
     if (!memory) return ENOMEM;
-    double *const counts = memory + size;
+    double *counts = memory + size;
     counts[0] = 1;
     for (int i = 0; i < n; i++) {
-        const int x_i = x[i];
-        const double q_i = p->q[i];
-        double w0 = (double[]){1.0, q_i}[x_i];
-        double w1 = (double[]){0.0, 1.0 - q_i}[x_i];
+        double w0 = (double[]){1.0, p->q[i]}[x[i]];
+        double w1 = (double[]){0.0, 1.0 - p->q[i]}[x[i]];
         for (long long k = size - 1; k >= 0; k--)
             counts[k] = counts[k] * w0 + counts[k - 1] * w1;
     }
-    for (int y = noisy_majority_outputs(n); y-- > 0;) out[y] = 0;
-    for (long long k = 0; k < size; k++) {
-        const long long y = outcome(k, n);
-        out[y] = out[y] + counts[k];
-    }
-    free(memory);
-    return 0;
+    for (int y = 2; y-- > 0;) out[y] = memory[0];
+    for (long long k = 0; k < size; k++)
+        out[outcome(k, n)] += counts[k];
+    return free(memory), 0;
 }
 
 static int valid(int n, const int *x, const struct noisy_majority_parameters *p) {
@@ -107,64 +97,51 @@ int noisy_majority_distribution(int n, const int *x, const struct noisy_majority
 
 /* value * 2^exponent, which reaches far lower than a double. None of this needs the library libm. */
 typedef struct { double value; long exponent; } wide;
-
-static inline wide rescaled(double value, long exponent) {
+static wide rescaled(double value, long exponent) {
     for (; value >= 1.5; value /= 2) exponent++;
     for (; value > 0 && value < 0.75; value *= 2) exponent--;
     return (wide){value, exponent};
-}
-static inline double at(wide a, long exponent) {
-    for (; a.value > 0 && a.exponent < exponent; a.exponent++) a.value /= 2;
-    return a.value;
 }
 static inline wide widened(double a) { return rescaled(a, 0); }
 static inline wide times(wide a, wide b) { return rescaled(a.value * b.value, a.exponent + b.exponent); }
 static inline wide plus(wide a, wide b) {
     if (a.value == 0 || (b.value > 0 && a.exponent < b.exponent)) return b.value > 0 ? plus(b, a) : b;
-    return b.exponent < a.exponent - 64 ? a : rescaled(a.value + at(b, a.exponent), a.exponent);
+    if (b.value == 0 || a.exponent - b.exponent > 62) return a;
+    return rescaled(a.value + b.value / (double)(1LL << (a.exponent - b.exponent)), a.exponent);
 }
-static double log_1p(double a) { /* as 2 atanh(s), for a small a */
-    double s = a / (2 + a), series = 0;
-    for (int k = 29; k > 0; k -= 2) series = series * s * s + 2.0 / k;
-    return s * series;
+static double logarithm(wide a, double rest) { /* near 1, what the other states leave is the more exact */
+    double less_1 = a.exponent ? a.value - 1 : -rest, s = less_1 / (2 + less_1), series = 0;
+    for (int k = 29; k > 0; k -= 2) series = series * s * s + 2.0 / k; /* 2 atanh(s) */
+    return a.value > 0 ? s * series + a.exponent * 0.6931471805599453 : -1 / (a.value * a.value);
 }
 
 static int wide_fold(int n, const int *x, const struct noisy_majority_parameters *p, wide *out) {
-    /* counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them. */
     long long size = 1 + n;
-    wide *const memory = calloc(2 * size, sizeof *memory); /* with room below 0 */
+    wide *memory = calloc(2 * size, sizeof *memory); /* with room below 0 */
     if (!memory) return ENOMEM;
-    wide *const counts = memory + size;
+    wide *counts = memory + size;
     counts[0] = widened(1);
     for (int i = 0; i < n; i++) {
-        const int x_i = x[i];
-        const double q_i = p->q[i];
-        wide w0 = widened((double[]){1.0, q_i}[x_i]);
-        wide w1 = widened((double[]){0.0, 1.0 - q_i}[x_i]);
+        wide w0 = widened((double[]){1.0, p->q[i]}[x[i]]);
+        wide w1 = widened((double[]){0.0, 1.0 - p->q[i]}[x[i]]);
         for (long long k = size - 1; k >= 0; k--)
             counts[k] = plus(times(counts[k], w0), times(counts[k - 1], w1));
     }
-    for (int y = noisy_majority_outputs(n); y-- > 0;) out[y] = widened(0);
-    for (long long k = 0; k < size; k++) {
-        const long long y = outcome(k, n);
-        out[y] = plus(out[y], counts[k]);
-    }
-    free(memory);
-    return 0;
+    for (int y = 2; y-- > 0;) out[y] = memory[0];
+    for (long long k = 0; k < size; k++)
+        out[outcome(k, n)] = plus(out[outcome(k, n)], counts[k]);
+    return free(memory), 0;
 }
 
-/* The logarithm of each weight, even of one that is too small for a double. */
+/* The logarithm of each weight, even of one that is too small for a float. */
 int noisy_majority_log_distribution(int n, const int *x, const struct noisy_majority_parameters *p,
     double *row) {
-    if (!valid(n, x, p)) return EDOM;
+    const int error = noisy_majority_distribution(n, x, p, row);
+    if (error) return error;
+    double rest = 0;
+    for (int y = 0; y < 2; y++) rest += row[y] < 0.75 ? row[y] : 0;
     wide weights[2];
     if (wide_fold(n, x, p, weights) != 0) return ENOMEM;
-    double rest = 0; /* near 1, what the others leave is the more exact */
-    for (int y = 0; y < 2; y++) rest += weights[y].exponent < 0 ? at(weights[y], 0) : 0;
-    for (int y = 0; y < 2; y++) {
-        const wide w = weights[y];
-        if (w.value == 0) row[y] = -1 / (w.value * w.value);
-        else row[y] = w.exponent == 0 ? log_1p(-rest) : log_1p(w.value - 1) + w.exponent * 0.6931471805599453;
-    }
+    for (int y = 0; y < 2; y++) row[y] = logarithm(weights[y], rest);
     return 0;
 }

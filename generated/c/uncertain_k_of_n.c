@@ -11,12 +11,10 @@
  *     0 = [1, 0]
  *     1 = ["κ_i", "rest"]
  *
- * States go by their number, from 0. The parents, in the order of x:
+ * States go by their number, from 0. The parents, in the order of x, and then the
+ * output:
  *
  *     X1, X2: 0, 1
- *
- * The output:
- *
  *     Y: 0, 1
  *
  * Example, in a program that includes this file (a NULL t-norm is the minimum):
@@ -37,14 +35,13 @@ struct uncertain_k_of_n_parameters {
 };
 
 typedef double (*uncertain_k_of_n_tnorm)(double, double);
-
 const char *const uncertain_k_of_n_PARAMETERS[] = {"kappa1", "kappa2", NULL};
 static const int SIZES[] = {2, 2};
 
 static inline double larger(double a, double b) { return a > b ? a : b; }
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 
-/* The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels. */
+/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels. */
 static void fold(const int *x, const struct uncertain_k_of_n_parameters *p,
     uncertain_k_of_n_tnorm tnorm, double *out) {
     (void)tnorm;

@@ -12,12 +12,10 @@
  *     1 = ["κ01_i", "rest", 0]
  *     2 = ["κ02_i", "κ12_i", "rest"]
  *
- * States go by their number, from 0. The parents, in the order of x:
+ * States go by their number, from 0. The parents, in the order of x, and then the
+ * output:
  *
  *     X1, X2: 0, 1, 2
- *
- * The output:
- *
  *     Y: 0, 1, 2
  *
  * Example, in a program that includes this file (a NULL t-norm is the minimum):
@@ -39,7 +37,6 @@ struct uncertain_max_parameters {
 };
 
 typedef double (*uncertain_max_tnorm)(double, double);
-
 const char *const uncertain_max_PARAMETERS[] = {"kappa01_1", "kappa02_1", "kappa12_1", "kappa01_2",
     "kappa02_2", "kappa12_2", NULL};
 static const int SIZES[] = {3, 3};
@@ -47,7 +44,7 @@ static const int SIZES[] = {3, 3};
 static inline double larger(double a, double b) { return a > b ? a : b; }
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 
-/* The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels. */
+/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels. */
 static void fold(const int *x, const struct uncertain_max_parameters *p, uncertain_max_tnorm tnorm,
     double *out) {
     (void)tnorm;

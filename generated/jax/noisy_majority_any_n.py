@@ -12,12 +12,9 @@ definition:
     0 = [1, 0]
     1 = ["q_i", "rest"]
 
-States go by their number, from 0. The parents:
+States go by their number, from 0. The parents, and then the output:
 
     x: 1 or more of the states 0, 1; each has its value in q
-
-The output:
-
     Y: 0, 1
 
 Example:
@@ -31,12 +28,15 @@ Example:
 # The gate's own names and conditions stand as its author wrote them.
 # ruff: noqa: FURB136, RUF034, SIM300, RUF100
 
+import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as xp
+from numpy.typing import ArrayLike
 
+Array = jax.Array
 # fmt: off
 PARAMETERS = ("q",)
 
@@ -48,7 +48,7 @@ PARAMETERS = ("q",)
 #     not in S and X_j == 1) for r in range(n + 1) if r > n/2 for S in
 #     subsets(parents, r))
 def _fold(x, q, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     n = len(x)
     # counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
     size = 1 + n
@@ -57,7 +57,7 @@ def _fold(x, q, number):
 
     def step(counts, x_i, q_i):
         w0, w1 = map(number, _row(x_i, (1, 0), (q_i, 1 - q_i)))
-        counts = counts[..., k] * w0 + counts[..., k - 1] * w1
+        counts = counts * w0 + counts[..., k - 1] * w1
         return (counts,)
 
     (counts,) = _scan(step, (counts,), x, q)
@@ -66,19 +66,27 @@ def _fold(x, q, number):
 
 def _outcome(k, n):
     """The output's state at one place of the counts."""
-    count1 = k
-    return 1 if 2 * count1 > n else 0
+    return 1 if 2 * k > n else 0
 
 
-def distribution(x, q):
-    """The weights of the output's states, along the last axis.
+def _by_state(counts, outcomes):
+    _require(min(outcomes) >= 0 and max(outcomes) < 2, "with this many parents, combine can give a state that the output lacks")
+    places = [[] for _ in range(2)]
+    for k, y in enumerate(outcomes):
+        places[y].append(k)
+    width = 1 << (max(map(len, places)) - 1).bit_length()  # they are joined in pairs, padded with the empty place
+    counts = counts[..., xp.asarray([own + [-1] * (width - len(own)) for own in places])]
+    while width := width // 2:
+        counts = counts[..., :width] + counts[..., width:]
+    return counts[..., 0]
 
-    The parents run along the last axis of the states and of each family. All other axes broadcast.
-    """
+
+def distribution(x: ArrayLike, q: ArrayLike) -> Array:
+    """The weight of each state of the output. These and the parents run along the last axis. Others broadcast."""
     return _run(_weights, x, q)
 
 
-def log_distribution(x, q):
+def log_distribution(x: ArrayLike, q: ArrayLike) -> Array:
     """The logarithm of each weight, even of one that is too small for a float."""
     return _run(_logs, x, q)
 
@@ -86,13 +94,12 @@ def log_distribution(x, q):
 def _run(compute, x, q):
     """Checks the arguments, and puts the parents' axis first."""
     (q,), one = _floats((q,))
-    valid = True
     x = xp.asarray(x)
-    _require(x.ndim > 0 and x.shape[-1] >= 1, "x needs the states of 1 or more parents")
-    valid &= _require(_are_states(x, 2), "x takes states from 0 to 1")
+    _require(x.shape[-1:] >= (1,), "x needs the states of 1 or more parents")
     q = _for_each("q", q, x)
-    valid &= _require(((q >= 0) & (q <= 1)).all(), "q must lie in [0, 1]")
-    one = _ones(one, x.shape[:-1], q.shape[:-1])
+    one = xp.broadcast_to(one, xp.broadcast_shapes(x.shape[:-1], q.shape[:-1]))
+    valid = _require(_are_states(x, 2), "x takes states from 0 to 1")
+    valid &= _check((q,))
     return _where_valid(valid,
         compute((xp.moveaxis(x.astype(xp.uint8), -1, 0)[..., None],
         xp.moveaxis(q, -1, 0)[..., None]), one[..., None]))
@@ -106,39 +113,32 @@ def _for_each(name, values, x):
 
 @jax.jit
 def _weights(arguments, one):
-    return _joined(_fold(*arguments, lambda weight: _number(weight, one)), one)
+    return _joined(_fold(*arguments, lambda weight: one * weight), one)
 
 
 def _joined(weights, one):
     return one * weights
 
 
-def _by_state(counts, outcomes):
-    """The counts that give each state, joined in pairs. The empty last place pads them."""
-    places = [[] for _ in range(2)]
-    for k, y in enumerate(outcomes):
-        if y not in range(len(places)):
-            raise ValueError("with this many parents, combine can give a state that the output lacks")
-        places[y].append(k)
-    width = 1 << (max(map(len, places)) - 1).bit_length()
-    counts = counts[..., xp.asarray([own + [-1] * (width - len(own)) for own in places])]
-    while width := width // 2:
-        counts = counts[..., :width] + counts[..., width:]
-    return counts[..., 0]
-
-
 @jax.jit
 def _logs(arguments, one):
     """Floats do, unless a state that is possible has a weight that is too small for them."""
     weights, limits = _weights(arguments, one), xp.finfo(one.dtype)
-    is_possible = _joined(_fold(*arguments, lambda weight: _number(weight, one) != 0), one) != 0
+    is_small = weights < limits.tiny / limits.eps
+
+    def is_lost():
+        possible = _fold(*arguments, lambda weight: one * weight != 0)
+        return (is_small & (_joined(possible, one) != 0)).any()
 
     def rescaled():
         wide = _fold(*arguments, lambda weight: _widened(weight, one))
         return _logarithms(one * wide.value, wide.exponent)
 
-    is_lost = (is_possible & (weights < limits.tiny / limits.eps)).any()
-    return jax.lax.cond(is_lost, jax.checkpoint(rescaled), lambda: _logarithms(weights, 0))
+    return _either(_either(is_small.any(), is_lost, False), rescaled, _logarithms(weights, 0))
+
+
+def _either(test, function, otherwise):
+    return jax.lax.cond(test, jax.checkpoint(function), lambda: otherwise)
 
 
 def _logarithms(value, exponent):
@@ -153,9 +153,9 @@ def _logarithms(value, exponent):
 class _Wide(NamedTuple):
     """value * 2**exponent. A value of 0 still has a derivative, and `size` keeps that within range."""
 
-    value: Any
-    size: Any
-    exponent: Any
+    value: Array
+    size: Array
+    exponent: Array
 
     def __mul__(self, other):
         return _rescaled(self.value * other.value, self.size * other.size, self.exponent + other.exponent)
@@ -172,7 +172,7 @@ class _Wide(NamedTuple):
 
 
 def _widened(weight, one):
-    value = _number(weight, one)
+    value = one * weight
     is_zero = value == 0
     is_constant = isinstance(weight, int) or getattr(weight, "dtype", None) == is_zero.dtype
     return _rescaled(value, xp.where(is_zero, xp.finfo(one.dtype).eps, value), -1e30 * is_zero * is_constant)
@@ -189,8 +189,16 @@ def _bounded(exponent):
 
 
 def _scan(step, nodes, *vectors):
-    # To take a step again for the gradient is quicker than to keep all that it computed.
-    return jax.lax.scan(jax.checkpoint(lambda nodes, items: (step(*nodes, *items), None)), nodes, vectors)[0]
+    n = len(vectors[0])
+    length = max(1, math.isqrt(n))
+
+    def take(nodes, i):
+        after = step(*nodes, *(own[i] for own in vectors))
+        return jax.tree.map(functools.partial(xp.where, i < n), after, nodes), None
+
+    # The gradient takes each run of steps again, which is quicker than to keep all that they computed.
+    run = jax.checkpoint(functools.partial(jax.lax.scan, jax.checkpoint(take)))
+    return jax.lax.scan(run, nodes, xp.arange(n + -n % length).reshape(-1, length))[0] if n else nodes
 
 
 def _row(state, *rows):
@@ -201,18 +209,17 @@ def _row(state, *rows):
     return weights
 
 
-def _number(weight, one):
-    return one * weight
-
-
 def _floats(values):
     """The values as arrays of one dtype, and a 1 of it."""
     dtype = xp.result_type(float, *map(xp.asarray, values))
     return [xp.asarray(value, dtype) for value in values], xp.ones((), dtype)
 
 
-def _ones(one, *shapes):
-    return xp.broadcast_to(one, xp.broadcast_shapes(*shapes))
+def _check(values):
+    valid = True
+    for name, value in zip(PARAMETERS, values, strict=True):
+        valid &= _require(((value >= 0) & (value <= 1)).all(), f"{name} must lie in [0, 1]")
+    return valid
 
 
 def _are_states(x, size):

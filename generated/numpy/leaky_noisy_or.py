@@ -12,30 +12,26 @@
     0 = [1, 0]
     1 = ["q_i", "rest"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2: 0, 1
-
-The output:
-
     Y: 0, 1
 
 Example:
 
     >>> values = dict(l=0.1, q1=0.2, q2=0.3)
     >>> row = distribution([1, 1], **values)
-    >>> len(row)  # a weight for each state of the output
-    2
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
 # The gate's own names and conditions stand as its author wrote them.
 # ruff: noqa: E741, RUF100
 
-from typing import Any, NamedTuple
-
 import numpy as xp
+from numpy.typing import ArrayLike
 
+Array = xp.ndarray
 # fmt: off
 PARAMETERS = ("l", "q1", "q2")
 NAMES = ('X1', 'X2')
@@ -43,7 +39,7 @@ SIZES = (2, 2)
 
 
 def _fold(x, l, q1, q2, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     n0, n1 = map(number, (1 - l, l))
     w0, w1 = map(number, _row(x[0], (1, 0), (q1, 1 - q1)))
     n0, n1 = n0 * w0, n0 * w1 + n1
@@ -51,27 +47,24 @@ def _fold(x, l, q1, q2, number):
     return [n0 * w0, n0 * w1 + n1]
 
 
-def distribution(x, l, q1, q2):
-    """The weights of the output's states, along the last axis.
-
-    The parents run along the last axis of x. All other axes broadcast.
-    """
+def distribution(x: ArrayLike, l: ArrayLike, q1: ArrayLike, q2: ArrayLike) -> Array:
+    """The weight of each state of the output. These and the parents run along the last axis. Others broadcast."""
     return _run(_weights, x, (l, q1, q2))
 
 
-def log_distribution(x, l, q1, q2):
+def log_distribution(x: ArrayLike, l: ArrayLike, q1: ArrayLike, q2: ArrayLike) -> Array:
     """The logarithm of each weight, even of one that is too small for a float."""
     return _run(_logs, x, (l, q1, q2))
 
 
-def table(l, q1, q2):
+def table(l: ArrayLike, q1: ArrayLike, q2: ArrayLike) -> Array:
     """Every entry, indexed [x1]...[xn][y]. The axes of any parameter arrays come first."""
     return _table((l, q1, q2))
 
 
 def _table(given):
     x = xp.stack(xp.meshgrid(*map(xp.arange, SIZES), indexing="ij"), -1)
-    return _run(_weights, x, [value[(..., *[None] * len(SIZES))] for value in map(xp.asarray, given)])
+    return _run(_weights, x, [value[(..., *[None] * len(SIZES))] for value in _floats(given)[0]])
 
 
 def _run(compute, x, given):
@@ -81,20 +74,16 @@ def _run(compute, x, given):
         if any(labels.count(name) != 1 for name in NAMES):
             raise ValueError(f"the labels of x must hold each of {NAMES} once")
         x = xp.stack([xp.asarray(x[name]) for name in NAMES], -1)
-    x, (values, sweep) = xp.asarray(x), _values(given)
+    values, one = _floats(given)
+    x = xp.asarray(x)
     _require(x.shape[-1:] == (len(SIZES),), f"x needs the numbers of {len(SIZES)} states in each row")
+    one = xp.broadcast_to(one, xp.broadcast_shapes(x.shape[:-1], *{value.shape for value in values}))
     _require(_are_states(x, 2), f"x takes states from 0 to below {SIZES}")
-    one = xp.broadcast_to(1.0, xp.broadcast_shapes(x.shape[:-1], sweep))
-    return compute((xp.moveaxis(x.astype(xp.uint8), -1, 0), *values), one)
-
-
-def _values(given):
-    """The parameters as arrays, and the shape to which they broadcast."""
-    values = [xp.asarray(value, float) for value in given]
-    for name, value in zip(PARAMETERS, values, strict=True):
-        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (float(value),) * 2
-        _require(0 <= low <= high <= 1, f"{name} must lie in [0, 1]")
-    return values, xp.broadcast_shapes(*{value.shape for value in values})
+    _check(values)
+    x, is_swept = xp.moveaxis(x.astype(xp.uint8), -1, 0), any(value.ndim for value in values)
+    if compute is _weights and not is_swept and one.size > 4:  # it is quicker to look so many rows up
+        return _table(given).reshape(-1, 2).take(xp.ravel_multi_index(tuple(x), SIZES), 0)
+    return compute((x, *values), one)
 
 
 def _weights(arguments, one):
@@ -106,24 +95,25 @@ def _joined(weights, one):
 
 
 def _logs(arguments, one):
-    """Floats do, unless a weight is too small for them. Near 1, what the others leave is the more exact."""
+    """Near 1, what the other states leave is the more exact."""
     weights = _weights(arguments, one)
     rest = xp.where(weights > 0.75, 0, weights).sum(-1, keepdims=True)
     with xp.errstate(divide="ignore", invalid="ignore"):
-        logs = xp.log(weights)
-        if (weights < 1e-290).any():
-            logs = _joined([own.log for own in _fold(*arguments, lambda weight: _Log(xp.log(weight)))], one)
-        return xp.where(weights > 0.75, xp.log1p(-rest), logs)
+        logs = xp.where(weights > 0.75, xp.log1p(-rest), xp.log(weights))
+        if (is_small := weights < 1e-290).any():  # floats may have lost it
+            small = _fold(*arguments, lambda weight: xp.asarray(xp.log(weight, dtype=float)).view(_Log))
+            logs = xp.where(is_small, _joined(small, one), logs)
+    return logs
 
 
-class _Log(NamedTuple):
-    log: Any
+class _Log(xp.ndarray):
+    """Weights, held as their logarithms."""
 
     def __mul__(self, other):
-        return _Log(self.log + other.log)
+        return xp.add(self, other)
 
     def __add__(self, other):
-        return _Log(xp.logaddexp(self.log, other.log))
+        return xp.logaddexp(self, other)
 
 
 def _row(state, *rows):
@@ -135,6 +125,16 @@ def _row(state, *rows):
     for k, row in enumerate(rows[1:], 1):
         weights = [xp.where(state == k, new, old) for new, old in zip(row, weights, strict=True)]
     return weights
+
+
+def _floats(values):
+    return [xp.asarray(value, float)[()] for value in values], 1.0
+
+
+def _check(values):
+    for name, value in zip(PARAMETERS, values, strict=True):
+        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (float(value),) * 2
+        _require(0 <= low <= high <= 1, f"{name} must lie in [0, 1]")
 
 
 def _are_states(x, size):

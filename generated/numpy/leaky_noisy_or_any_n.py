@@ -13,12 +13,9 @@ definition:
     0 = [1, 0]
     1 = ["q_i", "rest"]
 
-States go by their number, from 0. The parents:
+States go by their number, from 0. The parents, and then the output:
 
     x: 1 or more of the states 0, 1; each has its value in q
-
-The output:
-
     Y: 0, 1
 
 Example:
@@ -32,11 +29,14 @@ Example:
 # The gate's own names and conditions stand as its author wrote them.
 # ruff: noqa: E741, RUF100
 
+import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as xp
+from numpy.typing import ArrayLike
 
+Array = xp.ndarray
 # fmt: off
 PARAMETERS = ("q", "l")
 
@@ -44,7 +44,7 @@ PARAMETERS = ("q", "l")
 # P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
 # P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
 def _fold(x, q, l, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     # none, some: the weight of each case of any(zeta) so far
     none, some = number(1), number(0)
 
@@ -58,15 +58,12 @@ def _fold(x, q, l, number):
     return [leak0 * none, leak0 * some + leak1]
 
 
-def distribution(x, q, l):
-    """The weights of the output's states, along the last axis.
-
-    The parents run along the last axis of the states and of each family. All other axes broadcast.
-    """
+def distribution(x: ArrayLike, q: ArrayLike, l: ArrayLike) -> Array:
+    """The weight of each state of the output. These and the parents run along the last axis. Others broadcast."""
     return _run(_weights, x, q, l)
 
 
-def log_distribution(x, q, l):
+def log_distribution(x: ArrayLike, q: ArrayLike, l: ArrayLike) -> Array:
     """The logarithm of each weight, even of one that is too small for a float."""
     return _run(_logs, x, q, l)
 
@@ -75,14 +72,12 @@ def _run(compute, x, q, l):
     """Checks the arguments, and puts the parents' axis first."""
     (q, l), one = _floats((q, l))
     x = xp.asarray(x)
-    _require(x.ndim > 0 and x.shape[-1] >= 1, "x needs the states of 1 or more parents")
-    _require(_are_states(x, 2), "x takes states from 0 to 1")
+    _require(x.shape[-1:] >= (1,), "x needs the states of 1 or more parents")
     q = _for_each("q", q, x)
-    _require(((q >= 0) & (q <= 1)).all(), "q must lie in [0, 1]")
-    _require(((l >= 0) & (l <= 1)).all(), "l must lie in [0, 1]")
-    one = _ones(one, x.shape[:-1], q.shape[:-1], l.shape)
-    return _in_blocks(compute, q.shape[:-1] + l.shape, (xp.moveaxis(x.astype(xp.uint8), -1, 0),
-        xp.moveaxis(q, -1, 0), l), one)
+    one = xp.broadcast_to(one, xp.broadcast_shapes(x.shape[:-1], q.shape[:-1], l.shape))
+    _require(_are_states(x, 2), "x takes states from 0 to 1")
+    _check((q, l))
+    return compute((xp.moveaxis(x.astype(xp.uint8), -1, 0), xp.moveaxis(q, -1, 0), l), one)
 
 
 def _for_each(name, values, x):
@@ -92,7 +87,7 @@ def _for_each(name, values, x):
 
 
 def _weights(arguments, one):
-    return _joined(_fold(*arguments, lambda weight: _number(weight, one)), one)
+    return _joined(_fold(*arguments, xp.float64), one)
 
 
 def _joined(weights, one):
@@ -102,15 +97,22 @@ def _joined(weights, one):
 def _logs(arguments, one):
     """Floats do, unless a state that is possible has a weight that is too small for them."""
     weights, limits = _weights(arguments, one), xp.finfo(one.dtype)
-    is_possible = _joined(_fold(*arguments, lambda weight: _number(weight, one) != 0), one) != 0
+    is_small = weights < limits.tiny / limits.eps
+
+    def is_lost():
+        possible = _fold(*arguments, lambda weight: xp.float64(weight) != 0)
+        return (is_small & (_joined(possible, one) != 0)).any()
 
     def rescaled():
         wide = _fold(*arguments, lambda weight: _widened(weight, one))
         values, _, exponents = zip(*wide, strict=True)
         return _logarithms(_joined(values, one), _joined(exponents, one))
 
-    is_lost = (is_possible & (weights < limits.tiny / limits.eps)).any()
-    return rescaled() if is_lost else _logarithms(weights, 0)
+    return _either(_either(is_small.any(), is_lost, False), rescaled, _logarithms(weights, 0))
+
+
+def _either(test, function, otherwise):
+    return function() if test else otherwise
 
 
 def _logarithms(value, exponent):
@@ -125,9 +127,9 @@ def _logarithms(value, exponent):
 class _Wide(NamedTuple):
     """value * 2**exponent. A value of 0 still has a derivative, and `size` keeps that within range."""
 
-    value: Any
-    size: Any
-    exponent: Any
+    value: Array
+    size: Array
+    exponent: Array
 
     def __mul__(self, other):
         return _rescaled(self.value * other.value, self.size * other.size, self.exponent + other.exponent)
@@ -141,7 +143,7 @@ class _Wide(NamedTuple):
 
 
 def _widened(weight, one):
-    value = _number(weight, one)
+    value = xp.float64(weight)
     is_zero = value == 0
     is_constant = isinstance(weight, int)
     return _rescaled(value, xp.where(is_zero, xp.finfo(one.dtype).eps, value), -1e30 * is_zero * is_constant)
@@ -157,9 +159,33 @@ def _bounded(exponent):
 
 
 def _scan(step, nodes, *vectors):
+    x, *families = vectors
+    is_plain = len(x) > 3 and x.size and not isinstance(nodes[0], _Wide)
+    if is_plain and not any(node.ndim for node in step(*nodes, 0, *(own[0] for own in families))):
+        nodes, vectors = _in_runs(step, nodes, *vectors)  # all cases have the same parameters
     for items in zip(*vectors, strict=True):
         nodes = step(*nodes, *items)
     return nodes
+
+
+def _in_runs(step, nodes, x, *families):
+    """A step is linear in the nodes, so a run of parents comes to a matrix. All runs are folded at once."""
+    has_many_cases = x[0].size >= 256
+    runs = math.ceil(len(x) / 8) if has_many_cases else math.isqrt(len(x))
+    length = len(x) // runs
+    states, *values = (own[: length * runs].reshape(runs, length, -1) for own in (x, *families))
+    columns = [xp.arange(x[0].size)] * runs
+    if has_many_cases:  # a run is folded once for each of its joint states, and a case looks its own up
+        columns = 2 ** xp.arange(length, dtype=x.dtype) @ states
+        states = xp.indices([2] * length)[::-1].reshape(1, length, -1)
+    matrix = xp.eye(len(nodes), dtype=nodes[0].dtype)[..., None, None]
+    for i in range(length):
+        matrix = step(*matrix, *(own[:, i] for own in (states, *values)))
+    matrix = [xp.broadcast_to(row, (len(nodes), runs, states.shape[-1])) for row in matrix]
+    for run, column in enumerate(columns):
+        rows = (row[:, run].take(column, 1) for row in matrix)
+        nodes = [functools.reduce(xp.add, map(xp.multiply, nodes, row)) for row in rows]
+    return [node.reshape(x.shape[1:]) for node in nodes], [own[length * runs :] for own in (x, *families)]
 
 
 def _row(state, *rows):
@@ -173,16 +199,14 @@ def _row(state, *rows):
     return weights
 
 
-def _number(weight, one):
-    return xp.asarray(weight, one.dtype)
-
-
 def _floats(values):
-    return [xp.asarray(value, float) for value in values], 1.0
+    return [xp.asarray(value, float)[()] for value in values], 1.0
 
 
-def _ones(one, *shapes):
-    return xp.broadcast_to(one, xp.broadcast_shapes(*shapes))
+def _check(values):
+    for name, value in zip(PARAMETERS, values, strict=True):
+        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (float(value),) * 2
+        _require(0 <= low <= high <= 1, f"{name} must lie in [0, 1]")
 
 
 def _are_states(x, size):
@@ -194,12 +218,3 @@ def _are_states(x, size):
 def _require(holds, message):
     if not holds:
         raise ValueError(message)
-
-
-def _in_blocks(compute, sweep, arguments, one):
-    """Many rows with the same parameters go in blocks that stay in the cache."""
-    x, *values = arguments
-    if sweep or x.ndim != 2 or len(one) <= 16384:
-        return compute(arguments, one)
-    blocks = [slice(start, start + 16384) for start in range(0, len(one), 16384)]
-    return xp.concatenate([compute((x[:, part].copy(), *values), one[part]) for part in blocks])

@@ -12,27 +12,23 @@
     1 = ["q01_i", "rest", 0]
     2 = ["q02_i", "q12_i", "rest"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2: 0, 1, 2
-
-The output:
-
     Y: 0, 1, 2
 
 Example:
 
     >>> values = dict(q01_1=0.1, q02_1=0.2, q12_1=0.3, q01_2=0.4, q02_2=0.1, q12_2=0.2)
     >>> row = distribution([2, 2], **values)
-    >>> len(row)  # a weight for each state of the output
-    3
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
-from typing import Any, NamedTuple
-
 import numpy as xp
+from numpy.typing import ArrayLike
 
+Array = xp.ndarray
 # fmt: off
 PARAMETERS = ("q01_1", "q02_1", "q12_1", "q01_2", "q02_2", "q12_2")
 NAMES = ('X1', 'X2')
@@ -40,7 +36,7 @@ SIZES = (3, 3)
 
 
 def _fold(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     n0, n1, n2 = map(number, _row(x[0], (1, 0, 0), (q01_1, 1 - q01_1, 0),
         (q02_1, q12_1, _clamp(1 - q02_1 - q12_1))))
     w0, w1, w2 = map(number, _row(x[1], (1, 0, 0), (q01_2, 1 - q01_2, 0),
@@ -48,35 +44,27 @@ def _fold(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, number):
     return [n0 * w0, n0 * w1 + n1 * (w0 + w1), n0 * w2 + n1 * w2 + n2]
 
 
-def distribution(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2):
-    """The weights of the output's states, along the last axis.
-
-    The parents run along the last axis of x. All other axes broadcast.
-    """
+def distribution(x: ArrayLike, q01_1: ArrayLike, q02_1: ArrayLike, q12_1: ArrayLike,
+        q01_2: ArrayLike, q02_2: ArrayLike, q12_2: ArrayLike) -> Array:
+    """The weight of each state of the output. These and the parents run along the last axis. Others broadcast."""
     return _run(_weights, x, (q01_1, q02_1, q12_1, q01_2, q02_2, q12_2))
 
 
-def log_distribution(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2):
+def log_distribution(x: ArrayLike, q01_1: ArrayLike, q02_1: ArrayLike, q12_1: ArrayLike,
+        q01_2: ArrayLike, q02_2: ArrayLike, q12_2: ArrayLike) -> Array:
     """The logarithm of each weight, even of one that is too small for a float."""
     return _run(_logs, x, (q01_1, q02_1, q12_1, q01_2, q02_2, q12_2))
 
 
-def table(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2):
+def table(q01_1: ArrayLike, q02_1: ArrayLike, q12_1: ArrayLike, q01_2: ArrayLike, q02_2: ArrayLike,
+        q12_2: ArrayLike) -> Array:
     """Every entry, indexed [x1]...[xn][y]. The axes of any parameter arrays come first."""
     return _table((q01_1, q02_1, q12_1, q01_2, q02_2, q12_2))
 
 
 def _table(given):
     x = xp.stack(xp.meshgrid(*map(xp.arange, SIZES), indexing="ij"), -1)
-    return _run(_weights, x, [value[(..., *[None] * len(SIZES))] for value in map(xp.asarray, given)])
-
-
-def _assumed(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2):
-    """Whether each assumption holds. Arithmetic may be off by as much as floats are."""
-    return {
-        "q02_1 + q12_1 <= 1": (q02_1 + q12_1) - 1 <= 1e-12,
-        "q02_2 + q12_2 <= 1": (q02_2 + q12_2) - 1 <= 1e-12,
-    }
+    return _run(_weights, x, [value[(..., *[None] * len(SIZES))] for value in _floats(given)[0]])
 
 
 def _run(compute, x, given):
@@ -86,22 +74,24 @@ def _run(compute, x, given):
         if any(labels.count(name) != 1 for name in NAMES):
             raise ValueError(f"the labels of x must hold each of {NAMES} once")
         x = xp.stack([xp.asarray(x[name]) for name in NAMES], -1)
-    x, (values, sweep) = xp.asarray(x), _values(given)
+    values, one = _floats(given)
+    x = xp.asarray(x)
     _require(x.shape[-1:] == (len(SIZES),), f"x needs the numbers of {len(SIZES)} states in each row")
+    one = xp.broadcast_to(one, xp.broadcast_shapes(x.shape[:-1], *{value.shape for value in values}))
     _require(_are_states(x, 3), f"x takes states from 0 to below {SIZES}")
-    one = xp.broadcast_to(1.0, xp.broadcast_shapes(x.shape[:-1], sweep))
-    return compute((xp.moveaxis(x.astype(xp.uint8), -1, 0), *values), one)
+    _check(values)
+    x, is_swept = xp.moveaxis(x.astype(xp.uint8), -1, 0), any(value.ndim for value in values)
+    if compute is _weights and not is_swept and one.size > 9:  # it is quicker to look so many rows up
+        return _table(given).reshape(-1, 3).take(xp.ravel_multi_index(tuple(x), SIZES), 0)
+    return compute((x, *values), one)
 
 
-def _values(given):
-    """The parameters as arrays, and the shape to which they broadcast."""
-    values = [xp.asarray(value, float) for value in given]
-    for name, value in zip(PARAMETERS, values, strict=True):
-        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (float(value),) * 2
-        _require(0 <= low <= high <= 1, f"{name} must lie in [0, 1]")
-    for text, holds in _assumed(*values).items():
-        _require(holds.all(), f"the gate assumes {text}")
-    return values, xp.broadcast_shapes(*{value.shape for value in values})
+def _assumed(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2):
+    """Whether each assumption holds. Arithmetic may be off by as much as floats are."""
+    return {
+        "the gate assumes q02_1 + q12_1 <= 1": (q02_1 + q12_1) - 1 <= 1e-12,
+        "the gate assumes q02_2 + q12_2 <= 1": (q02_2 + q12_2) - 1 <= 1e-12,
+    }
 
 
 def _weights(arguments, one):
@@ -112,30 +102,26 @@ def _joined(weights, one):
     return xp.stack([one * weight for weight in weights], -1)
 
 
-def _clamp(weight):
-    """Mends rounding alone, so a derivative passes through it unchanged."""
-    return xp.clip(weight, 0, 1)
-
-
 def _logs(arguments, one):
-    """Floats do, unless a weight is too small for them. Near 1, what the others leave is the more exact."""
+    """Near 1, what the other states leave is the more exact."""
     weights = _weights(arguments, one)
     rest = xp.where(weights > 0.75, 0, weights).sum(-1, keepdims=True)
     with xp.errstate(divide="ignore", invalid="ignore"):
-        logs = xp.log(weights)
-        if (weights < 1e-290).any():
-            logs = _joined([own.log for own in _fold(*arguments, lambda weight: _Log(xp.log(weight)))], one)
-        return xp.where(weights > 0.75, xp.log1p(-rest), logs)
+        logs = xp.where(weights > 0.75, xp.log1p(-rest), xp.log(weights))
+        if (is_small := weights < 1e-290).any():  # floats may have lost it
+            small = _fold(*arguments, lambda weight: xp.asarray(xp.log(weight, dtype=float)).view(_Log))
+            logs = xp.where(is_small, _joined(small, one), logs)
+    return logs
 
 
-class _Log(NamedTuple):
-    log: Any
+class _Log(xp.ndarray):
+    """Weights, held as their logarithms."""
 
     def __mul__(self, other):
-        return _Log(self.log + other.log)
+        return xp.add(self, other)
 
     def __add__(self, other):
-        return _Log(xp.logaddexp(self.log, other.log))
+        return xp.logaddexp(self, other)
 
 
 def _row(state, *rows):
@@ -147,6 +133,22 @@ def _row(state, *rows):
     for k, row in enumerate(rows[1:], 1):
         weights = [xp.where(state == k, new, old) for new, old in zip(row, weights, strict=True)]
     return weights
+
+
+def _clamp(weight):
+    return xp.minimum(xp.maximum(weight, 0), 1)
+
+
+def _floats(values):
+    return [xp.asarray(value, float)[()] for value in values], 1.0
+
+
+def _check(values):
+    for name, value in zip(PARAMETERS, values, strict=True):
+        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (float(value),) * 2
+        _require(0 <= low <= high <= 1, f"{name} must lie in [0, 1]")
+    for text, holds in _assumed(*values).items():
+        _require(holds.all(), text)
 
 
 def _are_states(x, size):

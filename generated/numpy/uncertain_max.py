@@ -12,12 +12,10 @@
     1 = ["κ01_i", "rest", 0]
     2 = ["κ02_i", "κ12_i", "rest"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2: 0, 1, 2
-
-The output:
-
     Y: 0, 1, 2
 
 Example:
@@ -25,17 +23,16 @@ Example:
     >>> values = dict(kappa01_1=0.1, kappa02_1=0.2, kappa12_1=0.3, kappa01_2=0.4, kappa02_2=0.1,
     ...     kappa12_2=0.2)
     >>> row = distribution([2, 2], **values)
-    >>> len(row)  # a weight for each state of the output
-    3
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import numpy as xp
+from numpy.typing import ArrayLike
 
+Array = xp.ndarray
 # fmt: off
 PARAMETERS = ("kappa01_1", "kappa02_1", "kappa12_1", "kappa01_2", "kappa02_2", "kappa12_2")
 NAMES = ('X1', 'X2')
@@ -43,7 +40,7 @@ SIZES = (3, 3)
 
 
 def _fold(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, tnorm, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     n0, n1, n2 = map(number, _row(x[0], (1, 0, 0), (kappa01_1, 1, 0), (kappa02_1, kappa12_1, 1)))
     w0, w1, w2 = map(number, _row(x[1], (1, 0, 0), (kappa01_2, 1, 0), (kappa02_2, kappa12_2, 1)))
     return [
@@ -53,24 +50,23 @@ def _fold(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, t
     ]
 
 
-def distribution(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, *,
-        tnorm=xp.minimum):
-    """The weights of the output's states, along the last axis.
-
-    The parents run along the last axis of x. All other axes broadcast.
-    """
+def distribution(x: ArrayLike, kappa01_1: ArrayLike, kappa02_1: ArrayLike, kappa12_1: ArrayLike,
+        kappa01_2: ArrayLike, kappa02_2: ArrayLike, kappa12_2: ArrayLike, *,
+        tnorm: Callable = xp.minimum) -> Array:
+    """The weight of each state of the output. These and the parents run along the last axis. Others broadcast."""
     return _run(_weights, x, (kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2),
         tnorm)
 
 
-def table(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, *, tnorm=xp.minimum):
+def table(kappa01_1: ArrayLike, kappa02_1: ArrayLike, kappa12_1: ArrayLike, kappa01_2: ArrayLike,
+        kappa02_2: ArrayLike, kappa12_2: ArrayLike, *, tnorm: Callable = xp.minimum) -> Array:
     """Every entry, indexed [x1]...[xn][y]. The axes of any parameter arrays come first."""
     return _table((kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2), tnorm)
 
 
 def _table(given, tnorm):
     x = xp.stack(xp.meshgrid(*map(xp.arange, SIZES), indexing="ij"), -1)
-    return _run(_weights, x, [value[(..., *[None] * len(SIZES))] for value in map(xp.asarray, given)], tnorm)
+    return _run(_weights, x, [value[(..., *[None] * len(SIZES))] for value in _floats(given)[0]], tnorm)
 
 
 def _run(compute, x, given, tnorm):
@@ -80,21 +76,17 @@ def _run(compute, x, given, tnorm):
         if any(labels.count(name) != 1 for name in NAMES):
             raise ValueError(f"the labels of x must hold each of {NAMES} once")
         x = xp.stack([xp.asarray(x[name]) for name in NAMES], -1)
-    x, (values, sweep) = xp.asarray(x), _values(given, tnorm)
     tnorm = tnorm if tnorm is xp.minimum else on_arrays(tnorm)
+    values, one = _floats(given)
+    x = xp.asarray(x)
     _require(x.shape[-1:] == (len(SIZES),), f"x needs the numbers of {len(SIZES)} states in each row")
+    one = xp.broadcast_to(one, xp.broadcast_shapes(x.shape[:-1], *{value.shape for value in values}))
     _require(_are_states(x, 3), f"x takes states from 0 to below {SIZES}")
-    one = xp.broadcast_to(1.0, xp.broadcast_shapes(x.shape[:-1], sweep))
-    return compute((xp.moveaxis(x.astype(xp.uint8), -1, 0), *values), one, tnorm)
-
-
-def _values(given, tnorm):
-    """The parameters as arrays, and the shape to which they broadcast."""
-    values = [xp.asarray(value, float) for value in given]
-    for name, value in zip(PARAMETERS, values, strict=True):
-        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (float(value),) * 2
-        _require(0 <= low <= high <= 1, f"{name} must lie in [0, 1]")
-    return values, xp.broadcast_shapes(*{value.shape for value in values})
+    _check(values, tnorm)
+    x, is_swept = xp.moveaxis(x.astype(xp.uint8), -1, 0), any(value.ndim for value in values)
+    if not is_swept and one.size > 9:  # it is quicker to look so many rows up
+        return _table(given, tnorm).reshape(-1, 3).take(xp.ravel_multi_index(tuple(x), SIZES), 0)
+    return compute((x, *values), one, tnorm)
 
 
 def _weights(arguments, one, tnorm):
@@ -116,6 +108,16 @@ def _row(state, *rows):
     return weights
 
 
+def _floats(values):
+    return [xp.asarray(value, float)[()] for value in values], 1.0
+
+
+def _check(values, tnorm):
+    for name, value in zip(PARAMETERS, values, strict=True):
+        low, high = (value.min(initial=0), value.max(initial=0)) if value.ndim else (float(value),) * 2
+        _require(0 <= low <= high <= 1, f"{name} must lie in [0, 1]")
+
+
 def _are_states(x, size):
     if x.dtype.kind in "iu" and xp.ndim(size) == 0:  # in one pass: without its sign, a negative number is large
         return x.view(x.dtype.str.replace("i", "u")).max(initial=0) < min(size, xp.iinfo(x.dtype).max + 1)
@@ -130,7 +132,7 @@ def _require(holds, message):
 def on_arrays(tnorm: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """The t-norm as it is if it works elementwise, and otherwise, like min, applied number by number."""
     try:
-        is_elementwise = np.shape(tnorm(np.array([0.5, 1.0]), np.array([1.0, 0.5]))) == (2,)
+        is_elementwise = xp.shape(tnorm(xp.array([0.5, 1.0]), xp.array([1.0, 0.5]))) == (2,)
     except (TypeError, ValueError):
         is_elementwise = False
-    return tnorm if is_elementwise else np.vectorize(tnorm, otypes=[float])
+    return tnorm if is_elementwise else xp.vectorize(tnorm, otypes=[float])

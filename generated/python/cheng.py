@@ -16,43 +16,42 @@
     n = 1
     local = { 0 = [1, 0], 1 = ["rest", "v_i"] }
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     G1, G2, H1: 0, 1
-
-The output:
-
     Y: 0, 1
 
 Example:
 
     >>> values = dict(v1=0.1, w0=0.2, w1=0.3, w2=0.4)
     >>> row = distribution([1, 1, 1], **values)
-    >>> len(row)  # a weight for each state of the output
-    2
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("v1", "w0", "w1", "w2")
 NAMES = ('G1', 'G2', 'H1')
 SIZES = (2, 2, 2)
 
 
-def distribution(x, v1, w0, w1, w2):
+def distribution(x: Sequence[int], v1: Number, w0: Number, w1: Number, w2: Number) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _rows((v1, w0, w1, w2))(_states(x))
 
 
-def log_distribution(x, v1, w0, w1, w2):
+def log_distribution(x: Sequence[int], v1: Number, w0: Number, w1: Number,
+        w2: Number) -> list[float]:
     """The logarithm of each weight, even of one that is too small for a float."""
-    return _logs(_states(x), _exact((v1, w0, w1, w2)))
+    return _rows((v1, w0, w1, w2), _log)(_states(x))
 
 
-def table(v1, w0, w1, w2):
+def table(v1: Number, w0: Number, w1: Number, w2: Number) -> list:
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
     return _nested(_rows((v1, w0, w1, w2)), ())
 
@@ -74,24 +73,17 @@ def _closed_forms(x, v1, w0, w1, w2):
         case (1, 1, 0):
             return [(1 - w0) * (1 - w1) * (1 - w2), 1 - (1 - w0) * (1 - w1) * (1 - w2)]
         case (1, 1, 1):
-            return [
-                1 - (1 - v1) * (1 - (1 - w0) * (1 - w1) * (1 - w2)),
-                (1 - v1) * (1 - (1 - w0) * (1 - w1) * (1 - w2)),
-            ]
+            return [1 - (1 - v1) * (1 - (1 - w0) * (1 - w1) * (1 - w2)),
+                (1 - v1) * (1 - (1 - w0) * (1 - w1) * (1 - w2))]
 
 
-def _exact(given):
-    """The parameters as fractions. A float stands for the decimal that it prints as."""
+def _rows(given, kind=None):
+    """The row for any x, in exact arithmetic. A float stands for the decimal that it prints as."""
     for name, value in zip(PARAMETERS, given, strict=True):
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
-    return [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
-
-
-def _rows(given):
-    """The row for any x. It is exact, unless a parameter is a float."""
-    values = _exact(given)
-    kind = Fraction if all(hasattr(value, "denominator") for value in given) else float
+    values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
+    kind = kind or (Fraction if all(hasattr(value, "denominator") for value in given) else float)
     return lambda x: [kind(min(1, max(0, weight))) for weight in _closed_forms(x, *values)]
 
 
@@ -110,9 +102,6 @@ def _nested(row_at, x):
     return row_at(x) if len(x) == len(SIZES) else [_nested(row_at, (*x, k)) for k in range(SIZES[len(x)])]
 
 
-def _logs(x, values):
-    logs = []
-    for weight in map(Fraction, _closed_forms(x, *values)):  # each is scaled to near 1, by a power of 2
-        shift = 0 if weight > 0.25 else weight.denominator.bit_length() - weight.numerator.bit_length()
-        logs.append(math.log1p(weight * 2**shift - 1) - shift * math.log(2) if weight > 0 else -math.inf)
-    return logs
+def _log(weight):  # of a fraction, which a power of 2 first scales to near 1
+    shift = 0 if weight > 0.25 else weight.denominator.bit_length() - weight.numerator.bit_length()
+    return math.log1p(weight * 2**shift - 1) - shift * math.log(2) if weight else -math.inf

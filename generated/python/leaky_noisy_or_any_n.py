@@ -13,12 +13,9 @@ definition:
     0 = [1, 0]
     1 = ["q_i", "rest"]
 
-States go by their number, from 0. The parents:
+States go by their number, from 0. The parents, and then the output:
 
     x: 1 or more of the states 0, 1; each has its value in q
-
-The output:
-
     Y: 0, 1
 
 Example:
@@ -34,8 +31,10 @@ Example:
 
 import decimal
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("q", "l")
 
@@ -43,7 +42,7 @@ PARAMETERS = ("q", "l")
 # P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
 # P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
 def _fold(x, q, l, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     # none, some: the weight of each case of any(zeta) so far
     none, some = 1, 0
     for x_i, q_i in zip(x, q, strict=True):
@@ -53,28 +52,23 @@ def _fold(x, q, l, number):
     return [leak0 * none, leak0 * some + leak1]
 
 
-def distribution(x, q, l):
+def distribution(x: Sequence[int], q: Sequence[Number], l: Number) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _weights(_checked(x, q, l))
 
 
-def log_distribution(x, q, l):
+def log_distribution(x: Sequence[int], q: Sequence[Number], l: Number) -> list[float]:
     """The logarithm of each weight, even of one that is too small for a float."""
     return _logs(_checked(x, q, l))
 
 
 def _checked(x, q, l):
-    x = [_state("x", value, 2) for value in x]
     _require(len(x) >= 1, "x needs the states of 1 or more parents")
+    _require(all(value in range(2) for value in x), "x takes states from 0 to 1")
     _require(len(q) == len(x), "q needs a value for each state in x")
     _require(all(0 <= value <= 1 for value in q), "q must lie in [0, 1]")
     _require(0 <= l <= 1, "l must lie in [0, 1]")
-    return (x, q, l)
-
-
-def _state(name, state, size):
-    _require(state in range(size), f"{name} takes states from 0 to {size - 1}, and has {state!r}")
-    return int(state)
+    return ([*map(int, x)], q, l)
 
 
 def _require(holds, message):

@@ -13,12 +13,10 @@
     1 = ["κ01_i", "rest", 0]
     2 = ["κ02_i", "κ12_i", "rest"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2: 0, 1, 2
-
-The output:
-
     Y: 0, 1, 2
 
 Example:
@@ -26,13 +24,13 @@ Example:
     >>> values = dict(kappa01_1=0.1, kappa02_1=0.2, kappa12_1=0.3, kappa01_2=0.4, kappa02_2=0.1,
     ...     kappa12_2=0.2, kappaL1=0.3, kappaL2=0.4)
     >>> row = distribution([2, 2], **values)
-    >>> len(row)  # a weight for each state of the output
-    3
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("kappa01_1", "kappa02_1", "kappa12_1", "kappa01_2", "kappa02_2", "kappa12_2",
     "kappaL1", "kappaL2")
@@ -40,15 +38,17 @@ NAMES = ('X1', 'X2')
 SIZES = (3, 3)
 
 
-def distribution(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, kappaL1,
-        kappaL2, *, tnorm=min):
+def distribution(x: Sequence[int], kappa01_1: Number, kappa02_1: Number, kappa12_1: Number,
+        kappa01_2: Number, kappa02_2: Number, kappa12_2: Number, kappaL1: Number, kappaL2: Number,
+        *, tnorm: Callable = min) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _rows((kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, kappaL1,
         kappaL2), tnorm)(_states(x))
 
 
-def table(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, kappaL1, kappaL2, *,
-        tnorm=min):
+def table(kappa01_1: Number, kappa02_1: Number, kappa12_1: Number, kappa01_2: Number,
+        kappa02_2: Number, kappa12_2: Number, kappaL1: Number, kappaL2: Number, *,
+        tnorm: Callable = min) -> list:
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
     return _nested(_rows((kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2,
         kappaL1, kappaL2), tnorm), ())
@@ -74,24 +74,16 @@ def _closed_forms(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kapp
         case (2, 1):
             return [max(kappa02_1, kappa01_2), 1, kappaL2]
         case (2, 2):
-            return [
-                max(kappa02_1, kappa02_2),
-                max(kappa12_1, kappa12_2, tnorm(kappa02_1, kappaL1), tnorm(kappa02_2, kappaL1)),
-                1,
-            ]
-
-
-def _exact(given, tnorm):
-    """The parameters as fractions. A float stands for the decimal that it prints as."""
-    for name, value in zip(PARAMETERS, given, strict=True):
-        if not 0 <= value <= 1:
-            raise ValueError(f"{name} must lie in [0, 1], and is {value}")
-    return [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
+            return [max(kappa02_1, kappa02_2), max(kappa12_1, kappa12_2, tnorm(kappa02_1, kappaL1),
+                tnorm(kappa02_2, kappaL1)), 1]
 
 
 def _rows(given, tnorm):
-    """The row for any x. It is exact, unless a parameter is a float."""
-    values = _exact(given, tnorm)
+    """The row for any x, in exact arithmetic. A float stands for the decimal that it prints as."""
+    for name, value in zip(PARAMETERS, given, strict=True):
+        if not 0 <= value <= 1:
+            raise ValueError(f"{name} must lie in [0, 1], and is {value}")
+    values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
     kind = Fraction if all(hasattr(value, "denominator") for value in given) else float
     return lambda x: [kind(min(1, max(0, weight))) for weight in _closed_forms(x, *map(kind, values), tnorm)]
 

@@ -12,12 +12,9 @@ definition:
     0 = [1, 0]
     1 = ["q_i", "rest"]
 
-States go by their number, from 0. The parents:
+States go by their number, from 0. The parents, and then the output:
 
     x: 1 or more of the states 0, 1; each has its value in q
-
-The output:
-
     Y: 0, 1
 
 Example:
@@ -33,8 +30,10 @@ Example:
 
 import decimal
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("q",)
 
@@ -46,7 +45,7 @@ PARAMETERS = ("q",)
 #     not in S and X_j == 1) for r in range(n + 1) if r > n/2 for S in
 #     subsets(parents, r))
 def _fold(x, q, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     n = len(x)
     # counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
     size = 1 + n
@@ -59,31 +58,33 @@ def _fold(x, q, number):
 
 def _outcome(k, n):
     """The output's state at one place of the counts."""
-    count1 = k
-    return 1 if 2 * count1 > n else 0
+    return 1 if 2 * k > n else 0
 
 
-def distribution(x, q):
+def _by_state(counts, outcomes):
+    _require(min(outcomes) >= 0 and max(outcomes) < 2, "with this many parents, combine can give a state that the output lacks")
+    places = [[] for _ in range(2)]
+    for k, y in enumerate(outcomes):
+        places[y].append(k)
+    return [sum(counts[k] for k in own) for own in places]
+
+
+def distribution(x: Sequence[int], q: Sequence[Number]) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _weights(_checked(x, q))
 
 
-def log_distribution(x, q):
+def log_distribution(x: Sequence[int], q: Sequence[Number]) -> list[float]:
     """The logarithm of each weight, even of one that is too small for a float."""
     return _logs(_checked(x, q))
 
 
 def _checked(x, q):
-    x = [_state("x", value, 2) for value in x]
     _require(len(x) >= 1, "x needs the states of 1 or more parents")
+    _require(all(value in range(2) for value in x), "x takes states from 0 to 1")
     _require(len(q) == len(x), "q needs a value for each state in x")
     _require(all(0 <= value <= 1 for value in q), "q must lie in [0, 1]")
-    return (x, q)
-
-
-def _state(name, state, size):
-    _require(state in range(size), f"{name} takes states from 0 to {size - 1}, and has {state!r}")
-    return int(state)
+    return ([*map(int, x)], q)
 
 
 def _require(holds, message):
@@ -97,15 +98,6 @@ def _weights(arguments):
 
 def _is_exact(value):
     return all(map(_is_exact, value)) if hasattr(value, "__len__") else hasattr(value, "denominator")
-
-
-def _by_state(counts, outcomes):
-    places = [[] for _ in range(2)]
-    for k, y in enumerate(outcomes):
-        if y not in range(len(places)):
-            raise ValueError("with this many parents, combine can give a state that the output lacks")
-        places[y].append(k)
-    return [sum(counts[k] for k in own) for own in places]
 
 
 def _logs(arguments):

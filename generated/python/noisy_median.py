@@ -12,12 +12,10 @@
     1 = ["q01_i", "rest", 0]
     2 = ["q02_i", "q12_i", "rest"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2, X3: 0, 1, 2
-
-The output:
-
     Y: 0, 1, 2
 
 Example:
@@ -25,32 +23,34 @@ Example:
     >>> values = dict(q01_1=0.1, q02_1=0.2, q12_1=0.3, q01_2=0.4, q02_2=0.1, q12_2=0.2, q01_3=0.3,
     ...     q02_3=0.4, q12_3=0.1)
     >>> row = distribution([2, 2, 2], **values)
-    >>> len(row)  # a weight for each state of the output
-    3
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("q01_1", "q02_1", "q12_1", "q01_2", "q02_2", "q12_2", "q01_3", "q02_3", "q12_3")
 NAMES = ('X1', 'X2', 'X3')
 SIZES = (3, 3, 3)
 
 
-def distribution(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12_3):
+def distribution(x: Sequence[int], q01_1: Number, q02_1: Number, q12_1: Number, q01_2: Number,
+        q02_2: Number, q12_2: Number, q01_3: Number, q02_3: Number, q12_3: Number) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _rows((q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12_3))(_states(x))
 
 
-def log_distribution(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12_3):
+def log_distribution(x: Sequence[int], q01_1: Number, q02_1: Number, q12_1: Number, q01_2: Number,
+        q02_2: Number, q12_2: Number, q01_3: Number, q02_3: Number, q12_3: Number) -> list[float]:
     """The logarithm of each weight, even of one that is too small for a float."""
-    return _logs(_states(x), _exact((q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3,
-        q12_3)))
+    return _rows((q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12_3), _log)(_states(x))
 
 
-def table(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12_3):
+def table(q01_1: Number, q02_1: Number, q12_1: Number, q01_2: Number, q02_2: Number, q12_2: Number,
+        q01_3: Number, q02_3: Number, q12_3: Number) -> list:
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
     return _nested(_rows((q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12_3)), ())
 
@@ -74,11 +74,9 @@ def _closed_forms(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12
         case (0, 2, 1):
             return [1 - (1 - q02_2) * (1 - q01_3), (1 - q02_2) * (1 - q01_3), 0]
         case (0, 2, 2):
-            return [
-                1 - (1 - q02_2) * (1 - q02_3),
+            return [1 - (1 - q02_2) * (1 - q02_3),
                 q12_2 * (1 - q02_3 - q12_3) + q12_3 * (1 - q02_2 - q12_2) + q12_2 * q12_3,
-                (1 - q02_2 - q12_2) * (1 - q02_3 - q12_3),
-            ]
+                (1 - q02_2 - q12_2) * (1 - q02_3 - q12_3)]
         case (1, 0, 0):
             return [1, 0, 0]
         case (1, 0, 1):
@@ -88,110 +86,76 @@ def _closed_forms(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12
         case (1, 1, 0):
             return [1 - (1 - q01_1) * (1 - q01_2), (1 - q01_1) * (1 - q01_2), 0]
         case (1, 1, 1):
-            return [
-                q01_1 * q01_2 + q01_1 * q01_3 + q01_2 * q01_3 - 2 * q01_1 * q01_2 * q01_3,
-                1 - q01_1 * q01_2 - q01_1 * q01_3 - q01_2 * q01_3 + 2 * q01_1 * q01_2 * q01_3,
-                0,
-            ]
+            return [q01_1 * q01_2 + q01_1 * q01_3 + q01_2 * q01_3 - 2 * q01_1 * q01_2 * q01_3,
+                1 - q01_1 * q01_2 - q01_1 * q01_3 - q01_2 * q01_3 + 2 * q01_1 * q01_2 * q01_3, 0]
         case (1, 1, 2):
-            return [
-                q01_1 * q01_2 + q01_1 * q02_3 + q01_2 * q02_3 - 2 * q01_1 * q01_2 * q02_3,
-                (1 - q02_3) * (1 - q01_1 * q01_2) + q02_3 * (1 - q01_1) * (1 - q01_2),
-                0,
-            ]
+            return [q01_1 * q01_2 + q01_1 * q02_3 + q01_2 * q02_3 - 2 * q01_1 * q01_2 * q02_3,
+                (1 - q02_3) * (1 - q01_1 * q01_2) + q02_3 * (1 - q01_1) * (1 - q01_2), 0]
         case (1, 2, 0):
             return [1 - (1 - q01_1) * (1 - q02_2), (1 - q01_1) * (1 - q02_2), 0]
         case (1, 2, 1):
-            return [
-                q01_1 * q02_2 + q01_1 * q01_3 + q02_2 * q01_3 - 2 * q01_1 * q02_2 * q01_3,
-                (1 - q02_2) * (1 - q01_1 * q01_3) + q02_2 * (1 - q01_1) * (1 - q01_3),
-                0,
-            ]
+            return [q01_1 * q02_2 + q01_1 * q01_3 + q02_2 * q01_3 - 2 * q01_1 * q02_2 * q01_3,
+                (1 - q02_2) * (1 - q01_1 * q01_3) + q02_2 * (1 - q01_1) * (1 - q01_3), 0]
         case (1, 2, 2):
-            return [
-                q01_1 * q02_2 + q01_1 * q02_3 + q02_2 * q02_3 - 2 * q01_1 * q02_2 * q02_3,
-                (1 - q01_1) * (1 - (1 - q02_2 - q12_2) * (1 - q02_3 - q12_3) - q02_2 *
-                    q02_3) + q01_1 * (q12_2 * (1 - q02_3 - q12_3) + q12_3 * (1 - q02_2 - q12_2) +
-                    q12_2 * q12_3),
-                (1 - q02_2 - q12_2) * (1 - q02_3 - q12_3),
-            ]
+            return [q01_1 * q02_2 + q01_1 * q02_3 + q02_2 * q02_3 - 2 * q01_1 * q02_2 * q02_3,
+                (1 - q01_1) * (1 - (1 - q02_2 - q12_2) * (1 - q02_3 - q12_3) - q02_2 * q02_3) +
+                q01_1 * (q12_2 * (1 - q02_3 - q12_3) + q12_3 * (1 - q02_2 - q12_2) + q12_2 *
+                q12_3), (1 - q02_2 - q12_2) * (1 - q02_3 - q12_3)]
         case (2, 0, 0):
             return [1, 0, 0]
         case (2, 0, 1):
             return [1 - (1 - q02_1) * (1 - q01_3), (1 - q02_1) * (1 - q01_3), 0]
         case (2, 0, 2):
-            return [
-                1 - (1 - q02_1) * (1 - q02_3),
+            return [1 - (1 - q02_1) * (1 - q02_3),
                 q12_1 * (1 - q02_3 - q12_3) + q12_3 * (1 - q02_1 - q12_1) + q12_1 * q12_3,
-                (1 - q02_1 - q12_1) * (1 - q02_3 - q12_3),
-            ]
+                (1 - q02_1 - q12_1) * (1 - q02_3 - q12_3)]
         case (2, 1, 0):
             return [1 - (1 - q02_1) * (1 - q01_2), (1 - q02_1) * (1 - q01_2), 0]
         case (2, 1, 1):
-            return [
-                q02_1 * q01_2 + q02_1 * q01_3 + q01_2 * q01_3 - 2 * q02_1 * q01_2 * q01_3,
-                (1 - q02_1) * (1 - q01_2 * q01_3) + q02_1 * (1 - q01_2) * (1 - q01_3),
-                0,
-            ]
+            return [q02_1 * q01_2 + q02_1 * q01_3 + q01_2 * q01_3 - 2 * q02_1 * q01_2 * q01_3,
+                (1 - q02_1) * (1 - q01_2 * q01_3) + q02_1 * (1 - q01_2) * (1 - q01_3), 0]
         case (2, 1, 2):
-            return [
-                q02_1 * q01_2 + q02_1 * q02_3 + q01_2 * q02_3 - 2 * q02_1 * q01_2 * q02_3,
-                (1 - q01_2) * (1 - (1 - q02_1 - q12_1) * (1 - q02_3 - q12_3) - q02_1 *
-                    q02_3) + q01_2 * (q12_1 * (1 - q02_3 - q12_3) + q12_3 * (1 - q02_1 - q12_1) +
-                    q12_1 * q12_3),
-                (1 - q02_1 - q12_1) * (1 - q02_3 - q12_3),
-            ]
+            return [q02_1 * q01_2 + q02_1 * q02_3 + q01_2 * q02_3 - 2 * q02_1 * q01_2 * q02_3,
+                (1 - q01_2) * (1 - (1 - q02_1 - q12_1) * (1 - q02_3 - q12_3) - q02_1 * q02_3) +
+                q01_2 * (q12_1 * (1 - q02_3 - q12_3) + q12_3 * (1 - q02_1 - q12_1) + q12_1 *
+                q12_3), (1 - q02_1 - q12_1) * (1 - q02_3 - q12_3)]
         case (2, 2, 0):
-            return [
-                1 - (1 - q02_1) * (1 - q02_2),
+            return [1 - (1 - q02_1) * (1 - q02_2),
                 q12_1 * (1 - q02_2 - q12_2) + q12_2 * (1 - q02_1 - q12_1) + q12_1 * q12_2,
-                (1 - q02_1 - q12_1) * (1 - q02_2 - q12_2),
-            ]
+                (1 - q02_1 - q12_1) * (1 - q02_2 - q12_2)]
         case (2, 2, 1):
-            return [
-                q02_1 * q02_2 + q02_1 * q01_3 + q02_2 * q01_3 - 2 * q02_1 * q02_2 * q01_3,
-                (1 - q01_3) * (1 - (1 - q02_1 - q12_1) * (1 - q02_2 - q12_2) - q02_1 *
-                    q02_2) + q01_3 * (q12_1 * (1 - q02_2 - q12_2) + q12_2 * (1 - q02_1 - q12_1) +
-                    q12_1 * q12_2),
-                (1 - q02_1 - q12_1) * (1 - q02_2 - q12_2),
-            ]
+            return [q02_1 * q02_2 + q02_1 * q01_3 + q02_2 * q01_3 - 2 * q02_1 * q02_2 * q01_3,
+                (1 - q01_3) * (1 - (1 - q02_1 - q12_1) * (1 - q02_2 - q12_2) - q02_1 * q02_2) +
+                q01_3 * (q12_1 * (1 - q02_2 - q12_2) + q12_2 * (1 - q02_1 - q12_1) + q12_1 *
+                q12_2), (1 - q02_1 - q12_1) * (1 - q02_2 - q12_2)]
         case (2, 2, 2):
-            return [
-                q02_1 * q02_2 + q02_1 * q02_3 + q02_2 * q02_3 - 2 * q02_1 * q02_2 * q02_3,
-                (q02_1 + q12_1) * (q02_2 + q12_2) + (q02_1 + q12_1) * (q02_3 + q12_3) + (q02_2 +
-                    q12_2) * (q02_3 +
-                    q12_3) - q02_1 * q02_2 - q02_1 * q02_3 - q02_2 * q02_3 + 2 * q02_1 * q02_2 * q02_3 - 2 * (
-                    q02_1 + q12_1) * (q02_2 + q12_2) * (q02_3 + q12_3),
-                1 - (q02_1 + q12_1) * (q02_2 + q12_2) - (q02_1 + q12_1) * (q02_3 + q12_3) - (q02_2
-                    + q12_2) * (q02_3 + q12_3) + 2 * (q02_1 + q12_1) * (q02_2 + q12_2) * (q02_3 +
-                    q12_3),
-            ]
+            return [q02_1 * q02_2 + q02_1 * q02_3 + q02_2 * q02_3 - 2 * q02_1 * q02_2 * q02_3,
+                (q02_1 + q12_1) * (q02_2 + q12_2) + (q02_1 + q12_1) * (q02_3 + q12_3) +
+                (q02_2 + q12_2) * (q02_3 + q12_3) - q02_1 * q02_2 - q02_1 * q02_3 - q02_2 * q02_3 +
+                2 * q02_1 * q02_2 * q02_3 - 2 * (q02_1 + q12_1) * (q02_2 + q12_2) *
+                (q02_3 + q12_3), 1 - (q02_1 + q12_1) * (q02_2 + q12_2) - (q02_1 + q12_1) *
+                (q02_3 + q12_3) - (q02_2 + q12_2) * (q02_3 + q12_3) + 2 * (q02_1 + q12_1) *
+                (q02_2 + q12_2) * (q02_3 + q12_3)]
 
 
 def _assumed(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, q01_3, q02_3, q12_3):
     """Whether each assumption holds. Arithmetic may be off by as much as floats are."""
     return {
-        "q02_1 + q12_1 <= 1": (q02_1 + q12_1) - 1 <= Fraction("0.000000000001"),
-        "q02_2 + q12_2 <= 1": (q02_2 + q12_2) - 1 <= Fraction("0.000000000001"),
-        "q02_3 + q12_3 <= 1": (q02_3 + q12_3) - 1 <= Fraction("0.000000000001"),
+        "the gate assumes q02_1 + q12_1 <= 1": (q02_1 + q12_1) - 1 <= Fraction("0.000000000001"),
+        "the gate assumes q02_2 + q12_2 <= 1": (q02_2 + q12_2) - 1 <= Fraction("0.000000000001"),
+        "the gate assumes q02_3 + q12_3 <= 1": (q02_3 + q12_3) - 1 <= Fraction("0.000000000001"),
     }
 
 
-def _exact(given):
-    """The parameters as fractions. A float stands for the decimal that it prints as."""
+def _rows(given, kind=None):
+    """The row for any x, in exact arithmetic. A float stands for the decimal that it prints as."""
     for name, value in zip(PARAMETERS, given, strict=True):
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
     values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
     if failed := [text for text, holds in _assumed(*values).items() if not holds]:
-        raise ValueError(f"the gate assumes {failed[0]}")
-    return values
-
-
-def _rows(given):
-    """The row for any x. It is exact, unless a parameter is a float."""
-    values = _exact(given)
-    kind = Fraction if all(hasattr(value, "denominator") for value in given) else float
+        raise ValueError(failed[0])
+    kind = kind or (Fraction if all(hasattr(value, "denominator") for value in given) else float)
     return lambda x: [kind(min(1, max(0, weight))) for weight in _closed_forms(x, *values)]
 
 
@@ -210,9 +174,6 @@ def _nested(row_at, x):
     return row_at(x) if len(x) == len(SIZES) else [_nested(row_at, (*x, k)) for k in range(SIZES[len(x)])]
 
 
-def _logs(x, values):
-    logs = []
-    for weight in map(Fraction, _closed_forms(x, *values)):  # each is scaled to near 1, by a power of 2
-        shift = 0 if weight > 0.25 else weight.denominator.bit_length() - weight.numerator.bit_length()
-        logs.append(math.log1p(weight * 2**shift - 1) - shift * math.log(2) if weight > 0 else -math.inf)
-    return logs
+def _log(weight):  # of a fraction, which a power of 2 first scales to near 1
+    shift = 0 if weight > 0.25 else weight.denominator.bit_length() - weight.numerator.bit_length()
+    return math.log1p(weight * 2**shift - 1) - shift * math.log(2) if weight else -math.inf

@@ -12,43 +12,44 @@
     0 = [0, 1, 0]
     1 = ["c_i", "rest", "d_i"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2: 0 = "-1", 1 = "0", 2 = "1"
-
-The output:
-
     Y: 0 = "-1", 1 = "0", 2 = "1"
 
 Example:
 
     >>> values = dict(a1=0.1, a2=0.2, b1=0.3, b2=0.4, c1=0.1, c2=0.2, d1=0.3, d2=0.4)
     >>> row = distribution([2, 2], **values)
-    >>> len(row)  # a weight for each state of the output
-    3
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("a1", "a2", "b1", "b2", "c1", "c2", "d1", "d2")
 NAMES = ('X1', 'X2')
 SIZES = (3, 3)
 
 
-def distribution(x, a1, a2, b1, b2, c1, c2, d1, d2):
+def distribution(x: Sequence[int], a1: Number, a2: Number, b1: Number, b2: Number, c1: Number,
+        c2: Number, d1: Number, d2: Number) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _rows((a1, a2, b1, b2, c1, c2, d1, d2))(_states(x))
 
 
-def log_distribution(x, a1, a2, b1, b2, c1, c2, d1, d2):
+def log_distribution(x: Sequence[int], a1: Number, a2: Number, b1: Number, b2: Number, c1: Number,
+        c2: Number, d1: Number, d2: Number) -> list[float]:
     """The logarithm of each weight, even of one that is too small for a float."""
-    return _logs(_states(x), _exact((a1, a2, b1, b2, c1, c2, d1, d2)))
+    return _rows((a1, a2, b1, b2, c1, c2, d1, d2), _log)(_states(x))
 
 
-def table(a1, a2, b1, b2, c1, c2, d1, d2):
+def table(a1: Number, a2: Number, b1: Number, b2: Number, c1: Number, c2: Number, d1: Number,
+        d2: Number) -> list:
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
     return _nested(_rows((a1, a2, b1, b2, c1, c2, d1, d2)), ())
 
@@ -56,19 +57,15 @@ def table(a1, a2, b1, b2, c1, c2, d1, d2):
 def _closed_forms(x, a1, a2, b1, b2, c1, c2, d1, d2):
     match x:
         case (0, 0):
-            return [
-                (1 - b1) * (1 - b2) - (1 - a1 - b1) * (1 - a2 - b2),
+            return [(1 - b1) * (1 - b2) - (1 - a1 - b1) * (1 - a2 - b2),
                 (1 - a1 - b1) * (1 - a2 - b2) + a1 * b2 + a2 * b1,
-                (1 - a1) * (1 - a2) - (1 - a1 - b1) * (1 - a2 - b2),
-            ]
+                (1 - a1) * (1 - a2) - (1 - a1 - b1) * (1 - a2 - b2)]
         case (0, 1):
             return [a1, 1 - a1 - b1, b1]
         case (0, 2):
-            return [
-                (1 - b1) * (1 - d2) - (1 - a1 - b1) * (1 - c2 - d2),
+            return [(1 - b1) * (1 - d2) - (1 - a1 - b1) * (1 - c2 - d2),
                 (1 - a1 - b1) * (1 - c2 - d2) + a1 * d2 + b1 * c2,
-                (1 - a1) * (1 - c2) - (1 - a1 - b1) * (1 - c2 - d2),
-            ]
+                (1 - a1) * (1 - c2) - (1 - a1 - b1) * (1 - c2 - d2)]
         case (1, 0):
             return [a2, 1 - a2 - b2, b2]
         case (1, 1):
@@ -76,46 +73,36 @@ def _closed_forms(x, a1, a2, b1, b2, c1, c2, d1, d2):
         case (1, 2):
             return [c2, 1 - c2 - d2, d2]
         case (2, 0):
-            return [
-                (1 - b2) * (1 - d1) - (1 - a2 - b2) * (1 - c1 - d1),
+            return [(1 - b2) * (1 - d1) - (1 - a2 - b2) * (1 - c1 - d1),
                 (1 - a2 - b2) * (1 - c1 - d1) + a2 * d1 + b2 * c1,
-                (1 - a2) * (1 - c1) - (1 - a2 - b2) * (1 - c1 - d1),
-            ]
+                (1 - a2) * (1 - c1) - (1 - a2 - b2) * (1 - c1 - d1)]
         case (2, 1):
             return [c1, 1 - c1 - d1, d1]
         case (2, 2):
-            return [
-                (1 - d1) * (1 - d2) - (1 - c1 - d1) * (1 - c2 - d2),
+            return [(1 - d1) * (1 - d2) - (1 - c1 - d1) * (1 - c2 - d2),
                 (1 - c1 - d1) * (1 - c2 - d2) + c1 * d2 + c2 * d1,
-                (1 - c1) * (1 - c2) - (1 - c1 - d1) * (1 - c2 - d2),
-            ]
+                (1 - c1) * (1 - c2) - (1 - c1 - d1) * (1 - c2 - d2)]
 
 
 def _assumed(a1, a2, b1, b2, c1, c2, d1, d2):
     """Whether each assumption holds. Arithmetic may be off by as much as floats are."""
     return {
-        "a1 + b1 <= 1": (a1 + b1) - 1 <= Fraction("0.000000000001"),
-        "c1 + d1 <= 1": (c1 + d1) - 1 <= Fraction("0.000000000001"),
-        "a2 + b2 <= 1": (a2 + b2) - 1 <= Fraction("0.000000000001"),
-        "c2 + d2 <= 1": (c2 + d2) - 1 <= Fraction("0.000000000001"),
+        "the gate assumes a1 + b1 <= 1": (a1 + b1) - 1 <= Fraction("0.000000000001"),
+        "the gate assumes c1 + d1 <= 1": (c1 + d1) - 1 <= Fraction("0.000000000001"),
+        "the gate assumes a2 + b2 <= 1": (a2 + b2) - 1 <= Fraction("0.000000000001"),
+        "the gate assumes c2 + d2 <= 1": (c2 + d2) - 1 <= Fraction("0.000000000001"),
     }
 
 
-def _exact(given):
-    """The parameters as fractions. A float stands for the decimal that it prints as."""
+def _rows(given, kind=None):
+    """The row for any x, in exact arithmetic. A float stands for the decimal that it prints as."""
     for name, value in zip(PARAMETERS, given, strict=True):
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
     values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
     if failed := [text for text, holds in _assumed(*values).items() if not holds]:
-        raise ValueError(f"the gate assumes {failed[0]}")
-    return values
-
-
-def _rows(given):
-    """The row for any x. It is exact, unless a parameter is a float."""
-    values = _exact(given)
-    kind = Fraction if all(hasattr(value, "denominator") for value in given) else float
+        raise ValueError(failed[0])
+    kind = kind or (Fraction if all(hasattr(value, "denominator") for value in given) else float)
     return lambda x: [kind(min(1, max(0, weight))) for weight in _closed_forms(x, *values)]
 
 
@@ -132,9 +119,6 @@ def _nested(row_at, x):
     return row_at(x) if len(x) == len(SIZES) else [_nested(row_at, (*x, k)) for k in range(SIZES[len(x)])]
 
 
-def _logs(x, values):
-    logs = []
-    for weight in map(Fraction, _closed_forms(x, *values)):  # each is scaled to near 1, by a power of 2
-        shift = 0 if weight > 0.25 else weight.denominator.bit_length() - weight.numerator.bit_length()
-        logs.append(math.log1p(weight * 2**shift - 1) - shift * math.log(2) if weight > 0 else -math.inf)
-    return logs
+def _log(weight):  # of a fraction, which a power of 2 first scales to near 1
+    shift = 0 if weight > 0.25 else weight.denominator.bit_length() - weight.numerator.bit_length()
+    return math.log1p(weight * 2**shift - 1) - shift * math.log(2) if weight else -math.inf

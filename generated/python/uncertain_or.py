@@ -11,37 +11,36 @@
     0 = [1, 0]
     1 = ["κ_i", "rest"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2: 0, 1
-
-The output:
-
     Y: 0, 1
 
 Example:
 
     >>> values = dict(kappa1=0.1, kappa2=0.2)
     >>> row = distribution([1, 1], **values)
-    >>> len(row)  # a weight for each state of the output
-    2
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("kappa1", "kappa2")
 NAMES = ('X1', 'X2')
 SIZES = (2, 2)
 
 
-def distribution(x, kappa1, kappa2, *, tnorm=min):
+def distribution(x: Sequence[int], kappa1: Number, kappa2: Number, *,
+        tnorm: Callable = min) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _rows((kappa1, kappa2), tnorm)(_states(x))
 
 
-def table(kappa1, kappa2, *, tnorm=min):
+def table(kappa1: Number, kappa2: Number, *, tnorm: Callable = min) -> list:
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
     return _nested(_rows((kappa1, kappa2), tnorm), ())
 
@@ -58,17 +57,12 @@ def _closed_forms(x, kappa1, kappa2, tnorm):
             return [tnorm(kappa1, kappa2), 1]
 
 
-def _exact(given, tnorm):
-    """The parameters as fractions. A float stands for the decimal that it prints as."""
+def _rows(given, tnorm):
+    """The row for any x, in exact arithmetic. A float stands for the decimal that it prints as."""
     for name, value in zip(PARAMETERS, given, strict=True):
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
-    return [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
-
-
-def _rows(given, tnorm):
-    """The row for any x. It is exact, unless a parameter is a float."""
-    values = _exact(given, tnorm)
+    values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
     kind = Fraction if all(hasattr(value, "denominator") for value in given) else float
     return lambda x: [kind(min(1, max(0, weight))) for weight in _closed_forms(x, *map(kind, values), tnorm)]
 

@@ -12,37 +12,37 @@
     0 = [0, 1, 0]
     1 = ["c_i", "rest", "d_i"]
 
-States go by their number, from 0. The parents, in the order of x:
+States go by their number, from 0. The parents, in the order of x, and then the
+output:
 
     X1, X2: 0 = "-1", 1 = "0", 2 = "1"
-
-The output:
-
     Y: 0 = "-1", 1 = "0", 2 = "1"
 
 Example:
 
     >>> values = dict(a1=0.1, a2=0.2, b1=0.3, b2=0.4, c1=0.1, c2=0.2, d1=0.3, d2=0.4)
     >>> row = distribution([2, 2], **values)
-    >>> len(row)  # a weight for each state of the output
-    3
     >>> entries = table(**values)  # indexed [x1]...[xn][y]
 """
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+Number = float | Fraction
 # fmt: off
 PARAMETERS = ("a1", "a2", "b1", "b2", "c1", "c2", "d1", "d2")
 NAMES = ('X1', 'X2')
 SIZES = (3, 3)
 
 
-def distribution(x, a1, a2, b1, b2, c1, c2, d1, d2, *, tnorm=min):
+def distribution(x: Sequence[int], a1: Number, a2: Number, b1: Number, b2: Number, c1: Number,
+        c2: Number, d1: Number, d2: Number, *, tnorm: Callable = min) -> list[Number]:
     """The weight of each state of the output. It is exact unless a parameter is a float."""
     return _rows((a1, a2, b1, b2, c1, c2, d1, d2), tnorm)(_states(x))
 
 
-def table(a1, a2, b1, b2, c1, c2, d1, d2, *, tnorm=min):
+def table(a1: Number, a2: Number, b1: Number, b2: Number, c1: Number, c2: Number, d1: Number,
+        d2: Number, *, tnorm: Callable = min) -> list:
     """Every entry, in nested lists indexed [x1]...[xn][y]."""
     return _nested(_rows((a1, a2, b1, b2, c1, c2, d1, d2), tnorm), ())
 
@@ -69,17 +69,12 @@ def _closed_forms(x, a1, a2, b1, b2, c1, c2, d1, d2, tnorm):
             return [max(c1, c2), 1, max(d1, d2)]
 
 
-def _exact(given, tnorm):
-    """The parameters as fractions. A float stands for the decimal that it prints as."""
+def _rows(given, tnorm):
+    """The row for any x, in exact arithmetic. A float stands for the decimal that it prints as."""
     for name, value in zip(PARAMETERS, given, strict=True):
         if not 0 <= value <= 1:
             raise ValueError(f"{name} must lie in [0, 1], and is {value}")
-    return [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
-
-
-def _rows(given, tnorm):
-    """The row for any x. It is exact, unless a parameter is a float."""
-    values = _exact(given, tnorm)
+    values = [value if isinstance(value, Fraction) else Fraction(str(value * 1)) for value in given]
     kind = Fraction if all(hasattr(value, "denominator") for value in given) else float
     return lambda x: [kind(min(1, max(0, weight))) for weight in _closed_forms(x, *map(kind, values), tnorm)]
 

@@ -12,12 +12,10 @@
 #     0 = [1, 0]
 #     1 = ["q_i", "rest"]
 #
-# States go by their number, from 0. The parents, in the order of x:
+# States go by their number, from 0. The parents, in the order of x, and then the
+# output:
 #
 #     X1, X2: 0, 1
-#
-# The output:
-#
 #     Y: 0, 1
 #
 # Example:
@@ -32,7 +30,7 @@ leaky_noisy_or_distribution <- function(x, l, q1, q2) {
   .leaky_noisy_or_gate(list(l, q1, q2))$distribution(x)
 }
 
-# The logarithm of each weight, even of one that is too small for a double.
+# The logarithm of each weight, even of one that is too small for a float.
 leaky_noisy_or_log_distribution <- function(x, l, q1, q2) {
   .leaky_noisy_or_gate(list(l, q1, q2))$distribution(x, TRUE)
 }
@@ -43,75 +41,55 @@ leaky_noisy_or_table <- function(l, q1, q2) {
 }
 
 .leaky_noisy_or_gate <- function(values) {
-  # The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
-  fold <- function(x, l, q1, q2) {
-    n0 <- 1 - l
-    n1 <- l
-    w0 <- c(1, q1)[x[[1]] + 1]
-    w1 <- c(0, 1 - q1)[x[[1]] + 1]
+  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  fold <- function(x, l, q1, q2, number) {
+    n0 <- number(1 - l)
+    n1 <- number(l)
+    w0 <- number(c(1, q1)[x[[1]] + 1])
+    w1 <- number(c(0, 1 - q1)[x[[1]] + 1])
     n1 <- n0 * w1 + n1
     n0 <- n0 * w0
-    w0 <- c(1, q2)[x[[2]] + 1]
-    w1 <- c(0, 1 - q2)[x[[2]] + 1]
+    w0 <- number(c(1, q2)[x[[2]] + 1])
+    w1 <- number(c(0, 1 - q2)[x[[2]] + 1])
     list(n0 * w0, n0 * w1 + n1)
   }
-
-  # The same over logarithms.
-  .widened <- log
-  .times <- `+`
-  .plus <- function(a, b) ifelse(pmax(a, b) == -Inf, -Inf, pmax(a, b) + log1p(exp(-abs(a - b))))
-  wide_fold <- function(x, l, q1, q2) {
-    n0 <- .widened(1 - l)
-    n1 <- .widened(l)
-    w0 <- .widened(c(1, q1)[x[[1]] + 1])
-    w1 <- .widened(c(0, 1 - q1)[x[[1]] + 1])
-    n1 <- .plus(.times(n0, w1), n1)
-    n0 <- .times(n0, w0)
-    w0 <- .widened(c(1, q2)[x[[2]] + 1])
-    w1 <- .widened(c(0, 1 - q2)[x[[2]] + 1])
-    list(.times(n0, w0), .plus(.times(n0, w1), n1))
+  logged <- function(weight) structure(log(weight), class = "logged")  # its + and * are those of the weight
+  Ops.logged <- function(e1, e2) {
+    high <- pmax(a <- unclass(e1), b <- unclass(e2), -.Machine$double.xmax)
+    structure(if (.Generic == "*") a + b else high + log(exp(a - high) + exp(b - high)), class = "logged")
   }
 
   demand <- function(holds, ...) if (!isTRUE(holds)) stop(..., call. = FALSE)
-  for (i in seq_along(values)) {
-    demand(is.numeric(values[[i]]) && isTRUE(values[[i]] >= 0 & values[[i]] <= 1), leaky_noisy_or_PARAMETERS[i], " must be one number in [0, 1]")
-  }
+  is_valid <- vapply(values, function(value) is.numeric(value) && isTRUE(value >= 0 & value <= 1), NA)
+  demand(all(is_valid), leaky_noisy_or_PARAMETERS[!is_valid][1], " must be one number in [0, 1]")
 
-  # A matrix with a row for each case, from the parents' states as columns.
-  entries <- function(arguments, count, as_logs = FALSE) {
-    weights <- do.call(if (as_logs) wide_fold else fold, c(arguments, values))
-    out <- matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
-    if (as_logs) {  # near 1, what the others leave is the more exact
-      is_large <- out > log(0.75)
-      out[is_large] <- log1p(-rowSums(exp(out) * !is_large)[row(out)[is_large]])
-    }
-    out
-  }
   columns <- function(rows, sizes, name) {
     is_valid <- (is.numeric(rows) || is.logical(rows)) && all(rows == floor(rows) & rows >= 0 & rows < sizes[col(rows)])
     demand(is_valid, name, " holds a state out of range: the states of each parent are numbered from 0")
     lapply(seq_len(ncol(rows)), function(i) rows[, i])
   }
+  # A matrix with a row for each case, from the parents' states as columns.
+  entries <- function(arguments, count, as_logs = FALSE) {
+    weights <- do.call(fold, c(arguments, values, if (as_logs) logged else identity))
+    out <- matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
+    is_large <- as_logs & out > log(0.75)  # near 1, what the others leave is the more exact
+    if (any(is_large)) out[is_large] <- log1p(-rowSums(exp(out) * !is_large)[row(out)[is_large]])
+    out
+  }
 
-  states <- list(
-    c("0", "1"),
-    c("0", "1"),
-    c("0", "1")
-  )
+  states <- list(c("0", "1"), c("0", "1"), c("0", "1"))
   names(states) <- c("X1", "X2", "Y")
   sizes <- unname(lengths(states))[-length(states)]
-
   # Labelled data goes by its labels, apart from those that R makes up. Text goes by the states' names.
   by_name <- function(x) {
     labels <- if (is.null(dim(x))) names(x) else colnames(x)
     parents <- names(states)[seq_along(sizes)]
     made_up <- !any(parents %in% labels) && all(sub("^(V|Var|X)", "", labels) == seq_along(labels))
     if (made_up) return(if (is.null(dim(x))) matrix(x, 1) else as.matrix(x))
-    demand(all(vapply(parents, function(name) sum(labels == name) == 1, NA)), "the names of x must hold each of ", toString(parents), " once")
+    demand(all(table(factor(labels, parents)) == 1), "the names of x must hold each of ", toString(parents), " once")
     do.call(cbind, lapply(seq_along(parents), function(i) {
       column <- if (is.matrix(x)) x[, parents[i]] else x[[parents[i]]]
-      if (is.character(column) || is.factor(column)) return(match(column, states[[i]]) - 1)
-      column
+      if (is.character(column) || is.factor(column)) match(column, states[[i]]) - 1 else column
     }))
   }
 
@@ -124,14 +102,8 @@ leaky_noisy_or_table <- function(l, q1, q2) {
       if (is.null(dim(x))) out[1, ] else out
     },
     table = function() {
-      count <- prod(sizes)
-      demand(count <= .Machine$integer.max, "the table is too large to allocate")
-      out <- matrix(0, count, 2)
-      for (start in seq(1, count, by = 8192)) {
-        block <- start:min(count, start + 8191)
-        out[block, ] <- entries(list(columns(arrayInd(block, sizes) - 1, sizes, "x")), length(block))
-      }
-      array(out, c(sizes, 2), states)
+      at <- function(rows) entries(list(columns(arrayInd(rows, sizes) - 1, sizes, "x")), length(rows))
+      array(at(1:4), c(sizes, 2), states)
     }
   )
 }

@@ -13,12 +13,9 @@
 #     0 = [1, 0]
 #     1 = ["q_i", "rest"]
 #
-# States go by their number, from 0. The parents:
+# States go by their number, from 0. The parents, and then the output:
 #
 #     x: 1 or more of the states 0, 1; each has its value in q
-#
-# The output:
-#
 #     Y: 0, 1
 #
 # Example:
@@ -32,53 +29,34 @@ leaky_noisy_or_distribution <- function(x, q, l) {
   .leaky_noisy_or_gate(list(q, l))$distribution(list(x))
 }
 
-# The logarithm of each weight, even of one that is too small for a double.
+# The logarithm of each weight, even of one that is too small for a float.
 leaky_noisy_or_log_distribution <- function(x, q, l) {
   .leaky_noisy_or_gate(list(q, l))$distribution(list(x), TRUE)
 }
 
 .leaky_noisy_or_gate <- function(values) {
-  # The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
+  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
   #    P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
   #    P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
-  fold <- function(x, q, l) {
+  fold <- function(x, q, l, number) {
     n <- length(x)
     # none, some: the weight of each case of any(zeta) so far
-    none <- 1
-    some <- 0
+    none <- number(1)
+    some <- number(0)
     for (i in seq_len(n)) {
-      x_i <- x[[i]]
-      q_i <- q[[i]]
-      w0 <- c(1, q_i)[x_i + 1]
-      w1 <- c(0, 1 - q_i)[x_i + 1]
+      w0 <- number(c(1, q[[i]])[x[[i]] + 1])
+      w1 <- number(c(0, 1 - q[[i]])[x[[i]] + 1])
       some <- none * w1 + some
       none <- none * w0
     }
-    leak0 <- 1 - l
-    leak1 <- l
+    leak0 <- number(1 - l)
+    leak1 <- number(l)
     list(leak0 * none, leak0 * some + leak1)
   }
-
-  # The same over logarithms.
-  .widened <- log
-  .times <- `+`
-  .plus <- function(a, b) ifelse(pmax(a, b) == -Inf, -Inf, pmax(a, b) + log1p(exp(-abs(a - b))))
-  wide_fold <- function(x, q, l) {
-    n <- length(x)
-    # none, some: the weight of each case of any(zeta) so far
-    none <- .widened(1)
-    some <- .widened(0)
-    for (i in seq_len(n)) {
-      x_i <- x[[i]]
-      q_i <- q[[i]]
-      w0 <- .widened(c(1, q_i)[x_i + 1])
-      w1 <- .widened(c(0, 1 - q_i)[x_i + 1])
-      some <- .plus(.times(none, w1), some)
-      none <- .times(none, w0)
-    }
-    leak0 <- .widened(1 - l)
-    leak1 <- .widened(l)
-    list(.times(leak0, none), .plus(.times(leak0, some), leak1))
+  logged <- function(weight) structure(log(weight), class = "logged")  # its + and * are those of the weight
+  Ops.logged <- function(e1, e2) {
+    high <- pmax(a <- unclass(e1), b <- unclass(e2), -.Machine$double.xmax)
+    structure(if (.Generic == "*") a + b else high + log(exp(a - high) + exp(b - high)), class = "logged")
   }
 
   demand <- function(holds, ...) if (!isTRUE(holds)) stop(..., call. = FALSE)
@@ -87,20 +65,18 @@ leaky_noisy_or_log_distribution <- function(x, q, l) {
     demand(i <= 1 || length(values[[i]]) == 1, leaky_noisy_or_PARAMETERS[i], " must be one number")
   }
 
-  # A matrix with a row for each case, from the parents' states as columns.
-  entries <- function(arguments, count, as_logs = FALSE) {
-    weights <- do.call(if (as_logs) wide_fold else fold, c(arguments, values))
-    out <- matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
-    if (as_logs) {  # near 1, what the others leave is the more exact
-      is_large <- out > log(0.75)
-      out[is_large] <- log1p(-rowSums(exp(out) * !is_large)[row(out)[is_large]])
-    }
-    out
-  }
   columns <- function(rows, sizes, name) {
     is_valid <- (is.numeric(rows) || is.logical(rows)) && all(rows == floor(rows) & rows >= 0 & rows < sizes[col(rows)])
     demand(is_valid, name, " holds a state out of range: the states of each parent are numbered from 0")
     lapply(seq_len(ncol(rows)), function(i) rows[, i])
+  }
+  # A matrix with a row for each case, from the parents' states as columns.
+  entries <- function(arguments, count, as_logs = FALSE) {
+    weights <- do.call(fold, c(arguments, values, if (as_logs) logged else identity))
+    out <- matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
+    is_large <- as_logs & out > log(0.75)  # near 1, what the others leave is the more exact
+    if (any(is_large)) out[is_large] <- log1p(-rowSums(exp(out) * !is_large)[row(out)[is_large]])
+    out
   }
 
   list(distribution = function(x, ...) {

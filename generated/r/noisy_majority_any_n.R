@@ -12,12 +12,9 @@
 #     0 = [1, 0]
 #     1 = ["q_i", "rest"]
 #
-# States go by their number, from 0. The parents:
+# States go by their number, from 0. The parents, and then the output:
 #
 #     x: 1 or more of the states 0, 1; each has its value in q
-#
-# The output:
-#
 #     Y: 0, 1
 #
 # Example:
@@ -31,70 +28,49 @@ noisy_majority_distribution <- function(x, q) {
   .noisy_majority_gate(list(q))$distribution(list(x))
 }
 
-# The logarithm of each weight, even of one that is too small for a double.
+# The logarithm of each weight, even of one that is too small for a float.
 noisy_majority_log_distribution <- function(x, q) {
   .noisy_majority_gate(list(q))$distribution(list(x), TRUE)
 }
 
 .noisy_majority_gate <- function(values) {
-  # The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
+  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
   #    P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j
   #        not in S and X_j == 1) for r in range(n + 1) if r <= n/2 for S in
   #        subsets(parents, r))
   #    P(Y = 1 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j
   #        not in S and X_j == 1) for r in range(n + 1) if r > n/2 for S in
   #        subsets(parents, r))
-  fold <- function(x, q, rows) {
+  fold <- function(x, q, rows, number) {
     n <- length(x)
     # counts[, k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
     size <- 1 + n
     k <- size + seq_len(size)  # with room below
-    counts <- matrix(0, rows, 2 * size)
-    counts[, size + 1] <- 1
+    counts <- matrix(number(0), rows, 2 * size)
+    counts[, size + 1] <- number(1)
     for (i in seq_len(n)) {
-      x_i <- x[[i]]
-      q_i <- q[[i]]
-      w0 <- c(1, q_i)[x_i + 1]
-      w1 <- c(0, 1 - q_i)[x_i + 1]
+      w0 <- number(c(1, q[[i]])[x[[i]] + 1])
+      w1 <- number(c(0, 1 - q[[i]])[x[[i]] + 1])
       counts[, k] <- counts[, k] * w0 + counts[, k - 1] * w1
     }
-    .by_state(counts[, k, drop = FALSE], `+`, 0, n)
+    .by_state(counts[, k, drop = FALSE], number(0), n)
   }
-
-  # The same over logarithms.
-  .widened <- log
-  .times <- `+`
-  .plus <- function(a, b) ifelse(pmax(a, b) == -Inf, -Inf, pmax(a, b) + log1p(exp(-abs(a - b))))
-  wide_fold <- function(x, q, rows) {
-    n <- length(x)
-    # counts[, k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
-    size <- 1 + n
-    k <- size + seq_len(size)  # with room below
-    counts <- matrix(-Inf, rows, 2 * size)
-    counts[, size + 1] <- 0
-    for (i in seq_len(n)) {
-      x_i <- x[[i]]
-      q_i <- q[[i]]
-      w0 <- .widened(c(1, q_i)[x_i + 1])
-      w1 <- .widened(c(0, 1 - q_i)[x_i + 1])
-      counts[, k] <- .plus(.times(counts[, k], w0), .times(counts[, k - 1], w1))
-    }
-    .by_state(counts[, k, drop = FALSE], .plus, -Inf, n)
-  }
-
   # The output's state at one place of the counts.
   outcome <- function(k, n) {
-    count1 <- k
-    (if (2 * count1 > n) 1 else 0)
+    (if (2 * k > n) 1 else 0)
   }
-  .by_state <- function(counts, plus, zero, ...) {
-    y <- vapply(seq_len(ncol(counts)) - 1, function(k) outcome(k, ...), 0)
-    demand(all(y >= 0 & y < 2), "with this many parents, combine can give a state that the output lacks")
+  .by_state <- function(counts, zero, ...) {
+    y <- vapply(seq_len(ncol(counts)) - 1, function(k) outcome(k, ...), 0) + 1
+    demand(all(y >= 1 & y <= 2), "with this many parents, combine can give a state that the output lacks")
     out <- rep(list(zero), 2)
-    for (k in seq_along(y)) out[[y[k] + 1]] <- plus(out[[y[k] + 1]], counts[, k])
+    for (k in seq_along(y)) out[[y[k]]] <- out[[y[k]]] + counts[, k]
     out
   }
-  .where <- function(test, yes, no) ifelse(rep_len(test, max(lengths(list(test, yes, no)))), yes, no)
+  logged <- function(weight) structure(log(weight), class = "logged")  # its + and * are those of the weight
+  Ops.logged <- function(e1, e2) {
+    high <- pmax(a <- unclass(e1), b <- unclass(e2), -.Machine$double.xmax)
+    structure(if (.Generic == "*") a + b else high + log(exp(a - high) + exp(b - high)), class = "logged")
+  }
 
   demand <- function(holds, ...) if (!isTRUE(holds)) stop(..., call. = FALSE)
   for (i in seq_along(values)) {
@@ -102,20 +78,18 @@ noisy_majority_log_distribution <- function(x, q) {
     demand(i <= 1 || length(values[[i]]) == 1, noisy_majority_PARAMETERS[i], " must be one number")
   }
 
-  # A matrix with a row for each case, from the parents' states as columns.
-  entries <- function(arguments, count, as_logs = FALSE) {
-    weights <- do.call(if (as_logs) wide_fold else fold, c(arguments, values, count))
-    out <- matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
-    if (as_logs) {  # near 1, what the others leave is the more exact
-      is_large <- out > log(0.75)
-      out[is_large] <- log1p(-rowSums(exp(out) * !is_large)[row(out)[is_large]])
-    }
-    out
-  }
   columns <- function(rows, sizes, name) {
     is_valid <- (is.numeric(rows) || is.logical(rows)) && all(rows == floor(rows) & rows >= 0 & rows < sizes[col(rows)])
     demand(is_valid, name, " holds a state out of range: the states of each parent are numbered from 0")
     lapply(seq_len(ncol(rows)), function(i) rows[, i])
+  }
+  # A matrix with a row for each case, from the parents' states as columns.
+  entries <- function(arguments, count, as_logs = FALSE) {
+    weights <- do.call(fold, c(arguments, values, count, if (as_logs) logged else identity))
+    out <- matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
+    is_large <- as_logs & out > log(0.75)  # near 1, what the others leave is the more exact
+    if (any(is_large)) out[is_large] <- log1p(-rowSums(exp(out) * !is_large)[row(out)[is_large]])
+    out
   }
 
   list(distribution = function(x, ...) {

@@ -12,12 +12,10 @@
 #     1 = ["κ01_i", "rest", 0]
 #     2 = ["κ02_i", "κ12_i", "rest"]
 #
-# States go by their number, from 0. The parents, in the order of x:
+# States go by their number, from 0. The parents, in the order of x, and then the
+# output:
 #
 #     X1, X2: 0, 1, 2
-#
-# The output:
-#
 #     Y: 0, 1, 2
 #
 # Example:
@@ -45,7 +43,7 @@ uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kapp
 }
 
 .uncertain_max_gate <- function(values, tnorm) {
-  # The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
+  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
   fold <- function(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2) {
     n0 <- c(1, kappa01_1, kappa02_1)[x[[1]] + 1]
     n1 <- c(0, 1, kappa12_1)[x[[1]] + 1]
@@ -57,48 +55,38 @@ uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kapp
         pmax(tnorm(n0, w2), tnorm(n1, w2), n2))
   }
   # A t-norm that is not elementwise, such as min, is applied number by number.
-  probe <- tryCatch(tnorm(c(0.25, 1), c(1, 0.5)), error = function(e) NULL, warning = function(w) NULL)
-  if (!isTRUE(all.equal(probe, c(0.25, 0.5)))) {
-    given <- match.fun(tnorm)
-    tnorm <- function(a, b) mapply(given, a, b)
-  }
+  given <- match.fun(tnorm)
+  probe <- tryCatch(given(c(0.25, 1), c(1, 0.5)), error = function(e) NULL, warning = function(w) NULL)
+  tnorm <- if (isTRUE(all.equal(probe, c(0.25, 0.5)))) given else function(a, b) mapply(given, a, b)
 
   demand <- function(holds, ...) if (!isTRUE(holds)) stop(..., call. = FALSE)
-  for (i in seq_along(values)) {
-    demand(is.numeric(values[[i]]) && isTRUE(values[[i]] >= 0 & values[[i]] <= 1), uncertain_max_PARAMETERS[i], " must be one number in [0, 1]")
-  }
+  is_valid <- vapply(values, function(value) is.numeric(value) && isTRUE(value >= 0 & value <= 1), NA)
+  demand(all(is_valid), uncertain_max_PARAMETERS[!is_valid][1], " must be one number in [0, 1]")
 
-  # A matrix with a row for each case, from the parents' states as columns.
-  entries <- function(arguments, count, as_logs = FALSE) {
-    weights <- do.call(fold, c(arguments, values))
-    out <- matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
-    out
-  }
   columns <- function(rows, sizes, name) {
     is_valid <- (is.numeric(rows) || is.logical(rows)) && all(rows == floor(rows) & rows >= 0 & rows < sizes[col(rows)])
     demand(is_valid, name, " holds a state out of range: the states of each parent are numbered from 0")
     lapply(seq_len(ncol(rows)), function(i) rows[, i])
   }
+  # A matrix with a row for each case, from the parents' states as columns.
+  entries <- function(arguments, count) {
+    weights <- do.call(fold, c(arguments, values))
+    matrix(as.numeric(unlist(lapply(weights, rep_len, count))), count, length(weights))
+  }
 
-  states <- list(
-    c("0", "1", "2"),
-    c("0", "1", "2"),
-    c("0", "1", "2")
-  )
+  states <- list(c("0", "1", "2"), c("0", "1", "2"), c("0", "1", "2"))
   names(states) <- c("X1", "X2", "Y")
   sizes <- unname(lengths(states))[-length(states)]
-
   # Labelled data goes by its labels, apart from those that R makes up. Text goes by the states' names.
   by_name <- function(x) {
     labels <- if (is.null(dim(x))) names(x) else colnames(x)
     parents <- names(states)[seq_along(sizes)]
     made_up <- !any(parents %in% labels) && all(sub("^(V|Var|X)", "", labels) == seq_along(labels))
     if (made_up) return(if (is.null(dim(x))) matrix(x, 1) else as.matrix(x))
-    demand(all(vapply(parents, function(name) sum(labels == name) == 1, NA)), "the names of x must hold each of ", toString(parents), " once")
+    demand(all(table(factor(labels, parents)) == 1), "the names of x must hold each of ", toString(parents), " once")
     do.call(cbind, lapply(seq_along(parents), function(i) {
       column <- if (is.matrix(x)) x[, parents[i]] else x[[parents[i]]]
-      if (is.character(column) || is.factor(column)) return(match(column, states[[i]]) - 1)
-      column
+      if (is.character(column) || is.factor(column)) match(column, states[[i]]) - 1 else column
     }))
   }
 
@@ -111,14 +99,8 @@ uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kapp
       if (is.null(dim(x))) out[1, ] else out
     },
     table = function() {
-      count <- prod(sizes)
-      demand(count <= .Machine$integer.max, "the table is too large to allocate")
-      out <- matrix(0, count, 3)
-      for (start in seq(1, count, by = 8192)) {
-        block <- start:min(count, start + 8191)
-        out[block, ] <- entries(list(columns(arrayInd(block, sizes) - 1, sizes, "x")), length(block))
-      }
-      array(out, c(sizes, 3), states)
+      at <- function(rows) entries(list(columns(arrayInd(rows, sizes) - 1, sizes, "x")), length(rows))
+      array(at(1:9), c(sizes, 3), states)
     }
   )
 }

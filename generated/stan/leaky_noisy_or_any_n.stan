@@ -13,12 +13,9 @@
  *     0 = [1, 0]
  *     1 = ["q_i", "rest"]
  *
- * States go by their number, from 0. The parents:
+ * States go by their number, from 0. The parents, and then the output:
  *
  *     x: 1 or more of the states 0, 1; each has its value in q
- *
- * The output:
- *
  *     Y: 0, 1
  *
  * Open a program with this file, or #include it on its first line. Then, for one case or for arrays of them:
@@ -26,7 +23,7 @@
  *     y ~ leaky_noisy_or(x, q, l);
  */
 functions {
-  // The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
+  // The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
   /*
    *    P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
    *    P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
@@ -37,10 +34,8 @@ functions {
     real none = 1.0;
     real some = 0.0;
     for (i in 1:n) {
-      int x_i = x[i];
-      real q_i = q[i];
-      real w0 = {1.0, q_i}[x_i + 1];
-      real w1 = {0.0, 1.0 - q_i}[x_i + 1];
+      real w0 = {1.0, q[i]}[x[i] + 1];
+      real w1 = {0.0, 1.0 - q[i]}[x[i] + 1];
       some = none * w1 + some;
       none = none * w0;
     }
@@ -81,10 +76,8 @@ functions {
     vector[3] none = leaky_noisy_or_widened(1.0);
     vector[3] some = leaky_noisy_or_widened(0.0);
     for (i in 1:n) {
-      int x_i = x[i];
-      real q_i = q[i];
-      vector[3] w0 = leaky_noisy_or_widened({1.0, q_i}[x_i + 1]);
-      vector[3] w1 = leaky_noisy_or_widened({0.0, 1.0 - q_i}[x_i + 1]);
+      vector[3] w0 = leaky_noisy_or_widened({1.0, q[i]}[x[i] + 1]);
+      vector[3] w1 = leaky_noisy_or_widened({0.0, 1.0 - q[i]}[x[i] + 1]);
       some = leaky_noisy_or_plus(leaky_noisy_or_times(none, w1), some);
       none = leaky_noisy_or_times(none, w0);
     }
@@ -99,7 +92,7 @@ functions {
     return weights[y] > 0.75 ? log1m(sum(head(weights, y - 1)) + sum(tail(weights, size(weights) - y))) : log(weights[y]);
   }
 
-  // The logarithm of each weight, even of one that is too small for a real.
+  // The logarithm of each weight, even of one that is too small for a float.
   vector leaky_noisy_or_log_distribution(array[] int x, vector q, real l) {
     vector[2] weights = leaky_noisy_or_distribution(x, q, l);
     vector[size(weights)] logs;

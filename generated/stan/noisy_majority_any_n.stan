@@ -12,12 +12,9 @@
  *     0 = [1, 0]
  *     1 = ["q_i", "rest"]
  *
- * States go by their number, from 0. The parents:
+ * States go by their number, from 0. The parents, and then the output:
  *
  *     x: 1 or more of the states 0, 1; each has its value in q
- *
- * The output:
- *
  *     Y: 0, 1
  *
  * Open a program with this file, or #include it on its first line. Then, for one case or for arrays of them:
@@ -27,11 +24,10 @@
 functions {
   // The output's state at one place of the counts.
   int noisy_majority_outcome(int k, int n) {
-    int count1 = k;
-    return (2 * count1 > n ? 1 : 0);
+    return (2 * k > n ? 1 : 0);
   }
 
-  // The fold takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels.
+  // The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
   /*
    *    P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j
    *        not in S and X_j == 1) for r in range(n + 1) if r <= n/2 for S in
@@ -54,10 +50,8 @@ functions {
     array[2] real out = rep_array(counts[1], 2);
     counts[size + 1] = 1.0;
     for (i in 1:n) {
-      int x_i = x[i];
-      real q_i = q[i];
-      real w0 = {1.0, q_i}[x_i + 1];
-      real w1 = {0.0, 1.0 - q_i}[x_i + 1];
+      real w0 = {1.0, q[i]}[x[i] + 1];
+      real w1 = {0.0, 1.0 - q[i]}[x[i] + 1];
       for (k in downwards)
         counts[k] = counts[k] * w0 + counts[k - 1] * w1;
     }
@@ -105,10 +99,8 @@ functions {
     array[2] vector[3] out = rep_array(counts[1], 2);
     counts[size + 1] = noisy_majority_widened(1.0);
     for (i in 1:n) {
-      int x_i = x[i];
-      real q_i = q[i];
-      vector[3] w0 = noisy_majority_widened({1.0, q_i}[x_i + 1]);
-      vector[3] w1 = noisy_majority_widened({0.0, 1.0 - q_i}[x_i + 1]);
+      vector[3] w0 = noisy_majority_widened({1.0, q[i]}[x[i] + 1]);
+      vector[3] w1 = noisy_majority_widened({0.0, 1.0 - q[i]}[x[i] + 1]);
       for (k in downwards)
         counts[k] = noisy_majority_plus(noisy_majority_times(counts[k], w0),
             noisy_majority_times(counts[k - 1], w1));
@@ -123,7 +115,7 @@ functions {
     return weights[y] > 0.75 ? log1m(sum(head(weights, y - 1)) + sum(tail(weights, size(weights) - y))) : log(weights[y]);
   }
 
-  // The logarithm of each weight, even of one that is too small for a real.
+  // The logarithm of each weight, even of one that is too small for a float.
   vector noisy_majority_log_distribution(array[] int x, vector q) {
     vector[2] weights = noisy_majority_distribution(x, q);
     vector[size(weights)] logs;

@@ -13,12 +13,9 @@ definition:
     0 = [1, 0]
     1 = ["q_i", "rest"]
 
-States go by their number, from 0. The parents:
+States go by their number, from 0. The parents, and then the output:
 
     x: 1 or more of the states 0, 1; each has its value in q
-
-The output:
-
     Y: 0, 1
 
 Example:
@@ -34,10 +31,12 @@ Example:
 
 import functools
 import math
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch as xp
 
+Array, ArrayLike = xp.Tensor, xp.Tensor | float | Sequence
 # fmt: off
 PARAMETERS = ("q", "l")
 
@@ -45,7 +44,7 @@ PARAMETERS = ("q", "l")
 # P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
 # P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
 def _fold(x, q, l, number):
-    """Takes in one latent variable at a time. Nothing is subtracted from a result, so nothing cancels."""
+    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     # none, some: the weight of each case of any(zeta) so far
     none, some = number(1), number(0)
 
@@ -59,15 +58,12 @@ def _fold(x, q, l, number):
     return [leak0 * none, leak0 * some + leak1]
 
 
-def distribution(x, q, l):
-    """The weights of the output's states, along the last axis.
-
-    The parents run along the last axis of the states and of each family. All other axes broadcast.
-    """
+def distribution(x: ArrayLike, q: ArrayLike, l: ArrayLike) -> Array:
+    """The weight of each state of the output. These and the parents run along the last axis. Others broadcast."""
     return _run(_weights, x, q, l)
 
 
-def log_distribution(x, q, l):
+def log_distribution(x: ArrayLike, q: ArrayLike, l: ArrayLike) -> Array:
     """The logarithm of each weight, even of one that is too small for a float."""
     return _run(_logs, x, q, l)
 
@@ -75,14 +71,12 @@ def log_distribution(x, q, l):
 def _run(compute, x, q, l):
     """Checks the arguments, and puts the parents' axis first."""
     (q, l), one = _floats((q, l), x)
-    valid = True
     x = xp.as_tensor(x, device=one.device)
-    _require(x.ndim > 0 and x.shape[-1] >= 1, "x needs the states of 1 or more parents")
-    valid &= _require(_are_states(x, 2), "x takes states from 0 to 1")
+    _require(x.shape[-1:] >= (1,), "x needs the states of 1 or more parents")
     q = _for_each("q", q, x)
-    valid &= _require(((q >= 0) & (q <= 1)).all(), "q must lie in [0, 1]")
-    valid &= _require(((l >= 0) & (l <= 1)).all(), "l must lie in [0, 1]")
     one = _ones(one, x.shape[:-1], q.shape[:-1], l.shape)
+    valid = _require(_are_states(x, 2), "x takes states from 0 to 1")
+    valid &= _check((q, l))
     return _where_valid(valid, compute((xp.movedim(x, -1, 0), xp.movedim(q, -1, 0), l), one))
 
 
@@ -103,15 +97,22 @@ def _joined(weights, one):
 def _logs(arguments, one):
     """Floats do, unless a state that is possible has a weight that is too small for them."""
     weights, limits = _weights(arguments, one), xp.finfo(one.dtype)
-    is_possible = _joined(_fold(*arguments, lambda weight: _number(weight, one) != 0), one) != 0
+    is_small = weights < limits.tiny / limits.eps
+
+    def is_lost():
+        possible = _fold(*arguments, lambda weight: _number(weight, one) != 0)
+        return (is_small & (_joined(possible, one) != 0)).any()
 
     def rescaled():
         wide = _fold(*arguments, lambda weight: _widened(weight, one))
         values, _, exponents = zip(*wide, strict=True)
         return _logarithms(_joined(values, one), _joined(exponents, one))
 
-    is_lost = (is_possible & (weights < limits.tiny / limits.eps)).any()
-    return _logarithms(weights, 0) if _known(is_lost) is False else rescaled()
+    return _either(_either(is_small.any(), is_lost, False), rescaled, _logarithms(weights, 0))
+
+
+def _either(test, function, otherwise):
+    return otherwise if _known(test) is False else function()
 
 
 def _logarithms(value, exponent):
@@ -126,9 +127,9 @@ def _logarithms(value, exponent):
 class _Wide(NamedTuple):
     """value * 2**exponent. A value of 0 still has a derivative, and `size` keeps that within range."""
 
-    value: Any
-    size: Any
-    exponent: Any
+    value: Array
+    size: Array
+    exponent: Array
 
     def __mul__(self, other):
         return _rescaled(self.value * other.value, self.size * other.size, self.exponent + other.exponent)
@@ -172,10 +173,6 @@ def _row(state, *rows):
     return weights
 
 
-def _number(weight, one):
-    return one * xp.as_tensor(weight, dtype=one.dtype, device=one.device)
-
-
 def _floats(values, x=None):
     """The values as tensors of one dtype on one device, which are those of any tensors given, and a 1 like them."""
     tensors = [xp.as_tensor(value) for value in (*values, x) if hasattr(value, "dtype")]
@@ -185,11 +182,31 @@ def _floats(values, x=None):
     return [xp.as_tensor(value, **like) for value in values], xp.ones((), **like)
 
 
+def _number(weight, one):
+    return one * xp.as_tensor(weight, dtype=one.dtype, device=one.device)
+
+
 def _ones(one, *shapes):
     try:
         return one.expand(xp.broadcast_shapes(*shapes))
     except RuntimeError as error:
         raise ValueError(f"the arguments do not broadcast: {error}") from None
+
+
+def _array(value):
+    """A plain number keeps all its digits, and takes on the dtype and the device of what it meets."""
+    return value if xp.is_tensor(value) else xp.tensor(value, dtype=xp.float64)
+
+
+def _where(test, a, b):
+    return xp.where(xp.as_tensor(test), _array(a), _array(b))
+
+
+def _check(values):
+    valid = True
+    for name, value in zip(PARAMETERS, values, strict=True):
+        valid &= _require(((value >= 0) & (value <= 1)).all(), f"{name} must lie in [0, 1]")
+    return valid
 
 
 def _are_states(x, size):
@@ -214,12 +231,3 @@ def _require(holds, message):
 def _where_valid(valid, result):
     """Where no error can be raised, a bad argument turns the result and its gradient into NaN."""
     return result * xp.where(valid, 1, math.nan).to(result.dtype)
-
-
-def _array(value):
-    """A plain number keeps all its digits, and takes on the dtype and the device of what it meets."""
-    return value if xp.is_tensor(value) else xp.tensor(value, dtype=xp.float64)
-
-
-def _where(test, a, b):
-    return xp.where(xp.as_tensor(test), _array(a), _array(b))

@@ -23,12 +23,11 @@ from symgates.code.routine import (
     Note,
     Pick,
     Routine,
-    Shift,
     Statement,
     Test,
     pruned,
 )
-from symgates.code.steps import Written, cell, stepped
+from symgates.code.steps import cell, stepped
 from symgates.code.targets import identifier
 from symgates.code.wholes import Ratio, choice, ratio_of
 from symgates.model.gate import Latent
@@ -119,23 +118,16 @@ class _Writer:
         return Routine(body, [*nodes, *[ZERO] * (len(y_values) - len(nodes))], len(y_values))
 
     def by_counts(self) -> Routine:
-        automaton, own, body = self._automaton, self._own, list[Statement]()
-        tally = Tally(automaton, {segment: self._length(segment) for segment in self._causes.segments}, own)
-
-        def shift(place: int, weights: Sequence[str]) -> Shift:
-            row = list(map(cell, weights))
-            places = [make(SUM, (cell(own("k")), by), 1) for by in tally.shifts(place, len(row))]
-            places = [k.args[0] if k.args[1] is ZERO else k for k in places]
-            before = [make("count", (cell(own("counts")), k)) for k in places]
-            return Shift(Written(self._model.calculus, row).mix(list(zip(row, before, strict=True))))
-
-        for segment in self._causes.segments:
-            step = shift(segment.place, own.numbered("w", len(segment.values)))
-            body += [self._loop(segment, [own("counts")], [step])] if step.value.op != "count" else []
-        for place in automaton.shape.fixed:
-            body += [pick := self._fixed(place), shift(place, pick.names)]
+        automaton, calculus, own, body = self._automaton, self._model.calculus, self._own, list[Statement]()
         y_values = self._y_values or (range(2) if automaton.finish.kind in _LOGICAL else None)
-        return Routine(body, [], len(y_values) if y_values else None, counts=tally.counts(y_values))
+        lengths = {segment: self._length(segment) for segment in self._causes.segments}
+        tally = Tally(automaton, lengths, y_values, own)
+        for segment in self._causes.segments:
+            step = tally.shift(calculus, segment.place, own.numbered("w", len(segment.values)))
+            body.append(self._loop(segment, [own("counts")], [step]))
+        for place in automaton.shape.fixed:
+            body += [pick := self._fixed(place), tally.shift(calculus, place, pick.names)]
+        return Routine(body, [], len(y_values) if y_values else None, counts=tally.counts)
 
     def with_threshold(self, routine: Routine) -> Routine:
         """Beside the maximum, count the causes that allow each state."""

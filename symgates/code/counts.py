@@ -6,22 +6,27 @@ each of its states. Every accumulator follows from the digits, since none depend
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import NamedTuple
 
 from symgates.algebra.arithmetic import add, linear, multiply, subtract
-from symgates.algebra.terms import NUMBER, ONE, ZERO, Rational, Term, make, number
+from symgates.algebra.calculi import Calculus
+from symgates.algebra.terms import NUMBER, ONE, SUM, ZERO, Rational, Term, make, number, replaced
 from symgates.automaton.accumulators import Accumulator, Automaton
-from symgates.code.routine import WHOLE, Counts, Let, Names, pruned
-from symgates.code.steps import cell
+from symgates.automaton.staircase import Staircase
+from symgates.code.routine import WHOLE, Counts, Let, Names, Shift, pruned
+from symgates.code.steps import MOVES, Written, cell
 from symgates.code.wholes import Ratio, choice, floor, ratio_of, whole
+from symgates.model.gate import Model
 from symgates.notation.segments import NoPattern, Segment
 from symgates.notation.syntax import Syntax
 
 Items = tuple[Rational, ...]  # a number for each state of a latent variable
 
 NO_STATE = number(-1)
+_SETTING_UP = 8  # lines that counts take beside their steps
 
 
 class _Axis(NamedTuple):
@@ -33,9 +38,15 @@ class _Axis(NamedTuple):
 
 
 class Tally:
-    """`lengths` has the number of members of each segment."""
+    """`lengths` has the size of each segment. Without `y_values`, `combine` gives the place of Y's state."""
 
-    def __init__(self, automaton: Automaton, lengths: Mapping[Segment, Term], own: Names) -> None:
+    def __init__(
+        self,
+        automaton: Automaton,
+        lengths: Mapping[Segment, Term],
+        y_values: Sequence[int] | None,
+        own: Names,
+    ) -> None:
         self._automaton, self._lengths, self._own = automaton, lengths, own
         self._axes: list[_Axis] = []
         self._layout: list[Let] = []
@@ -45,6 +56,7 @@ class Tally:
                 self._add_axis(segment.place, items, multiply(number(max(items)), lengths[segment]))
         for place, values in automaton.shape.fixed.items():
             self._add_axis(place, tuple(range(len(values))), number(len(values) - 1))
+        self.counts = self._counts(y_values)
 
     def _add_axis(self, owner: int, items: Items, top: Term) -> None:
         stride, label = self._size, len(self._axes) + 1
@@ -54,13 +66,28 @@ class Tally:
         self._axes.append(_Axis(owner, items, cell(self._own(f"count{label}")), add(top, ONE), stride))
         self._size = multiply(stride, add(top, ONE))
 
-    def shifts(self, owner: int, states: int) -> list[Term]:
-        """How far each state of a latent variable moves the vector."""
-        axes = self._of(owner)
-        return [linear([(axis.items[z], axis.stride) for axis in axes]) for z in range(states)]
+    def distances(self, place: int) -> list[Term]:
+        """How far each state moves the vector, for the latent variable at `place` or a member of that segment."""
+        shape = self._automaton.shape
+        segment = next((own for own in shape.segments if place == own.place or place in own.members), None)
+        axes = self._of(segment.place if segment else place)
+        states = range(len(segment.values if segment else shape.fixed[place]))
+        return [linear([(axis.items[z], axis.stride) for axis in axes]) for z in states]
 
-    def counts(self, y_values: Sequence[int] | None) -> Counts:
-        """Without `y_values`, the value of `combine` is itself the place of Y's state."""
+    def shift(self, calculus: Calculus, place: int, weights: Sequence[str]) -> Shift:
+        k, row = cell(self._own("k")), list(map(cell, weights))
+        places = [k if by is ZERO else make(SUM, (k, by), 1) for by in self.distances(place)]
+        before = [make("count", (cell(self._own("counts")), own)) for own in places]
+        return Shift(Written(calculus, row).mix(list(zip(row, before, strict=True))))
+
+    def reached(self, order: Iterable[int]) -> Iterator[list[int]]:
+        """At one n, the places that can have a weight when the fold comes to each of these latent variables."""
+        places = [0]
+        for latent in order:
+            yield places
+            places = sorted({k + by.value for by in self.distances(latent) for k in places})
+
+    def _counts(self, y_values: Sequence[int] | None) -> Counts:
         own, k = self._own, cell(self._own("k"))
         digits = []
         for axis in self._axes:
@@ -78,8 +105,10 @@ class Tally:
         for segment, length in self._lengths.items():
             if len(axes := self._of(segment.place)) > 1:  # more members than there are: the weight is 0
                 outcome = choice(add(*(axis.digit for axis in axes)), ">", length, ZERO, outcome)
+        if len(self._axes) == 1:  # the place is the count
+            outcome = replaced(outcome, {self._axes[0].digit: k})
         lines = [line for line in pruned([*self._layout, *digits], [outcome]) if isinstance(line, Let)]
-        return Counts([*self._layout, Let([own("size")], [self._size], WHOLE)], lines, outcome)
+        return Counts([*self._layout, Let([own("size")], [self._size], WHOLE)], lines, outcome, self._size)
 
     def _of(self, owner: int) -> list[_Axis]:
         return [axis for axis in self._axes if axis.owner == owner]
@@ -118,6 +147,22 @@ class Tally:
         scale = math.lcm(*(factor.denominator for factor, _ in pairs))
         total = linear([(scale * factor, term) for factor, term in pairs])
         return Ratio.of(Fraction(total.value, scale)) if total.op == NUMBER else Ratio(total, number(scale))
+
+
+def tally_at_one_n(model: Model, own: Names) -> Tally | None:
+    """Counts, if they have fewer places than the steps of the diagram would have lines."""
+    automaton, function = model.combination and model.combination.automaton, model.function
+    if not automaton or not function or model.threshold:
+        return None
+    lengths = {segment: number(len(segment.members)) for segment in automaton.shape.segments}
+    try:
+        tally = Tally(automaton, lengths, model.y_values, own)
+    except NoPattern:
+        return None
+    if isinstance(function, Staircase):  # its own diagram is too large to be worth a look
+        return tally if tally.counts.size.value <= MOVES else None
+    lines = sum(len(moves) for moves, _ in groupby(layer.moves for layer in function.layers))
+    return tally if tally.counts.size.value + _SETTING_UP < lines else None
 
 
 def _start(accumulator: Accumulator) -> Items:

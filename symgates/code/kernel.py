@@ -24,9 +24,11 @@ from symgates.algebra.terms import (
     make,
     number,
 )
-from symgates.code.cuts import Cut, cuts_of, in_table_order, is_worth_cutting
-from symgates.code.rounding import OPERANDS, ROUNDING, floored, in_floats, settled, tolerant
+from symgates.code.counts import Tally
+from symgates.code.cuts import Cut, cuts_of, in_best_order, turns_of
+from symgates.code.rounding import ROUNDING, floored, settled, tolerant
 from symgates.code.steps import LONGEST_CHAIN, Step, cell, chained, steps_of, with_counts
+from symgates.code.wholes import choice
 from symgates.derive.thresholds import reached
 from symgates.model.gate import Event, Latent, Model
 
@@ -34,6 +36,7 @@ from symgates.model.gate import Event, Latent, Model
 class Local(NamedTuple):
     """A latent variable's weights. The columns are its states, then any other events that results weigh."""
 
+    place: int
     latent: Latent
     rows: list[list[Term]]
 
@@ -48,24 +51,20 @@ class Kernel:
     steps: list[Step]
     results: list[Term]
     cuts: list[Cut]
-    tnorm: Term | None  # over the `OPERANDS`, where terms have no operator of their own for it
-
-    def turns(self, parents: int) -> list[int]:
-        """The parents in the order in which the fold first reads them."""
-        read = [parent for latent, _ in self.locals for parent in latent.parents]
-        return list(dict.fromkeys([*read, *range(parents)]))
-
-    @property
-    def times(self) -> Term:
-        return make(self.calculus.times, OPERANDS)
+    turns: list[int]  # the parents, in the order in which the fold first reads them
+    tally: Tally | None  # where the fold shifts counts, and has no steps
 
 
-def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
+def describe(model: Model, calculus: Calculus, exact: bool, tally: Tally | None = None) -> Kernel:
     """`calculus` is the gate's, or fixes its t-norm. Unless arithmetic is `exact`, ties allow for rounding."""
-    layers = in_table_order(model, model.function).layers if model.function else []
-    order = [layer.latent for layer in layers] or range(len(model.sources))
+    layers = in_best_order(model, model.function).layers if model.function and not tally else []
+    order = [layer.latent for layer in layers] or sorted(
+        range(len(model.sources)), key=lambda latent: sorted(model.sources[latent].parents)
+    )
     columns = {
-        latent: {Event(latent, (z,)): z for z in range(len(model.latents[latent].values) if layers else 0)}
+        latent: {Event(latent, (z,)): z for z in range(len(model.latents[latent].values))}
+        if model.function
+        else {}
         for latent in order
     }
     places = {latent: place for place, latent in enumerate(order)}
@@ -82,7 +81,7 @@ def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
 
     memo: dict[Term, Term] = {}
     steps, results = steps_of(calculus, layers, model.output.size), list[Term]()
-    if model.threshold and model.threshold.count == "causes" and is_worth_cutting(model):
+    if model.threshold and model.threshold.count == "causes":
         supports = [
             {
                 y: cell("w", events.setdefault(Event(latent, (y,), if_applies=True), len(events)))
@@ -99,15 +98,21 @@ def describe(model: Model, calculus: Calculus, exact: bool) -> Kernel:
     else:
         results = [floored(fold(term, placed, memo)) for term in model.formula or ()]
     plain, tables = Algebra(model.calculus), []
+
+    def column(event: Event) -> list[Term]:
+        """Steps only ask whether a cause that applies allows a state."""
+        weights = [settled(weight, plain) for weight in model.weights(event)]
+        return (
+            [choice(weight, ">", ZERO) for weight in weights] if event.if_applies and not results else weights
+        )
+
     for place, events in columns.items():
-        weights = [model.weights(event) for event in events or [Event(place, (0,))]]
-        rows = [[settled(weight, plain) for weight in row] for row in zip(*weights, strict=True)]
-        tables.append(Local(model.sources[place], rows))
+        weights = map(column, events or [Event(place, (0,))])
+        tables.append(Local(place, model.sources[place], list(map(list, zip(*weights, strict=True)))))
     tests = list(map(tolerant, model.algebra.assumptions))
-    cuts = [] if results else list(cuts_of(model, layers, [len(step.nodes) for step in steps]))
-    tnorm = calculus.written_tnorm
-    tnorm = in_floats(tnorm) if tnorm and not exact else tnorm
-    return Kernel(calculus, tests, tables, steps, results, cuts, tnorm)
+    nodes = tally.reached(order) if tally else (range(len(step.nodes)) for step in steps)
+    cuts = [] if results else cuts_of(model, order, nodes)
+    return Kernel(calculus, tests, tables, steps, results, cuts, turns_of(model, order), tally)
 
 
 def _regrouped(term: Term, args: Sequence[Term]) -> Term:

@@ -8,14 +8,14 @@ from typing import Any
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, text_spelling
 from symgates.algebra.relations import COMPARISONS
-from symgates.algebra.terms import parameter
+from symgates.algebra.terms import make, parameter
 from symgates.code.cuts import array_plan
 from symgates.code.kernel import describe
 from symgates.code.program import Program
-from symgates.code.rounding import OPERANDS
+from symgates.code.rounding import OPERANDS, in_floats
 from symgates.code.runtime import Array, ArrayKernel, Row, TNorm
 from symgates.code.steps import cell, cells
-from symgates.code.tables import fill_in_blocks, halves, join_by_maximum
+from symgates.code.tables import fill_in_blocks, fill_in_turns, halves, join_by_tnorm
 from symgates.errors import brief
 from symgates.model.gate import Model
 
@@ -27,18 +27,19 @@ def array_kernels(model: Model, calculus: Calculus) -> Callable[[TNorm], ArrayKe
     relation = Printer(text_spelling(model.calculus)).relation
     assumptions = [brief(relation(assumption)) for assumption in model.algebra.assumptions]
     sides = Program([side for left, _, right in kernel.tests for side in (left, right)], symbols)
-    weights = Program([weight for _, table in kernel.locals for row in table for weight in row], symbols)
-    ends = pairwise(accumulate((len(row) for _, table in kernel.locals for row in table), initial=0))
-    spans = [[slice(*next(ends)) for _ in table] for _, table in kernel.locals]
-    selected = [cell("w", k, z) for k, (_, table) in enumerate(kernel.locals) for z in range(len(table[0]))]
+    weights = Program([weight for own in kernel.locals for row in own.rows for weight in row], symbols)
+    ends = pairwise(accumulate((len(row) for own in kernel.locals for row in own.rows), initial=0))
+    spans = [[slice(*next(ends)) for _ in own.rows] for own in kernel.locals]
+    selected = [cell("w", k, z) for k, own in enumerate(kernel.locals) for z in range(len(own.rows[0]))]
     nodes = cells("n", model.output.size if kernel.steps else 1)
     results = Program(kernel.results, [*nodes, *selected, *symbols])
     programs = {step: Program(step.terms, [*step.nodes, *step.row]) for step in set(kernel.steps)}
     steps = [programs[step] for step in kernel.steps]
-    written, shape = Program([kernel.tnorm or kernel.times], OPERANDS), (*model.sizes, model.output.size)
+    written = Program([in_floats(calculus.written_tnorm) or make(calculus.times, OPERANDS)], OPERANDS)
+    shape = (*model.sizes, model.output.size)
 
     def select(x: Any) -> Row:
-        return [latent.row_at(x) for latent, _ in kernel.locals]
+        return [own.latent.row_at(x) for own in kernel.locals]
 
     def under(given: TNorm) -> ArrayKernel:
         def times(a: object, b: object) -> object:
@@ -59,12 +60,12 @@ def array_kernels(model: Model, calculus: Calculus) -> Callable[[TNorm], ArrayKe
 
         bound, last = [partial(step.run, tnorm) for step in steps], entries if kernel.results else None
 
-        def fill(out: Array, fold: Callable[..., Row]) -> None:
+        def joined(out: Array, fold: Callable[..., Row]) -> None:
             if cut is None:
-                return fill_in_blocks(out, fold, kernel.turns(len(model.parents)))
-            extra = [given if calculus.takes_tnorm else times] * (join is join_by_maximum)
-            join(out, *halves(out, fold, cut.parent, cut.width), *extra)
+                return fill_in_blocks(out, fold, kernel.turns)
+            join(out, *halves(out, fold, cut.parent, cut.width), *[tnorm] * (join is join_by_tnorm))
 
+        fill = partial(fill_in_turns, turns=cut.turns, fill=joined) if cut and cut.turns else joined
         step = cut.layer if cut else 0
         return ArrayKernel(
             model.parameters, assumptions, shape, assumed, local, select, bound, last, fill, step

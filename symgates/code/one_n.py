@@ -11,6 +11,7 @@ from symgates.algebra.terms import (
     ONE,
     PARAMETER,
     PRODUCT,
+    ZERO,
     Term,
     fold,
     make,
@@ -51,7 +52,10 @@ def routine_at_one_n(model: Model, kernel: Kernel, own: Names, cut: Cut | None) 
     writer = _Writer(kernel, own)
     body, results = writer.with_results() if kernel.results else writer.plain(cut)
     tests = list(map(Test, model.algebra.assumptions, kernel.tests))
-    return Routine(pruned(body, results), results, model.output.size, tests)
+    counts = kernel.tally.counts if kernel.tally else None
+    return Routine(
+        pruned(body, results or [cell(own("counts"))]), results, model.output.size, tests, counts=counts
+    )
 
 
 class _Writer:
@@ -60,23 +64,23 @@ class _Writer:
 
     def plain(self, cut: Cut | None) -> tuple[list[Statement], list[Term]]:
         """The last step gives the entries, unless it is one of a loop."""
-        steps, body = self._kernel.steps, list[Statement]()
-        for first, *others in self._runs(cut):
-            if cut and first.place == cut.layer:
-                body.append(Meet(self._own.numbered("n", cut.width)))
-            if len(others) + 1 >= _SHORTEST_LOOP:
-                body.append(self._loop([first, *others]))
+        kernel, body = self._kernel, list[Statement]()
+        for run in self._runs(cut):
+            if cut and run[0].place == cut.layer:
+                body.append(Meet(self._nodes(cut.width)))
+            if len(run) >= _SHORTEST_LOOP:
+                body += self._loop(run)
             else:
-                body += [line for cause in (first, *others) for line in self._single(cause.place)]
+                body += [line for cause in run for line in self._single(cause.place)]
         if isinstance(last := body[-1], Let):
             return body[:-1], list(last.values)
-        return body, list(map(cell, self._own.numbered("n", len(steps[-1].terms))))
+        return body, [] if kernel.tally else list(map(cell, self._nodes(len(kernel.steps[-1].terms))))
 
     def with_results(self) -> tuple[list[Statement], list[Term]]:
         """A formula or a threshold reads the rows of all the local tables, so each keeps names of its own."""
         kernel, own, body = self._kernel, self._own, list[Statement]()
         names: dict[Term, Term] = {}
-        for place, (latent, rows) in enumerate(kernel.locals):
+        for place, (_, latent, rows) in enumerate(kernel.locals):
             weights = own.numbered(f"w{place + 1}_", len(rows[0]))
             names |= {cell("w", place, column): cell(name) for column, name in enumerate(weights)}
             body.append(Pick(weights, _selector(latent), rows, PLAIN))
@@ -103,22 +107,39 @@ class _Writer:
 
         def kind(cause: _Cause) -> object:
             place, parent = cause.place, kernel.locals[cause.place].latent.parent
-            step = kernel.steps[place]
-            if parent is None or not place or len(step.terms) != len(step.nodes):
+            if parent is None or (step := self._repeatable(place)) is None:
                 return place
             return step, cause.pattern, parent - place, cut and place < cut.layer
 
         return (list(run) for _, run in groupby(map(cause, range(len(found))), kind))
 
+    def _repeatable(self, place: int) -> object:
+        """What a loop would do at this place, if one can. The first step may be a later one, taken from one node."""
+        kernel = self._kernel
+        if kernel.tally:
+            return kernel.tally.distances(kernel.locals[place].place)
+        if not place:
+            return None if self._start() is None else self._repeatable(1)
+        step = kernel.steps[place]
+        return step if len(step.terms) == len(step.nodes) else None
+
+    def _start(self) -> int | None:
+        """The node from which the second step moves as the first does."""
+        first, *others = (step.moves for step in self._kernel.steps[:2])
+        return next((node for moves in others for node, own in enumerate(moves) if (own,) == first), None)
+
+    def _nodes(self, count: int) -> list[str]:
+        return [self._own("counts")] if self._kernel.tally else self._own.numbered("n", count)
+
     def _single(self, place: int) -> list[Statement]:
-        latent, rows = self._kernel.locals[place]
+        _, latent, rows = self._kernel.locals[place]
         weights = self._own.numbered("w", len(rows[0]))
         step = self._step(place, weights)
-        if list(step.values) == list(map(cell, weights)):
+        if isinstance(step, Let) and list(step.values) == list(map(cell, weights)):
             return [Pick(step.names, _selector(latent), rows)]
         return [Pick(weights, _selector(latent), rows), step]
 
-    def _loop(self, run: Sequence[_Cause]) -> Loop:
+    def _loop(self, run: Sequence[_Cause]) -> list[Statement]:
         own, first = self._own, run[0]
         latent = self._kernel.locals[first.place].latent
         assert latent.parent is not None
@@ -131,21 +152,27 @@ class _Writer:
             members.append(Member(name, cell(vector), items=items))
         rows = _with(first.pattern, {cell("gap", k): cell(each.name) for k, each in enumerate(members[1:])})
         weights = own.numbered("w", len(rows[0]))
-        step = self._step(first.place, weights)
-        return Loop(step.names, members, number(len(run)), [Pick(weights, cell(own("x_i")), rows), step])
+        step = self._step(run[-1].place, weights)
+        nodes = self._nodes(len(list(step.terms())))
+        loop = Loop(nodes, members, number(len(run)), [Pick(weights, cell(own("x_i")), rows), step])
+        if first.place or self._kernel.tally:
+            return [loop]
+        return [Let(nodes, [ONE if node == self._start() else ZERO for node in range(len(nodes))]), loop]
 
-    def _step(self, place: int, weights: Sequence[str]) -> Let:
+    def _step(self, place: int, weights: Sequence[str]) -> Statement:
         """The kernel's step over variables. The fold starts from 1, which a product can do without."""
+        if tally := self._kernel.tally:
+            return tally.shift(self._kernel.calculus, self._kernel.locals[place].place, weights)
         step, calculus = self._kernel.steps[place], self._kernel.calculus
-        nodes = list(map(cell, self._own.numbered("n", len(step.nodes)))) if place else [ONE]
+        nodes = list(map(cell, self._nodes(len(step.nodes)))) if place else [ONE]
         names = dict(zip([*step.nodes, *step.row], [*nodes, *map(cell, weights)], strict=False))
 
         def renamed(term: Term, args: list[Term]) -> Term:
-            is_product = term.op == calculus.times and ONE in args
+            is_product = term.op in (PRODUCT, calculus.times) and ONE in args
             return Written(calculus).times(*args) if is_product else make(term.op, tuple(args), term.value)
 
         values = [fold(term, renamed, names) for term in step.terms]
-        return Let(self._own.numbered("n", len(values)), values)
+        return Let(self._nodes(len(values)), values)
 
 
 def _parameters(local: Local) -> list[Term]:

@@ -38,9 +38,9 @@ def tolerant(assumption: Relation) -> Relation:
     return Relation(right, op.replace("<", ">"), left) if left.op == NUMBER else Relation(left, op, right)
 
 
-def in_floats(tnorm: Term) -> Term:
+def in_floats(tnorm: Term | None) -> Term | None:
     """A t-norm with cases keeps its unit apart: 1 + 1e-18 > 1 fails in floats."""
-    if tnorm.op != IF or tnorm.args[:2] == (make(MAX, OPERANDS), ONE):
+    if tnorm is None or tnorm.op != IF or tnorm.args[:2] == (make(MAX, OPERANDS), ONE):
         return tnorm
     return make(IF, (make(MAX, OPERANDS), ONE, make(MIN, OPERANDS), tnorm), "==")
 

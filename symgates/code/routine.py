@@ -98,7 +98,10 @@ class Loop(Statement):
 
     def terms(self) -> Iterable[Term]:
         inner = [term for statement in self.body for term in statement.terms()]
-        return [*inner, *(term for member in self.members for term in (member.vector, *member.items))]
+        return [
+            *inner,
+            *(term for member in self.members for term in (member.vector, *member.items)),
+        ]
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,10 @@ class Counts(NamedTuple):
     layout: Sequence[Let]  # its `size`, and the strides of its axes
     digits: Sequence[Let]  # each count, from k
     outcome: Term
+    size: Term
+
+    def terms(self) -> list[Term]:
+        return [self.outcome, *(term for let in self.digits for term in let.values)]
 
 
 class Argument(NamedTuple):
@@ -137,6 +144,17 @@ class Argument(NamedTuple):
     size: str = ""
     families: Sequence[str] = ()
     least: int = 0
+
+    @property
+    def too_few(self) -> str:
+        return f"{self.name} needs the states of {self.least} or more parents"
+
+    @property
+    def no_state(self) -> str:
+        return f"{self.name} takes states from 0 to {self.variable.size - 1}"
+
+    def unmatched(self, family: str) -> str:
+        return f"{family} needs a value for each state in {self.name}"
 
 
 class Test(NamedTuple):
@@ -161,12 +179,24 @@ class Routine:
     def terms(self) -> list[Term]:
         return [*self.results, *(term for statement in self.body for term in statement.terms())]
 
+    def wholes(self) -> list[Term]:
+        """Its arithmetic on integers."""
+        lets = [line for line in self.body if isinstance(line, Let) and line.kind == WHOLE]
+        return [
+            *(value for let in lets for value in let.values),
+            *(self.counts.terms() if self.counts else ()),
+        ]
+
     def halves(self, nodes: str) -> "tuple[Routine, Routine]":
-        """What comes before its `Meet`, and what comes after, which starts from the array `nodes`."""
+        """What comes before its `Meet`, and what comes after, which starts from the array `nodes` or the counts."""
         ((place, meet),) = [(place, own) for place, own in enumerate(self.body) if isinstance(own, Meet)]
+        front, back = self.body[:place], self.body[place + 1 :]
+        if self.counts:
+            return replace(self, body=front), replace(self, body=back)
         start = Let(meet.names, [cell(nodes, node) for node in range(len(meet.names))])
-        front = replace(self, body=self.body[:place], results=list(meet.terms()))
-        return front, replace(self, body=pruned([start, *self.body[place + 1 :]], self.results))
+        return replace(self, body=front, results=list(meet.terms())), replace(
+            self, body=pruned([start, *back], self.results)
+        )
 
 
 def variables_in(terms: Iterable[Term]) -> set[str]:
@@ -200,6 +230,9 @@ def pruned(body: Sequence[Statement], results: Iterable[Term]) -> list[Statement
             members += [member for member in others if member.name in read]
             statement = replace(statement, members=members, body=inner)
             live.update(statement.carried)
+        elif isinstance(statement, Shift):
+            if statement.value.op == "count":  # no state moves the counts
+                continue
         elif isinstance(statement, Note) and not (kept and kept[-1].form != "Note"):
             continue
         live |= variables_in(statement.terms())
@@ -234,10 +267,25 @@ def one_at_a_time(body: Sequence[Statement], own: Names, outer: Iterable[str] = 
             for name, column in zip(statement.names, zip(*statement.rows, strict=True), strict=True):
                 assign(name, statement.state, statement.kind, column)
         elif isinstance(statement, Loop):
-            lines.append(replace(statement, body=one_at_a_time(statement.body, own, declared)))
+            lines.append(
+                replace(statement, body=one_at_a_time(_by_index(statement, own("i")), own, declared))
+            )
         elif not isinstance(statement, Meet):
             lines.append(statement)
     return lines
+
+
+def _by_index(loop: Loop, index: str) -> list[Statement]:
+    """Its body, with `q[i]` in place of `q_i`. Only local tables read the members."""
+    items = {
+        cell(own.name): cell(own.vector, index + f" + {own.start}" * bool(own.start)) for own in loop.members
+    }
+
+    def indexed(pick: Pick) -> Pick:
+        rows = [[replaced(weight, items) for weight in row] for row in pick.rows]
+        return replace(pick, state=pick.state and replaced(pick.state, items), rows=rows)
+
+    return [indexed(line) if isinstance(line, Pick) else line for line in loop.body]
 
 
 def _in_turn(let: Let, own: Names) -> Iterator[tuple[str, Term]]:

@@ -25,9 +25,7 @@ class Speller:
             calculus.takes_tnorm and helper == target.helper
         )  # Stan takes no function as an argument
         call = Call("tnorm(" if is_argument else f"{helper}tnorm(", binary=True)
-        forms = FORMS | {
-            CLAMP: Form(f"{helper}clamp({{}})"),
-        }
+        forms = FORMS | {CLAMP: Form(f"{helper}clamp({{}})")}
         tnorm = {TNORM: call, MIN: own.minimum}.get(calculus.times, own.product)
         self.spelling = replace(own, leaf=self._leaf, tnorm=tnorm, forms=forms)
         self.plain = Printer(self.spelling)
@@ -36,7 +34,7 @@ class Speller:
         # C and Stan round a quotient towards 0, so they need functions of their own for // and %.
         floors = {"//": Form(f"{helper}quotient({{}}, {{}})"), "%": Form(f"{helper}modulo({{}}, {{}})")}
         self.whole = Printer(replace(target.wholes, leaf=self._leaf, forms=target.wholes.forms or floors))
-        self.lifting = cache(self._lifting)
+        self._lifted = cache(self._lifting)
 
     def _leaf(self, term: Term) -> str:
         if term.op != LOCAL:
@@ -49,37 +47,42 @@ class Speller:
             )
         return text
 
-    def _lifting(self, lift: str, is_wide: bool = False) -> Printer:
-        """Constants go through the function `lift`. A wide number, past the range of floats, has no operators."""
+    def _lifting(self, lift: str) -> Printer:
+        """Constants go through the function `lift`, whose numbers may have functions in place of operators."""
         spelling = replace(self.spelling, number=lambda value: f"{lift}({self.spelling.number(value)})")
         times, plus = (Call(f"{self._helper}{name}(", binary=True) for name in ("times", "plus"))
-        return Printer(replace(spelling, product=times, maximum=plus) if is_wide else spelling)
+        return Printer(spelling if self._target.overloads else replace(spelling, product=times, maximum=plus))
 
     def each(self, terms: Iterable[Term]) -> list[str]:
         return [self.plain.deep(term) for term in terms]
 
-    def weight(self, term: Term, is_wide: bool = False) -> str:
-        """A step of the fold, in a language that may spell it a second time for wide numbers."""
+    def count(self, counts: str, place: str) -> str:
+        return self._target.count.format(counts, place)
+
+    def value(self, term: Term, kind: str = WEIGHT, lift: str = "") -> str:
+        """With `lift`, a weight is the kind of number that this function gives."""
+        if kind != WEIGHT:
+            return (self.whole if kind == WHOLE else self.plain)[term]
 
         def visit(part: Term, args: list[Term]) -> Term:
             if part.op == "count":  # its place is a whole number
-                return make("words", (), self._target.count.format(*map(self.whole.__getitem__, part.args)))
-            if part.op == SUM and is_wide:  # the one ⊕ that a spelling writes as a call
+                form = (part.args[1].op == LOCAL and self._target.unshifted) or self._target.count
+                return make("words", (), form.format(*map(self.whole.__getitem__, part.args)))
+            if part.op == SUM and lift and not self._target.overloads:  # the one ⊕ that is spelled as a call
                 return make(MAX, tuple(args))
             return make(part.op, tuple(args), part.value)
 
-        return (self.lifting(f"{self._helper}widened", True) if is_wide else self.plain)[fold(term, visit)]
+        return (self._lifted(lift) if lift else self.plain)[fold(term, visit)]
 
-    def assigned(self, line: Assign, is_wide: bool) -> str:
+    def assigned(self, line: Assign, lift: str) -> str:
         """The right side of an assignment."""
-        is_wide = is_wide and line.kind == WEIGHT
         if not line.row:
             assert line.value is not None
-            return self.whole[line.value] if line.kind == WHOLE else self.weight(line.value, is_wide)
+            return self.value(line.value, line.kind, lift)
         text = ", ".join(self.each(line.row))
         if line.value is not None:
             text = self._target.row.format(all=text, state=self.plain.grouped(line.value, up_to("compare")))
-        return f"{self._helper}widened({text})" if is_wide else text
+        return f"{lift}({text})" if lift and line.kind == WEIGHT else text
 
     def test(self, test: Test, family: str = "{}", scalar: str = "{}") -> str:
         """The two layouts put an index after a family, or an axis after any other parameter."""
@@ -90,10 +93,10 @@ class Speller:
         return Printer(replace(self.spelling, leaf=leaf)).relation(test.relation)
 
     def assumption(self, test: Test) -> str:
-        """For a message, in ASCII."""
+        """The message for when it fails, in ASCII."""
 
         def leaf(term: Term) -> str:
             return self._names[term.value] + "_i" * is_family(term.value)
 
         printer = Printer(replace(text_spelling(self._calculus), leaf=leaf))
-        return brief(printer.relation(test.assumption)).replace("…", "...")
+        return "the gate assumes " + brief(printer.relation(test.assumption)).replace("…", "...")

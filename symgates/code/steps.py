@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.semiring import Moves, Semiring, weights_by_value
-from symgates.algebra.terms import IF, LOCAL, MAX, ONE, SUM, ZERO, Term, make
+from symgates.algebra.terms import LOCAL, MAX, ONE, PRODUCT, SUM, ZERO, Term, make
 from symgates.automaton.fold import Layer, forward
 from symgates.errors import LimitError
 
@@ -20,6 +20,7 @@ class Step(NamedTuple):
     nodes: tuple[Term, ...]
     row: tuple[Term, ...]
     terms: tuple[Term, ...]
+    moves: Moves = ()
 
 
 def cell(array: str | Term, *index: int | str) -> Term:
@@ -68,7 +69,7 @@ def with_counts(
 ) -> list[Step]:
     """The steps of a MAX, with a threshold on causes as further nodes, so that its table can be cut like any other.
 
-    A node (y, k) is 1 once k causes allow the state y. `supports` has, for each step, the weights that tell.
+    A node (y, k) is 1 once k causes allow the state y. `supports` has, for each step, the weights that tell: 1 or 0.
     """
     reachable = [y for y, bound in enumerate(bounds) if bound <= sum(y in own for own in supports)]
     levels = [(y, k) for y in reachable for k in range(1, bounds[y] + 1)]
@@ -81,7 +82,7 @@ def with_counts(
         for y, k in levels:
             ways = [before[y, k]] if (y, k) in before else []
             if y in support and (y, k - 1) in before:
-                ways.append(make(IF, (support[y], ZERO, before[y, k - 1], ZERO), ">"))
+                ways.append(make(PRODUCT, (before[y, k - 1], support[y])))
             after[y, k] = chained(MAX, ways or [ZERO])
         terms = [*step.terms, always, *after.values()]
         if place == len(steps) - 1:
@@ -103,6 +104,6 @@ def steps_of(calculus: Calculus, layers: Sequence[Layer], outputs: int) -> list[
     def step(moves: Moves, least: int) -> Step:
         nodes, row = cells("n", len(moves)), cells("w", len(moves[0]))
         terms = stepped(calculus, moves, nodes, row)
-        return Step(tuple(nodes), tuple(row), (*terms, *[ZERO] * (least - len(terms))))
+        return Step(tuple(nodes), tuple(row), (*terms, *[ZERO] * (least - len(terms))), moves)
 
     return [step(layer.moves, outputs if layer is layers[-1] else 0) for layer in layers]

@@ -31,9 +31,11 @@ class Target:
     origin: int = 0  # of indices
     index: str = "{}[{}]"
     count: str = "{}[{}]"  # an item of the vector of counts
+    unshifted: str = ""  # where the whole vector can stand for its items at k
     row: str = ""  # the item of a list `all` that `state` selects, where variables are assigned one at a time
     parameter: str = "{}"
     exact: bool = False
+    overloads: bool = True  # + and *, so that the same fold serves any kind of number
     is_free_form: bool = False  # a statement may run over lines outside brackets too
 
 
@@ -73,7 +75,7 @@ def _in_c_comment(line: str) -> str:
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line)
 
 
-_PYTHON_WORDS = f"{' '.join(keyword.kwlist)} x tnorm all len map range zip"
+_PYTHON_WORDS = f"{' '.join(keyword.kwlist)} x tnorm all len map max min range zip"
 _C_WORDS = (
     "alignas alignof asm auto bool break case char const constexpr continue default do double else enum errno "
     "extern false float for goto i386 if inline int linux long nullptr register restrict return short signed "
@@ -97,7 +99,7 @@ _STAN_WORDS = (
 _TERNARY = "({test} ? {then} : {otherwise})"
 
 _ARRAYS = Target(
-    "code/arrays.j2",
+    "code/arrays/module.j2",
     (".py",),
     Spelling(
         number=_short,
@@ -111,8 +113,8 @@ _ARRAYS = Target(
     _in_docstring,
     "_",
     count="{}[..., {}]",
+    unshifted="{}",
 )
-# PyTorch's functions take no plain numbers, or make floats of single precision from them.
 _TENSORS = replace(
     _ARRAYS.spelling,
     maximum=Call("_maximum(", binary=True),
@@ -122,10 +124,10 @@ _TENSORS = replace(
 
 TARGETS = {
     "python": Target(
-        "code/python.j2",
+        "code/python/module.j2",
         (".py",),
         Spelling(number=_fraction, product=Infix(" * ", "{}**{}"), fraction="_ratio({}, {})"),
-        _words(f"{_PYTHON_WORDS} max min Fraction"),
+        _words(f"{_PYTHON_WORDS} int Fraction"),
         _in_docstring,
         "_",
         exact=True,
@@ -134,7 +136,7 @@ TARGETS = {
     "jax": _ARRAYS,
     "torch": replace(_ARRAYS, spelling=_TENSORS),
     "c": Target(
-        "code/c.j2",
+        "code/c/module.j2",
         (".c", ".h"),
         Spelling(
             number=_double,
@@ -146,13 +148,16 @@ TARGETS = {
         _words(_C_WORDS, _C_MACROS),
         _in_c_comment,
         "",
-        Spelling(product=_TIMES, conditional=_TERNARY, forms={}),
+        Spelling(
+            product=_TIMES, maximum=Call("greatest("), minimum=Call("least("), conditional=_TERNARY, forms={}
+        ),
         row="(double[]){{{all}}}[{state}]",
         parameter="p->{}",
+        overloads=False,
         is_free_form=True,
     ),
     "r": Target(
-        "code/r.j2",
+        "code/r/module.j2",
         (".r",),
         Spelling(
             number=_short,
@@ -190,6 +195,7 @@ TARGETS = {
         Spelling(product=_TIMES, conditional=_TERNARY, forms={}),
         origin=1,
         row="{{{all}}}[{state} + 1]",
+        overloads=False,
         is_free_form=True,
     ),
 }

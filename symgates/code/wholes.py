@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from symgates.algebra.arithmetic import add, multiply, subtract
 from symgates.algebra.relations import COMPARISONS
-from symgates.algebra.terms import IF, NUMBER, ONE, ZERO, Rational, Term, make, number
+from symgates.algebra.terms import IF, MAX, MIN, NUMBER, ONE, ZERO, Rational, Term, make, number
 from symgates.notation.segments import NoPattern
 from symgates.notation.syntax import Syntax
 
@@ -125,14 +125,17 @@ def _truth(a: Ratio) -> Ratio:
     return _compared(a, "!=", Ratio(ZERO))
 
 
-def _extreme(sign: str) -> Callable[[Ratio, Ratio], Ratio]:
-    return lambda a, b: _chosen(_compared(a, sign, b), a, b)
+def _extreme(op: str, a: Ratio, b: Ratio) -> Ratio:
+    left, right, bottom, fails = _aligned(a, b)
+    if left.op == right.op == NUMBER:
+        return Ratio(choice(left, ">" if op == MAX else "<", right, left, right), bottom, fails)
+    return Ratio(make(op, (left, right)), bottom, fails)
 
 
 _UNARY: dict[str, Callable[[Ratio], Ratio]] = {
     "neg": _negated,
     "not": lambda a: _chosen(a, Ratio(ZERO), Ratio(ONE)),
-    "abs": lambda a: _extreme(">")(a, _negated(a)),
+    "abs": lambda a: _extreme(MAX, a, _negated(a)),
 }
 _BINARY: dict[str, Callable[[Ratio, Ratio], Ratio]] = {
     "+": _sum,
@@ -140,8 +143,8 @@ _BINARY: dict[str, Callable[[Ratio, Ratio], Ratio]] = {
     "/": _quotient,
     "//": _floored,
     "%": _remainder,
-    "max": _extreme(">"),
-    "min": _extreme("<"),
+    "max": partial(_extreme, MAX),
+    "min": partial(_extreme, MIN),
     "and": lambda a, b: _chosen(a, _truth(b), Ratio(ZERO)),
     "or": lambda a, b: _chosen(a, Ratio(ONE), _truth(b)),
 }

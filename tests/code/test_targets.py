@@ -213,6 +213,7 @@ def test_a_threshold_that_only_values_settle():
 
 
 LINK = {0: ["rest", 0], 1: ["a_i", "rest"]}
+GRADED = {0: [1, 0, 0], 1: ["a_i", "rest", 0], 2: ["b_i/2", "c_i/2", "rest"]}
 PAIRS = " or ".join(f"(ζ{i} and ζ{i + 8})" for i in range(1, 9))
 THRESHOLD = {
     "n": 8,
@@ -234,6 +235,10 @@ LARGE = {
             {"when": {f"X{i}": 1, f"X{i // 2 * 2}": 1}, "weights": ["rest", "a_i"]} for i in range(10, -1, -1)
         ],
     },
+    "majority": {"n": 13, "local": LINK, "leak": ["rest", "l"], "combine": "sum(ζ) > n/2 or ζL"},
+    "adder": {"n": 11, "local": LINK, "combine": "sum(ζ)"},
+    "median": {"n": 9, "local": GRADED, "combine": "median(ζ)"},
+    "leaky minimum": {"n": 8, "local": GRADED, "leak": ["rest", "l/2", "m/2"], "combine": "max(min(ζ), ζL)"},
     "formula": {"n": 17, "local": LINK, "formula": "sum(P(z == y) for z in ζ)/n"},
 }
 
@@ -255,6 +260,8 @@ def test_a_large_table_with_a_threshold(tmp_path):
     ("name", "calculus"),
     [("count", calculus) for calculus in CALCULI]
     + [(name, "sum-product") for name in list(LARGE)[1:]]
+    + [(name, calculus) for name in list(LARGE)[-5:-1] for calculus in ("max-tnorm", "max-product")]
+    + [("no order with a cut", "max-product"), ("no order with a cut", "max-lukasiewicz")]
     + [("deterministic last", "max-tnorm"), ("rules", "max-product")],
 )
 def test_a_large_table_agrees_with_exact_rows(name, calculus, tmp_path):
@@ -268,5 +275,8 @@ def test_a_large_table_agrees_with_exact_rows(name, calculus, tmp_path):
     case.check(module.distribution(sample, *floats))
     np.testing.assert_allclose(module.table(np.full(2, floats[0]), *floats[1:])[1], table, atol=1e-14)
     np.testing.assert_allclose(module.distribution(rows, *floats).ravel(), table.ravel(), 1e-12, 1e-14)
+    np.testing.assert_allclose(
+        gate.evaluate(dict(zip(gate.parameters, floats, strict=True))), table, 1e-12, 1e-14
+    )
     needs_program("gcc")
     np.testing.assert_allclose(CGate(gate, tmp_path, "-O2").table(*floats), table, rtol=1e-12, atol=1e-14)

@@ -6,6 +6,7 @@ import math
 import re
 import subprocess
 import sys
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -125,6 +126,16 @@ def test_length_grows_with_n_and_not_with_the_table(target):
     assert small < 40_000 and large < 2.1 * small
 
 
+def test_a_median_of_many_keeps_counts(call):
+    gate = sg.gate("noisy-median", 101, set={"q01_i": "a", "q02_i": "a", "q12_i": "a"})
+    assert len(gate.code()) < 10_000
+    ((low, _, high),) = call(gate, ([2] * 101, [0.375]))
+    tails = [
+        sum(math.comb(101, k) * p**k * (1 - p) ** (101 - k) for k in range(51, 102)) for p in (0.375, 0.25)
+    ]
+    assert [low, high] == pytest.approx(tails, rel=1e-12)
+
+
 def test_a_wide_fold_is_written_in_runs_that_compilers_take(call):
     gate = sg.Gate(calculus="sum-product", n=2, combine="(ζ1 + ζ2) % 150 == 0", local={0: ["1/150"] * 150})
     assert call(gate, ([0, 0], [])) == [pytest.approx([149 / 150, 1 / 150])]
@@ -133,10 +144,41 @@ def test_a_wide_fold_is_written_in_runs_that_compilers_take(call):
 @pytest.mark.parametrize("target", ["python", "numpy"])
 def test_a_step_with_more_nodes_than_fit_on_a_line(target):
     gate = sg.Gate(
-        calculus="sum-product", n=12, combine="sum(2**i*ζ[i] for i in parents) % 47 == 0", local=LINK
+        calculus="sum-product", n=12, combine="sum((i*i + 1)*ζ[i] for i in parents) % 47 == 0", local=LINK
     )
     row = load(gate, target).distribution([1] * 12, *[0.5] * 12)
-    assert row[1] == pytest.approx(len(range(0, 4096, 47)) / 4096)
+    totals = np.indices([2] * 12).T @ (np.arange(12) ** 2 + 1)
+    assert row[1] == pytest.approx(np.mean(totals % 47 == 0))
+
+
+DEFINITIONS = {
+    "c": r"^static [\w ]+ (\w+)\(",
+    "r": r"([\w.]+) <- function",
+    "stan": r"^  \S.* (\w+)\(\w+[ [].*[{,}]$",
+}
+PUBLIC = r"(distribution|table|lpmf|rng|^Ops.logged)$"
+
+
+@pytest.mark.parametrize("target", ["python", "numpy", "jax", "torch", "c", "r", "stan"])
+def test_no_function_is_unused(target):
+    names = (
+        "noisy-or noisy-and uncertain-or uncertain-min noisy-adder uncertain-majority noisy-or-compound dina"
+    )
+    jobs = [
+        (sg.gate(name, n), any_n)
+        for name in names.split()
+        for n, any_n in [(2, True), (2, False), (13, False)]
+    ]
+    for gate, any_n in [
+        *jobs,
+        (sg.gate("noisy-average"), False),
+        (sg.gate(EXAMPLES / "marseille.toml"), False),
+    ]:
+        text = gate.code(target, any_n=any_n)
+        words = Counter(re.findall(r"[\w.]+", text))
+        defined = re.findall(DEFINITIONS.get(target, r"^(?:def|class) (\w+)"), text, re.MULTILINE)
+        unused = [name for name in defined if words[name] == 1 and not re.search(PUBLIC, name)]
+        assert defined and not unused, text
 
 
 def test_python_shows_the_closed_forms():

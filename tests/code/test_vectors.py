@@ -65,6 +65,22 @@ def test_leading_axes_broadcast(name, target):
         np.testing.assert_allclose(found[a, b, c], row, rtol=1e-12)
 
 
+@pytest.mark.parametrize(("shape", "n"), [((), 30), ((3, 2), 11), ((300,), 21), ((20, 20), 4), ((0,), 9)])
+@pytest.mark.parametrize(
+    "name", ["noisy-or-compound", "noisy-xor", "leaky-noisy-max", "noisy-k-of-n", "dina"]
+)
+def test_numpy_takes_the_parents_in_runs(name, shape, n):
+    gate, rng = sg.gate(name), np.random.default_rng(0)
+    module, exact = (load(gate, target, any_n=True) for target in ("numpy", "python"))
+    x = rng.integers(0, len(gate.parents[0].states), (*shape, n))
+    values = [0.05 if own in gate.parameters else rng.uniform(0.1, 0.5, n) for own in module.PARAMETERS]
+    for function in ("distribution", "log_distribution"):
+        found = getattr(module, function)(x, *values)
+        assert found.shape == (*shape, len(gate.output.states))
+        for case in list(np.ndindex(shape))[::7]:
+            np.testing.assert_allclose(found[case], getattr(exact, function)(x[case], *values), rtol=1e-12)
+
+
 @pytest.mark.parametrize("target", ["python", "numpy", "jax", "torch"])
 @pytest.mark.parametrize(
     ("x", "q", "message"),
