@@ -51,7 +51,7 @@ int noisy_majority_outputs(int n) {
 }
 
 /* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
- * counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
+ * counts[k]: the weight so far of k = sum(zeta)
  *
  *     P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j
  *         not in S and X_j == 1) for r in range(n + 1) if r <= n/2 for S in

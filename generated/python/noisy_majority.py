@@ -67,8 +67,8 @@ def _closed_forms(x, q1, q2, q3):
         case (1, 1, 0):
             return [1 - (1 - q1) * (1 - q2), (1 - q1) * (1 - q2)]
         case (1, 1, 1):
-            return [q1 * q2 + q1 * q3 + q2 * q3 - 2 * q1 * q2 * q3,
-                1 - q1 * q2 - q1 * q3 - q2 * q3 + 2 * q1 * q2 * q3]
+            return [q1 * q2 + q1 * q3 + q2 * q3 - 2 * q1 * q2 * q3, 1 - q1 * q2 - q1 * q3 - q2 * q3
+                + 2 * q1 * q2 * q3]
 
 
 def _rows(given, kind=None):

@@ -43,7 +43,7 @@ noisy_majority_log_distribution <- function(x, q) {
   #        subsets(parents, r))
   fold <- function(x, q, rows, number) {
     n <- length(x)
-    # counts[, k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
+    # counts[, k]: the weight so far of k = sum(zeta)
     size <- 1 + n
     k <- size + seq_len(size)  # with room below
     counts <- matrix(number(0), rows, 2 * size)

@@ -38,7 +38,7 @@ functions {
    */
   array[] real noisy_majority_fold(array[] int x, vector q) {
     int n = size(x);
-    // counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
+    // counts[k]: the weight so far of k = sum(zeta)
     int size = 1 + n;
     array[2 * size] real counts = rep_array(0.0, 2 * size);  // with room below
     array[size] int downwards = reverse(linspaced_int_array(size, size + 1, 2 * size));
@@ -87,7 +87,7 @@ functions {
 
   array[] vector noisy_majority_wide_fold(array[] int x, vector q) {
     int n = size(x);
-    // counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
+    // counts[k]: the weight so far of k = sum(zeta)
     int size = 1 + n;
     array[2 * size] vector[3] counts = rep_array([0, 1, -1e30]', 2 * size);  // with room below
     array[size] int downwards = reverse(linspaced_int_array(size, size + 1, 2 * size));

@@ -49,7 +49,7 @@ PARAMETERS = ("q",)
 def _fold(x, q, number):
     """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
     n = len(x)
-    # counts[k]: the weight of each value of the counts so far. Each state of a latent variable shifts them.
+    # counts[k]: the weight so far of k = sum(zeta)
     size = 1 + n
     k = xp.arange(size + 1)  # the last place stays empty
     counts = number(k == 0)
@@ -69,7 +69,8 @@ def _outcome(k, n):
 
 
 def _by_state(counts, outcomes):
-    _require(min(outcomes) >= 0 and max(outcomes) < 2, "with this many parents, combine can give a state that the output lacks")
+    if min(outcomes) < 0 or max(outcomes) >= 2:
+        raise ValueError("with this many parents, combine can give a state that the output lacks")
     places = [[] for _ in range(2)]
     for k, y in enumerate(outcomes):
         places[y].append(k)

@@ -8,10 +8,12 @@ from functools import partial
 from symgates.algebra.arithmetic import add, multiply, subtract
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import IF, MAX, ONE, SUM, ZERO, Term, make, number, parameter, replaced, uses
-from symgates.automaton.accumulators import Accumulator, State
+from symgates.automaton.accumulators import Accumulator, State, reachable
+from symgates.automaton.compile import small_budget
+from symgates.automaton.function import Function
 from symgates.automaton.saturation import Onward, spread
 from symgates.code.causes import Causes
-from symgates.code.counts import Tally
+from symgates.code.counts import Tally, described
 from symgates.code.rounding import settled, tolerant
 from symgates.code.routine import (
     WHOLE,
@@ -43,7 +45,7 @@ _TRUTHS = {"any": ("none", "some"), "all": ("not_all", "every")}
 def routine_for_any_n(causes: Causes, names: Mapping[str, str], own: Names) -> Routine:
     """`names` has each parameter's name in code."""
     writer = _Writer(causes, names, own)
-    routine = writer.by_states() if writer.is_finite else writer.by_counts()
+    routine = writer.by_states(output) if (output := writer.finite_output()) else writer.by_counts()
     if causes.model.threshold:
         routine = writer.with_threshold(routine)
     tests = [
@@ -81,19 +83,31 @@ class _Writer:
         label = identifier(self._labels[place], "group").rstrip("_")
         return self._own(f"{stem}_{label}", f"of {place}")
 
-    @property
-    def is_finite(self) -> bool:
-        """Whether a few named states do. Counts also serve where only some n give a state that Y lacks."""
-        if self._automaton.obstacle:
-            return False
-        values = self._automaton.output.values()
-        return all(value in (self._y_values or range(1000)) for value in values)
+    def finite_output(self) -> Function | None:
+        """f over the states in which the segments can end, if a few named states do.
 
-    def by_states(self) -> Routine:
+        Counts also serve where only some n give a state that Y lacks.
+        """
+        automaton = self._automaton
+        if automaton.obstacle:
+            return None
+        ends = {own: [states[k] for k in self._ends(own)] for own, (states, _) in automaton.tracks.items()}
+        output = automaton.over(ends, small_budget(automaton.shape.order))
+        return output if all(value in (self._y_values or range(1000)) for value in output.values()) else None
+
+    def _ends(self, segment: Segment) -> list[int]:
+        """The states that its fewest members or more lead to. max(ζ) - min(ζ) makes no sense of the start."""
+        (_, moves), reached = self._automaton.tracks[segment], {0}
+        for _ in range(self.arguments[segment.place].least - segment.skip):
+            reached = {after for state in reached for after in moves[state]}
+        return sorted(reachable(reached, moves.__getitem__)[0])
+
+    def by_states(self, output: Function) -> Routine:
         calculus, automaton, body = self._model.calculus, self._automaton, list[Statement]()
         rows: dict[int, Sequence[str]] = {}
         for segment, (states, moves) in automaton.tracks.items():
-            names = rows[segment.place] = self._state_names(segment, states)
+            names = self._state_names(segment, states)
+            rows[segment.place] = [names[state] for state in self._ends(segment)]
             weights = self._own.numbered("w", len(segment.values))
             terms = stepped(calculus, moves, list(map(cell, names)), list(map(cell, weights)))
             body += [
@@ -103,11 +117,9 @@ class _Writer:
                 Let(names, [ONE, *[ZERO] * len(names[1:])]),
                 self._loop(segment, names, [Let(names, [*terms, *[ZERO] * (len(names) - len(terms))])]),
             ]
-        y_values = self._y_values or range(
-            max(self._model.output.size, 1 + int(max(automaton.output.values())))
-        )
+        y_values = self._y_values or range(max(self._model.output.size, 1 + int(max(output.values()))))
         nodes = [ONE]
-        for layer in automaton.output.map(y_values.index).layers:
+        for layer in output.map(y_values.index).layers:
             if sum(node.size for node in nodes) > _LONGEST_INLINE:
                 body.append(Let(self._own.numbered("node", len(nodes)), nodes))
                 nodes = list(map(cell, self._own.numbered("node", len(nodes))))
@@ -118,15 +130,15 @@ class _Writer:
         return Routine(body, [*nodes, *[ZERO] * (len(y_values) - len(nodes))], len(y_values))
 
     def by_counts(self) -> Routine:
-        automaton, calculus, own, body = self._automaton, self._model.calculus, self._own, list[Statement]()
+        automaton, own, body = self._automaton, self._own, list[Statement]()
         y_values = self._y_values or (range(2) if automaton.finish.kind in _LOGICAL else None)
         lengths = {segment: self._length(segment) for segment in self._causes.segments}
-        tally = Tally(automaton, lengths, y_values, own)
+        tally = Tally(self._model, automaton, lengths, y_values, own)
         for segment in self._causes.segments:
-            step = tally.shift(calculus, segment.place, own.numbered("w", len(segment.values)))
+            step = tally.shift(segment.place, own.numbered("w", len(segment.values)))
             body.append(self._loop(segment, [own("counts")], [step]))
         for place in automaton.shape.fixed:
-            body += [pick := self._fixed(place), tally.shift(calculus, place, pick.names)]
+            body += [pick := self._fixed(place), tally.shift(place, pick.names)]
         return Routine(body, [], len(y_values) if y_values else None, counts=tally.counts)
 
     def with_threshold(self, routine: Routine) -> Routine:
@@ -197,14 +209,13 @@ class _Writer:
         """The weights of a leak, of a listed parent, or of one of the first few that `combine` singles out."""
         latent, segment = self._model.latents[place], self._causes.segments[0]
         leaks = [own for own in self._model.latents if own.is_leak]
-        stem = (
-            f"zeta{place + 1}_"
-            if not latent.is_leak
-            else f"leak{leaks.index(latent) + 1}_"
-            if leaks[1:]
-            else "leak"
-        )
-        names = self._own.numbered(stem, len(latent.values))
+        if latent.is_leak:
+            stem = f"leak{leaks.index(latent) + 1}_" if leaks[1:] else "leak"
+            names = self._own.numbered(stem, len(latent.values))
+        elif self._has_groups:
+            names = [self._named(f"w{z}", place) for z in range(len(latent.values))]
+        else:
+            names = self._own.numbered(f"zeta{place + 1}_", len(latent.values))
         if latent.is_leak or self._has_groups:
             state = None if latent.is_leak else cell(self.arguments[place].name)
             return Pick(names, state, [list(map(self._settled, row)) for row in latent.rows])
@@ -231,9 +242,4 @@ def _word(accumulator: Accumulator, total: object) -> str:
 
 
 def _remembered(accumulators: Sequence[Accumulator]) -> str:
-    def text(accumulator: Accumulator) -> str:
-        values, items = accumulator.segment.values, accumulator.items
-        inner = "zeta" if items == values else f"[{', '.join(map(str, items))}][zeta]"
-        return f"{accumulator.big.text}({inner})"
-
-    return " and ".join(map(text, accumulators))
+    return " and ".join(described(own.big.text, own.segment, own.items) for own in accumulators)

@@ -12,12 +12,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from symgates.algebra.arithmetic import add, linear, multiply, subtract
-from symgates.algebra.calculi import Calculus
-from symgates.algebra.terms import NUMBER, ONE, SUM, ZERO, Rational, Term, make, number, replaced
+from symgates.algebra.relations import COMPARISONS
+from symgates.algebra.terms import LOCAL, NUMBER, ONE, SUM, ZERO, Rational, Term, make, number, replaced
 from symgates.automaton.accumulators import Accumulator, Automaton
 from symgates.automaton.staircase import Staircase
 from symgates.code.routine import WHOLE, Counts, Let, Names, Shift, pruned
 from symgates.code.steps import MOVES, Written, cell
+from symgates.code.targets import identifier
 from symgates.code.wholes import Ratio, choice, floor, ratio_of, whole
 from symgates.model.gate import Model
 from symgates.notation.segments import NoPattern, Segment
@@ -35,6 +36,7 @@ class _Axis(NamedTuple):
     digit: Term
     extent: Term
     stride: Term
+    meaning: str
 
 
 class Tally:
@@ -42,28 +44,34 @@ class Tally:
 
     def __init__(
         self,
+        model: Model,
         automaton: Automaton,
         lengths: Mapping[Segment, Term],
         y_values: Sequence[int] | None,
         own: Names,
     ) -> None:
         self._automaton, self._lengths, self._own = automaton, lengths, own
+        self._calculus = model.calculus
         self._axes: list[_Axis] = []
         self._layout: list[Let] = []
         self._size = ONE
         for segment in automaton.shape.segments:
             for items in _basis([items for each in automaton.of(segment) for items in _counted(each)]):
-                self._add_axis(segment.place, items, multiply(number(max(items)), lengths[segment]))
+                top = multiply(number(max(items)), lengths[segment])
+                self._add_axis(segment.place, items, top, described("sum", segment, items))
         for place, values in automaton.shape.fixed.items():
-            self._add_axis(place, tuple(range(len(values))), number(len(values) - 1))
+            name = identifier(model.latents[place].name, "zeta")
+            self._add_axis(place, tuple(range(len(values))), number(len(values) - 1), name)
         self.counts = self._counts(y_values)
 
-    def _add_axis(self, owner: int, items: Items, top: Term) -> None:
+    def _add_axis(self, owner: int, items: Items, top: Term, meaning: str) -> None:
         stride, label = self._size, len(self._axes) + 1
         if stride.args:
             self._layout.append(Let([self._own(f"stride{label}")], [stride], WHOLE))
             stride = cell(self._own(f"stride{label}"))
-        self._axes.append(_Axis(owner, items, cell(self._own(f"count{label}")), add(top, ONE), stride))
+        self._axes.append(
+            _Axis(owner, items, cell(self._own(f"count{label}")), add(top, ONE), stride, meaning)
+        )
         self._size = multiply(stride, add(top, ONE))
 
     def distances(self, place: int) -> list[Term]:
@@ -74,11 +82,11 @@ class Tally:
         states = range(len(segment.values if segment else shape.fixed[place]))
         return [linear([(axis.items[z], axis.stride) for axis in axes]) for z in states]
 
-    def shift(self, calculus: Calculus, place: int, weights: Sequence[str]) -> Shift:
+    def shift(self, place: int, weights: Sequence[str]) -> Shift:
         k, row = cell(self._own("k")), list(map(cell, weights))
         places = [k if by is ZERO else make(SUM, (k, by), 1) for by in self.distances(place)]
         before = [make("count", (cell(self._own("counts")), own)) for own in places]
-        return Shift(Written(calculus, row).mix(list(zip(row, before, strict=True))))
+        return Shift(Written(self._calculus, row).mix(list(zip(row, before, strict=True))))
 
     def reached(self, order: Iterable[int]) -> Iterator[list[int]]:
         """At one n, the places that can have a weight when the fold comes to each of these latent variables."""
@@ -108,7 +116,12 @@ class Tally:
         if len(self._axes) == 1:  # the place is the count
             outcome = replaced(outcome, {self._axes[0].digit: k})
         lines = [line for line in pruned([*self._layout, *digits], [outcome]) if isinstance(line, Let)]
-        return Counts([*self._layout, Let([own("size")], [self._size], WHOLE)], lines, outcome, self._size)
+        layout = [*self._layout, Let([own("size")], [self._size], WHOLE)]
+        strides = [
+            axis.stride.value[0] if axis.stride.op == LOCAL else axis.stride.value for axis in self._axes
+        ]
+        parts = [f"{by}*" * (by != 1) + axis.meaning for by, axis in zip(strides, self._axes, strict=True)]
+        return Counts(layout, lines, outcome, self._size, " + ".join(parts) or "0")
 
     def _of(self, owner: int) -> list[_Axis]:
         return [axis for axis in self._axes if axis.owner == owner]
@@ -156,13 +169,27 @@ def tally_at_one_n(model: Model, own: Names) -> Tally | None:
         return None
     lengths = {segment: number(len(segment.members)) for segment in automaton.shape.segments}
     try:
-        tally = Tally(automaton, lengths, model.y_values, own)
+        tally = Tally(model, automaton, lengths, model.y_values, own)
     except NoPattern:
         return None
     if isinstance(function, Staircase):  # its own diagram is too large to be worth a look
         return tally if tally.counts.size.value <= MOVES else None
     lines = sum(len(moves) for moves, _ in groupby(layer.moves for layer in function.layers))
     return tally if tally.counts.size.value + _SETTING_UP < lines else None
+
+
+def described(reduction: str, segment: Segment, items: Items) -> str:
+    """For a comment, in ASCII: `any(zeta)`, or `sum(z >= 1 for z in generative)`."""
+    name, values = identifier(segment.name, "group"), segment.values
+    if items == values:
+        return f"{reduction}({name})"
+    tests: dict[Items, str] = {
+        tuple(int(COMPARISONS[sign](own, value)) for own in values): f"z {sign} {value}"
+        for sign in ("!=", "<=", ">=", "==")
+        for value in values
+    }
+    listed = ", ".join(f"{value}: {item}" for value, item in zip(values, items, strict=True))
+    return f"{reduction}({tests.get(items, f'{{{listed}}}[z]')} for z in {name})"
 
 
 def _start(accumulator: Accumulator) -> Items:

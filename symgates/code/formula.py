@@ -13,24 +13,28 @@ from symgates.notation.segments import NoPattern
 from symgates.notation.writing import write
 from symgates.read.family import Family
 
+_FEW_LINES = 8  # past which the formula in the parameters gives way to a shorter one
+
 
 def formula_lines(model: Model, routine: Routine) -> list[str]:
     """The formula for any n, as lines of a comment. Where none is proved, the definition stands in for it."""
     calculus, states = model.calculus, model.output.states
     start = f"    {calculus.symbol}({model.output.name} = "
     has_these_states = routine.outputs == len(states)
-    for equations in model.remember("equations for code", lambda: _equations(model)):
-        if equations and (has_these_states or not any(equation.states for equation in equations)):
-            return wrapped_lines(
-                f"{start}{'y' if place is None else states[place]} | x) = "
-                + write(tree if place is None else at_state(tree, model.y_values[place]))
-                for tree, places, _ in equations
-                for place in places or [None]
-            )
+    forms = [
+        wrapped_lines(
+            f"{start}{'y' if place is None else states[place]} | x) = "
+            + write(tree if place is None else at_state(tree, model.y_values[place]))
+            for tree, places, _ in equations
+            for place in places or [None]
+        )
+        for equations in model.remember("equations for code", lambda: _equations(model))
+        if equations and (has_these_states or not any(equation.states for equation in equations))
+    ]
     definition = (
-        f"the {calculus.total}, over all ζ at which combine gives y, of prod({calculus.symbol}(ζ_i | x_i))"
+        f"{start}y | x) = the {calculus.total} of prod({calculus.symbol}(ζ_i | x_i)) where combine gives y"
     )
-    return wrapped_lines([f"{start}y | x) = {definition}"])
+    return min(forms, key=lambda lines: max(len(lines), _FEW_LINES), default=wrapped_lines([definition]))
 
 
 def _equations(model: Model) -> list[Sequence[Equation]]:

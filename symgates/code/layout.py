@@ -30,7 +30,8 @@ def _breaks(text: str, is_free_form: bool) -> Iterator[tuple[int, float]]:
         sign = match[0]
         depth += (sign in "([{") - (sign in ")]}")
         if sign in (", ", " ", "(") and (depth or is_free_form):
-            yield match.end(), max(1, depth) + {", ": 0, " ": 1.5, "(": 2}[sign]
+            opens_a_part = text.startswith(("for ", "else ", "+ ", "- ", ": "), match.end())
+            yield match.end(), max(1, depth) + {", ": 0, " ": 0.5 if opens_a_part else 1.5, "(": 2}[sign]
 
 
 def comment(text: str, start: str) -> str:

@@ -162,7 +162,7 @@ class _Writer:
     def _step(self, place: int, weights: Sequence[str]) -> Statement:
         """The kernel's step over variables. The fold starts from 1, which a product can do without."""
         if tally := self._kernel.tally:
-            return tally.shift(self._kernel.calculus, self._kernel.locals[place].place, weights)
+            return tally.shift(self._kernel.locals[place].place, weights)
         step, calculus = self._kernel.steps[place], self._kernel.calculus
         nodes = list(map(cell, self._nodes(len(step.nodes)))) if place else [ONE]
         names = dict(zip([*step.nodes, *step.row], [*nodes, *map(cell, weights)], strict=False))

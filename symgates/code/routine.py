@@ -131,6 +131,7 @@ class Counts(NamedTuple):
     digits: Sequence[Let]  # each count, from k
     outcome: Term
     size: Term
+    meaning: str  # of k, for a comment
 
     def terms(self) -> list[Term]:
         return [self.outcome, *(term for let in self.digits for term in let.values)]

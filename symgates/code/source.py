@@ -36,7 +36,6 @@ _SMALL_TABLE = 4096  # entries, up to which NumPy takes all the rows at once
 _SHOWN_TABLE = 2**21  # entries, up to which the usage example builds it
 _SENTENCES = {
     "about_the_fold": "The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.",
-    "about_the_counts": "the weight of each value of the counts so far. Each state of a latent variable shifts them.",
     "about_the_logs": "The logarithm of each weight, even of one that is too small for a float.",
     "outgrown": "with this many parents, combine can give a state that the output lacks",
 }
@@ -172,6 +171,7 @@ def _shared(
         "parameters": list(names.values()),
         "scalars": [name for name in names.values() if name not in families],
         "counts": counts,
+        "about_the_counts": counts and f"the weight so far of {own('k')} = {counts.meaning}",
         "outputs": routine.outputs,
         "example_outputs": routine.outputs or model.output.size,
         "tests": routine.tests,

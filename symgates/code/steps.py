@@ -40,6 +40,11 @@ def chained(op: str, args: Sequence[Term]) -> Term:
     return make(op, tuple(args), len(args) if op == SUM else None) if args[1:] else args[0]
 
 
+def _joined(op: str, args: Sequence[Term]) -> Term:
+    """Without brackets around an argument that has the same operator."""
+    return chained(op, [part for arg in args for part in (arg.args if arg.op == op else [arg])])
+
+
 class Written(Semiring[Term]):
     """Terms with nothing subtracted, so that nothing cancels in floats. `row` is known to be normalised."""
 
@@ -49,10 +54,10 @@ class Written(Semiring[Term]):
         self._calculus, self._row = calculus, tuple(row)
 
     def plus(self, *weights: Term) -> Term:
-        return ONE if weights == self._row else chained(self._calculus.plus, weights)
+        return ONE if weights == self._row else _joined(self._calculus.plus, weights)
 
     def times(self, *weights: Term) -> Term:
-        return chained(self._calculus.times, [weight for weight in weights if weight is not ONE] or [ONE])
+        return _joined(self._calculus.times, [weight for weight in weights if weight is not ONE] or [ONE])
 
     def mix(self, pairs: Sequence[tuple[Term, Term]]) -> Term:
         """Each value is weighed once."""

@@ -8,7 +8,20 @@ from typing import NamedTuple
 
 from symgates.algebra.arithmetic import add, multiply, subtract
 from symgates.algebra.relations import COMPARISONS
-from symgates.algebra.terms import IF, MAX, MIN, NUMBER, ONE, ZERO, Rational, Term, make, number
+from symgates.algebra.terms import (
+    IF,
+    MAX,
+    MIN,
+    NUMBER,
+    ONE,
+    SUM,
+    ZERO,
+    Rational,
+    Term,
+    make,
+    number,
+    subterms,
+)
 from symgates.notation.segments import NoPattern
 from symgates.notation.syntax import Syntax
 
@@ -28,8 +41,9 @@ class Ratio(NamedTuple):
 def choice(left: Term, sign: str, right: Term, then: Term = ONE, otherwise: Term = ZERO) -> Term:
     if then is otherwise or left.op == right.op == NUMBER:
         return then if then is otherwise or COMPARISONS[sign](left.value, right.value) else otherwise
-    if left.op == IF and left.args[2:] == (ONE, ZERO) and (sign, right) == ("!=", ZERO):
-        return make(IF, (*left.args[:2], then, otherwise), left.value)
+    if left.op == IF and set(left.args[2:]) == {ONE, ZERO} and (sign, right) == ("!=", ZERO):
+        cases = (then if truth is ONE else otherwise for truth in left.args[2:])
+        return make(IF, (*left.args[:2], *cases), left.value)
     return make(IF, (left, right, then, otherwise), sign)
 
 
@@ -94,9 +108,16 @@ def _negated(a: Ratio) -> Ratio:
 
 
 def _quotient(a: Ratio, b: Ratio) -> Ratio:
-    top = choice(b.top, "<", ZERO, subtract(ZERO, b.bottom), b.bottom)
-    bottom = choice(b.top, ">", ZERO, b.top, choice(b.top, "<", ZERO, subtract(ZERO, b.top), ONE))
+    top, bottom = b.bottom, b.top
+    if any(map(_may_lower, subterms([bottom]))):
+        top, bottom = choice(bottom, "<", ZERO, subtract(ZERO, top), top), _UNARY["abs"](Ratio(bottom)).top
+    bottom = _extreme(MAX, Ratio(bottom), Ratio(ONE)).top
     return _product(a, Ratio(top, bottom, add(b.fails, choice(b.top, "==", ZERO))))
+
+
+def _may_lower(term: Term) -> bool:
+    """Counts and lengths are never negative, so only such a term can take a value below 0."""
+    return bool(term.value < 0 if term.op == NUMBER else term.op == SUM and term.value < len(term.args))
 
 
 def _floored(a: Ratio, b: Ratio) -> Ratio:

@@ -40,6 +40,8 @@ NOISY_GATES = [
         **LEAK,
     },
     {"combine": "ζ1 and sum(ζ[1:]) % 3 == 1", "local": {0: ["rest", "s*p_i"], 1: ["rest", "p_i"]}, "n": 3},
+    {"combine": "max(ζ) - min(ζ)", "local": GRADED},
+    {"combine": "(2*sum(ζ) + n) // (2*n)", "local": GRADED},
 ]
 UNCERTAIN_GATES = [
     {"combine": "max(ζ)", "local": GRADED, "calculus": "max-tnorm"},
@@ -305,7 +307,7 @@ MAKERS = {
     "every kind": [*((small_job, k) for k in range(KINDS)), (refused_job,), (outgrown_job,)],
     "random": [(small_job, k) for k in range(KINDS, KINDS + 16)],
     "5,000 causes": [(large_job, k) for k in range(4)],
-    "one n": [(fixed_job, k) for k in (0, 1, 4, 6, 9)],
+    "one n": [(fixed_job, k) for k in (0, 1, 4, 6, 11, 10, 5)],
 }
 
 

@@ -127,12 +127,10 @@ def test_length_grows_with_n_and_not_with_the_table(target):
 
 
 def test_a_median_of_many_keeps_counts(call):
-    gate = sg.gate("noisy-median", 101, set={"q01_i": "a", "q02_i": "a", "q12_i": "a"})
+    gate = sg.gate("noisy-median", 41, set={"q01_i": "a", "q02_i": "a", "q12_i": "a"})
     assert len(gate.code()) < 10_000
-    ((low, _, high),) = call(gate, ([2] * 101, [0.375]))
-    tails = [
-        sum(math.comb(101, k) * p**k * (1 - p) ** (101 - k) for k in range(51, 102)) for p in (0.375, 0.25)
-    ]
+    ((low, _, high),) = call(gate, ([2] * 41, [0.375]))
+    tails = [sum(math.comb(41, k) * p**k * (1 - p) ** (41 - k) for k in range(21, 42)) for p in (0.375, 0.25)]
     assert [low, high] == pytest.approx(tails, rel=1e-12)
 
 

@@ -222,6 +222,13 @@ def test_too_few_parents_for_a_rank():
         module.distribution([1] * 2, [0.5] * 2)
 
 
+def test_a_state_that_only_no_parents_give_needs_no_counts():
+    graded = {0: [1, 0, 0], 1: ["rest", "a_i", "b_i"]}
+    gate = sg.Gate(calculus="sum-product", local=graded, combine="max(ζ) - min(ζ)")
+    logs = load(gate, "python", any_n=True).log_distribution([1] * 2000, [0.25] * 2000, [0.25] * 2000)
+    assert logs[0] == pytest.approx(2000 * np.log(0.5), rel=1e-12)
+
+
 def test_a_group_with_an_assumption_may_be_empty():
     module = load(sg.gate("cheng", assume="w0 <= v_i"), "python", any_n=True)
     assert module.distribution([1], [], w=[0.5], v=[], w0=0.5) == [0.25, 0.75]
