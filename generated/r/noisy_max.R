@@ -91,7 +91,7 @@ noisy_max_table <- function(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2) {
     parents <- names(states)[seq_along(sizes)]
     made_up <- !any(parents %in% labels) && all(sub("^(V|Var|X)", "", labels) == seq_along(labels))
     if (made_up) return(if (is.null(dim(x))) matrix(x, 1) else as.matrix(x))
-    demand(all(table(factor(labels, parents)) == 1), "the names of x must hold each of ", toString(parents), " once")
+    demand(all(base::table(factor(labels, parents)) == 1), "the names of x must hold each of ", toString(parents), " once")
     do.call(cbind, lapply(seq_along(parents), function(i) {
       column <- if (is.matrix(x)) x[, parents[i]] else x[[parents[i]]]
       if (is.character(column) || is.factor(column)) match(column, states[[i]]) - 1 else column
