@@ -26,6 +26,7 @@ from symgates.algebra.terms import (
     degree,
     subterms,
 )
+from symgates.errors import LimitError
 
 # Operators that may need brackets, from the loosest on. Those in quotes stand in formulas alone.
 _LOOSEST_FIRST = (
@@ -62,6 +63,13 @@ def _decimal_places(denominator: int) -> tuple[int, int] | None:
     fives = round(math.log(denominator >> twos, 5))
     places = max(twos, fives, 1)
     return (places, 10**places // denominator) if 5**fives << twos == denominator else None
+
+
+def as_float(value: Rational) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        raise LimitError("a constant is too large for a float. Use the target python.") from None
 
 
 def decimal_text(value: Rational) -> str | None:

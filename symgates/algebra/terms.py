@@ -23,6 +23,7 @@ MAX = "max"
 MIN = "min"
 IF = "if"  # args[2] if args[0] `value` args[1] else args[3], where `value` is a comparison such as "<="
 KEPT = "kept"  # new(args[0]) in a value of `set`: a parameter that no other value replaces
+CLAMP = "clamp"  # into [0, 1], in code. It mends rounding alone, so a derivative passes through it unchanged
 LOCAL = "local"  # the weight of an event on one latent variable; stands in plans, never in results
 
 _KEYED, _LONGEST_KEY = 24, 400  # arguments and characters that count for a term's place in natural order

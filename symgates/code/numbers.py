@@ -7,11 +7,11 @@ from typing import Any
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.printer import Printer, text_spelling
+from symgates.algebra.program import Program
 from symgates.algebra.relations import COMPARISONS
 from symgates.algebra.terms import make, parameter
 from symgates.code.cuts import array_plan
 from symgates.code.kernel import describe
-from symgates.code.program import Program
 from symgates.code.rounding import OPERANDS, in_floats
 from symgates.code.runtime import Array, ArrayKernel, Row, TNorm
 from symgates.code.steps import cell, cells

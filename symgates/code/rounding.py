@@ -7,6 +7,7 @@ from symgates.algebra.printer import decimal_text
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
+    CLAMP,
     IF,
     MAX,
     MIN,
@@ -25,7 +26,6 @@ from symgates.algebra.terms import (
 
 ROUNDING = Fraction(1, 10**12)  # a difference that float error alone may cause
 OPERANDS = (parameter("a"), parameter("b"))
-CLAMP = "clamp"  # into [0, 1]. It mends rounding alone, so a derivative passes through it unchanged
 
 
 def tolerant(assumption: Relation) -> Relation:

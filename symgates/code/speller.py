@@ -7,8 +7,7 @@ from functools import cache
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.names import is_family
 from symgates.algebra.printer import FORMS, Call, Form, Printer, text_spelling, up_to
-from symgates.algebra.terms import LOCAL, MAX, MIN, SUM, TNORM, Term, fold, make
-from symgates.code.rounding import CLAMP
+from symgates.algebra.terms import CLAMP, LOCAL, MAX, MIN, SUM, TNORM, Term, fold, make
 from symgates.code.routine import WEIGHT, WHOLE, Assign, Test
 from symgates.code.targets import Target
 from symgates.errors import brief

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 
 from symgates.algebra.names import ascii_name
-from symgates.algebra.printer import FORMS, Call, Form, Infix, Spelling, decimal_text, up_to
+from symgates.algebra.printer import FORMS, Call, Form, Infix, Spelling, as_float, decimal_text, up_to
 from symgates.algebra.terms import QUOTIENT, Rational
-from symgates.errors import LimitError
 
 NAME_CHARACTERS = 40
 _FAMILY = re.compile(r"_i(?=_|$)")
@@ -37,13 +36,6 @@ class Target:
     exact: bool = False
     overloads: bool = True  # + and *, so that the same fold serves any kind of number
     is_free_form: bool = False  # a statement may run over lines outside brackets too
-
-
-def as_float(value: Rational) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        raise LimitError("a constant is too large for a float. Use the target python.") from None
 
 
 def _fraction(value: Rational) -> str:

@@ -6,9 +6,9 @@ from fractions import Fraction
 import pytest
 
 from symgates.algebra.calculi import TNORMS
+from symgates.algebra.program import Program
 from symgates.algebra.relations import value_at
 from symgates.algebra.terms import IF, MAX, MIN, PRODUCT, SUM, TNORM, make, number, parameter
-from symgates.code.program import Program
 
 POINT = {"a": Fraction(1, 4), "b": Fraction(3, 8), "c": Fraction(1)}  # floats hold these exactly
 

@@ -2,13 +2,15 @@
 
 import operator
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from symgates.algebra.printer import as_float
 from symgates.algebra.relations import COMPARISONS
 from symgates.algebra.terms import (
+    CLAMP,
     IF,
     MAX,
     MIN,
@@ -22,9 +24,6 @@ from symgates.algebra.terms import (
     make,
     subterms,
 )
-from symgates.code.rounding import CLAMP
-from symgates.code.runtime import Row, TNorm
-from symgates.code.targets import as_float
 
 _OPERATORS = {PRODUCT: operator.mul, QUOTIENT: np.divide, MAX: np.maximum, MIN: np.minimum, TNORM: None}
 
@@ -52,7 +51,9 @@ class Program:
         self._scratch.reverse()
         self._outputs = [places[term] for term in terms]
 
-    def run(self, tnorm: TNorm, first: Row, second: Row = ()) -> Row:
+    def run(
+        self, tnorm: Callable[[Any, Any], Any], first: Sequence[Any], second: Sequence[Any] = ()
+    ) -> list[Any]:
         """The value of each term. The inputs may come in two parts."""
         values = [*first, *second, *self._scratch]
         for target, function, left, right in self._operations:
