@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from symgates.algebra.symbolic import P, T, zeta
     from symgates.api.behaviour import compare, plot
     from symgates.api.checks import prove, verify
+    from symgates.api.fitting import identify
     from symgates.api.formulas import convert
     from symgates.api.gate import Gate, gate
     from symgates.api.network import Network, network
@@ -22,6 +23,7 @@ _HOMES = {
     "symgates.algebra.symbolic": ("P", "T", "zeta"),
     "symgates.api.behaviour": ("compare", "plot"),
     "symgates.api.checks": ("prove", "verify"),
+    "symgates.api.fitting": ("identify",),
     "symgates.api.formulas": ("convert",),
     "symgates.api.gate": ("Gate", "gate"),
     "symgates.api.network": ("Network", "network"),
@@ -40,6 +42,7 @@ __all__ = [
     "convert",
     "gate",
     "gates",
+    "identify",
     "network",
     "plot",
     "prove",

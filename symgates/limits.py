@@ -1,6 +1,7 @@
 """The limits that several parts share. docs/limits.md lists these and all others."""
 
 FILE_BYTES = 50_000_000
+CASE_BYTES = 500_000_000
 EXPRESSION_CHARACTERS = 1_000_000
 NESTING = 200
 EXPONENT = 20_000

@@ -9,8 +9,8 @@ T = TypeVar("T")
 visible: ContextVar[bool] = ContextVar("visible", default=False)
 
 
-def tracked(items: Collection[T], doing: str) -> Iterable[T]:
-    if not visible.get() or len(items) < 20:
+def tracked(items: Collection[T], doing: str, fewest: int = 20) -> Iterable[T]:
+    if not visible.get() or len(items) < fewest:
         return items
     from tqdm import tqdm
 

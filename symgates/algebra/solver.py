@@ -73,6 +73,15 @@ class Problem:
         model = self.solver.model()
         return {name: _rational(model.eval(symbol, True)) for name, symbol in self.variables.items()}
 
+    def solve_with(self, relations: Iterable[Relation]) -> Outcome:
+        """`solve` with more relations, which are forgotten afterwards. A side that divides by 0 may be anything."""
+        demands = [COMPARISONS[op](self.value(left), self.value(right)) for left, op, right in relations]
+        self.solver.push()
+        self.solver.add(demands)
+        outcome = self.solve()
+        self.solver.pop()
+        return outcome
+
     def _check(self) -> Any:
         """z3 would swallow Ctrl-C and answer "unknown". It works in a thread, so that this one hears the signal."""
         self.solver.set(ctrl_c=False)

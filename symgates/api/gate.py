@@ -22,7 +22,7 @@ from symgates.api.arguments import (
 from symgates.api.tables import Entry, Table
 from symgates.derive.entries import derive_entry, derive_row
 from symgates.derive.validity import require_normalised, require_valid, valid_table
-from symgates.errors import at
+from symgates.errors import InputError, at
 from symgates.model.variables import Variable
 from symgates.read.files import FilePath
 from symgates.read.gate import read_gate
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
     from symgates.api.behaviour import Properties
     from symgates.api.checks import Check
+    from symgates.api.fits import FitToCases, FitToTable
     from symgates.api.formulas import Derivation, Formula
     from symgates.api.papers import Definition, Section
     from symgates.render.diagrams.drawing import Drawing
@@ -206,6 +207,47 @@ class Gate:
 
         hints = Hints(label, y, across, rename or {}, digits, decimal, juxtaposition)
         return check_file(self.model, table, hints, timeout)
+
+    def fit(
+        self,
+        table: FilePath | ArrayLike | None = None,
+        *,
+        cases: FilePath | Mapping[str, ArrayLike] | None = None,
+        effect: str | None = None,
+        counts: str | None = None,
+        label: str | int | None = None,
+        y: State | None = None,
+        across: str | None = None,
+        rename: Mapping[str, str] | None = None,
+        digits: int | None = None,
+        decimal: Literal["point", "comma"] | None = None,
+    ) -> FitToTable | FitToCases:
+        """The parameters that come closest to a `table` of numbers, or under which the `cases` are likeliest.
+
+        The table is any that `check` reads, a DataFrame, an array as `evaluate` gives it, or "file.bif:Node".
+        Cases are a file, a DataFrame or a mapping, with a column for each variable and perhaps one of `counts`.
+        Given the `effect`'s column, a gate with a shared table takes the other columns as its parents.
+        The other options are those of `check`.
+
+        >>> gate("noisy-or").fit("X1,X2,P(Y=1)\\n0,1,0.8\\n1,1,0.88").values
+        {'q1': 0.6, 'q2': 0.2}
+        """
+        from symgates.api.fitting import fit_to_cases, fit_to_table
+        from symgates.read.tables.claims import Hints
+
+        hints = Hints(label, y, across, rename or {}, digits, decimal)
+        if (table is None) == (cases is None):
+            raise InputError(
+                "fit takes either a table or cases. Name the table after the gate, or pass --cases FILE."
+            )
+        is_for_cases = {"effect": effect, "counts": counts}
+        is_for_tables = {"label": label, "y": y, "across": across, "digits": digits, "decimal": decimal}
+        for name, value in (is_for_cases if cases is None else is_for_tables).items():
+            if value is not None:
+                raise InputError(f"{name}: it applies only to {'cases' if cases is None else 'a table'}.")
+        if cases is None:
+            return fit_to_table(self.model, table, hints)
+        return fit_to_cases(self.model, cases, effect, counts, hints.rename)
 
     def properties(self, timeout: float = limits.PROOF_SECONDS) -> Properties:
         """Whether the gate is normalised, symmetric, monotone and reinforcing, each proved or refuted."""

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from symgates.algebra.terms import Rational
 from symgates.errors import InputError
 from symgates.read.tables.cells import Side
@@ -31,6 +34,11 @@ class Precision(NamedTuple):
         decimals = max((numeral.decimals for numeral in numerals), default=0)
         is_float = max(decimals, significant) >= FLOAT_DIGITS
         return cls(decimals, min(significant, FLOAT_DIGITS_RIGHT) if is_float else significant)
+
+    def half_units(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """What `allows` leaves on either side, where each of the `values` is the smaller of the two."""
+        magnitudes = np.floor(np.log10(np.where(values > 0, values, 1e-300)))
+        return np.asarray(10.0 ** -np.minimum(self.decimals, self.significant - 1 - magnitudes) / 2)
 
     def allows(self, printed: Rational, value: Rational) -> bool:
         """Whether `printed` lies within half a unit of `value`, inclusive."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from symgates import limits
+from symgates.algebra.terms import NUMBER, Term, parameters_of
 from symgates.check.mixups import Printed, find_mixup
 from symgates.check.precision import Precision
 from symgates.check.sections import Cell, Section
@@ -17,6 +18,8 @@ from symgates.progress import tracked
 from symgates.read.tables.cells import CellReader, has_decimal_commas
 from symgates.read.tables.claims import Claims, Hints
 
+_TO_FIT = "The table has numbers, and the gate has symbols. `symgates fit` finds their values."
+
 
 def check_claims(
     model: Model,
@@ -25,6 +28,19 @@ def check_claims(
     spellings: Mapping[str, str] | None = None,
     seconds: float = limits.PROOF_SECONDS,
 ) -> Section:
+    printed, reader = read_cells(model, claims, hints, spellings)
+    precision = Precision.of((side for _, sides in printed for side in sides), hints.digits)
+    judge = Judge(model.algebra, model.parameters, precision, seconds)
+    cells = _judged(model, printed, judge, reader)
+    mixup = find_mixup(model, judge, printed, [cell.verdict == WRONG for cell in cells])
+    notes = [*claims.notes, *[_TO_FIT] * _is_to_fit(cells)]
+    return Section(model.name, "", cells, calculus=model.calculus, model=model, mixup=mixup, notes=notes)
+
+
+def read_cells(
+    model: Model, claims: Claims, hints: Hints, spellings: Mapping[str, str] | None = None
+) -> tuple[list[Printed], CellReader]:
+    """What each cell says, and the reader that knows the table's subexpressions."""
     if not claims.cells:
         raise InputError("the table has no cell to check.")
     if hints.juxtaposition not in (None, *JUXTAPOSITIONS):
@@ -33,16 +49,6 @@ def check_claims(
     notation = Reader(model.algebra, known, juxtaposition=hints.juxtaposition, is_latex=claims.is_latex)
     commas = has_decimal_commas(claim.text for claim in claims.cells)
     reader = CellReader(notation, hints.decimal, commas, spellings)
-    printed = _read(claims, reader)
-    precision = Precision.of((side for _, sides in printed for side in sides), hints.digits)
-    judge = Judge(model.algebra, model.parameters, precision, seconds)
-    cells = _judged(model, printed, judge, reader)
-    mixup = find_mixup(model, judge, printed, [cell.verdict == WRONG for cell in cells])
-    notes = claims.notes
-    return Section(model.name, "", cells, calculus=model.calculus, model=model, mixup=mixup, notes=notes)
-
-
-def _read(claims: Claims, reader: CellReader) -> list[Printed]:
     for definition in claims.where:
         reader.define(definition)
     printed: list[Printed] = []
@@ -52,7 +58,7 @@ def _read(claims: Claims, reader: CellReader) -> list[Printed]:
     except InputError:
         with at(claims.cells[len(printed)].place):
             raise
-    return printed
+    return printed, reader
 
 
 def _judged(model: Model, printed: list[Printed], judge: Judge, reader: CellReader) -> list[Cell]:
@@ -73,3 +79,9 @@ def _judged(model: Model, printed: list[Printed], judge: Judge, reader: CellRead
         with at(printed[len(cells)][0].place):
             raise
     return cells
+
+
+def _is_to_fit(cells: list[Cell]) -> bool:
+    in_numbers = all(any(side.term.op == NUMBER for side in cell.sides) for cell in cells)
+    wrong = [cell.derived for cell in cells if cell.verdict == WRONG and isinstance(cell.derived, Term)]
+    return in_numbers and bool(parameters_of(*wrong))

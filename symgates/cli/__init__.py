@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from symgates import progress
-from symgates.cli import checking, coding, comparing, console, deriving, formulas, networks, papers
+from symgates.cli import checking, coding, comparing, console, deriving, fitting, formulas, networks, papers
 from symgates.errors import GateWarning, InputError
 from symgates.read import files
 
@@ -60,7 +60,7 @@ def program() -> None:
     """
 
 
-for module in (deriving, formulas, papers, coding, checking, comparing, networks):
+for module in (deriving, formulas, papers, coding, checking, comparing, fitting, networks):
     for command in module.COMMANDS:
         program.add_command(command)
 

@@ -34,22 +34,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.command()
 @shared.takes_gate
 @click.argument("table", metavar="[FILE]", required=False)
-@click.option("--label", help="Which table or equation: its \\label, or a table's heading or number.")
-@click.option("--y", metavar="STATE", help="The output's state, where the file does not name it.")
-@click.option("--across", metavar="NAME", help="The variable whose states head the columns.")
-@click.option(
-    "--rename",
-    multiple=True,
-    callback=shared.assignments,
-    metavar="ITS=OURS",
-    help="The file's name for a variable, a state or, in an equation, any letter. Repeats.",
-)
-@click.option(
-    "--digits", type=int, help="The digits to which decimals are rounded. The default is the table's own."
-)
-@click.option(
-    "--decimal", type=click.Choice(["point", "comma"]), help="The decimal sign, where it is in doubt."
-)
+@shared.reading_options
 @proof_options
 @report_options
 def check(

@@ -69,9 +69,36 @@ width_option = click.option(
     help="LaTeX: the width of a line. The default is 229, a column of two.",
 )
 bare_option = click.option("--bare", is_flag=True, help="No float, title or prose, as for a slide.")
-float_options = stacked(
+table_label_option = click.option(
+    "--label", help="Which table or equation: its \\label, or a table's heading or number."
+)
+digits_options = stacked(
+    click.option(
+        "--digits", type=int, help="The digits to which decimals are rounded. The default is the table's own."
+    ),
+    click.option(
+        "--decimal", type=click.Choice(["point", "comma"]), help="The decimal sign, where it is in doubt."
+    ),
+)
+reading_options = stacked(
+    table_label_option,
+    click.option("--y", metavar="STATE", help="The output's state, where the file does not name it."),
+    click.option("--across", metavar="NAME", help="The variable whose states head the columns."),
+    click.option(
+        "--rename",
+        multiple=True,
+        callback=assignments,
+        metavar="ITS=OURS",
+        help="The file's name for a variable, a state or, in an equation, any letter. Repeats.",
+    ),
+    digits_options,
+)
+caption_options = stacked(
     click.option("--caption", metavar="TEXT", help="LaTeX: the caption, as plain text."),
     click.option("--caption-latex", metavar="LATEX", help="LaTeX: a caption with mathematics or citations."),
+)
+float_options = stacked(
+    caption_options,
     click.option("--label", metavar="KEY", help="LaTeX: the label. The default has the gate's name."),
     bare_option,
     standalone_option,

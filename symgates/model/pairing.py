@@ -1,10 +1,11 @@
 """Which parents and states of two gates are the same ones."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from symgates.errors import InputError, listed
 from symgates.model.gate import Model
-from symgates.model.variables import NameIndex
+from symgates.model.variables import NameIndex, Variable
 
 
 class Pairing(NamedTuple):
@@ -30,13 +31,19 @@ def paired(first: Model, second: Model) -> Pairing:
     return Pairing(second.over(first.parents, places, turns), outputs, renamed)
 
 
+def parent_places(ours: Sequence[Variable], theirs: Sequence[Variable]) -> list[int] | None:
+    """The place among `theirs` of each of ours. None if their numbers differ, or their names leave it in doubt."""
+    names = NameIndex(parent.name for parent in theirs)
+    found = [names.find(parent.name) for parent in ours]
+    places = [position if place is None else place for position, place in enumerate(found)]
+    is_in_doubt = len(set(places)) < len(places) or (None in found and places != sorted(places))
+    return None if is_in_doubt or len(ours) != len(theirs) else places
+
+
 def _parent_places(first: Model, second: Model) -> list[int]:
     if len(first.parents) != len(second.parents):
         raise _other_shape(first, second)
-    names = NameIndex(parent.name for parent in second.parents)
-    found = [names.find(parent.name) for parent in first.parents]
-    places = [position if place is None else place for position, place in enumerate(found)]
-    if len(set(places)) < len(places) or (None in found and places != sorted(places)):
+    if (places := parent_places(first.parents, second.parents)) is None:
         ours, theirs = (listed(parent.name for parent in model.parents) for model in (first, second))
         raise InputError(
             f"{first.name} has the parents {ours}, and {second.name} has {theirs}. "

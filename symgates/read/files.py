@@ -15,6 +15,7 @@ from symgates.errors import InputError, LimitError, brief
 
 FilePath = str | PathLike[str]
 
+_SAVED = ["utf_8", "utf_16", "cp1252"]
 _STRINGS = re.compile(r"""'''.*?'''|'[^'\n]*'|#[^\n]*|(\"\"\".*?\"\"\"|"(?:\\.|[^"\\\n])*")""", re.DOTALL)
 _COMMAND = re.compile(
     r"\\\\|(\\(?:theta|tau|times|text|tilde|tfrac|beta|bar|bigl|boldsymbol|nu\b|nu_|neg|rho|right|frac|upsilon"
@@ -28,17 +29,17 @@ inputs: ContextVar[list[Path] | None] = ContextVar("inputs", default=None)
 drafts: set[str] = set()
 
 
-def read_bytes(path: FilePath) -> bytes:
+def read_bytes(path: FilePath, limit: int = limits.FILE_BYTES) -> bytes:
     """Those of a file, which is unpacked if its name ends in .gz."""
     try:
         with (gzip.open if Path(path).suffix.lower() == ".gz" else open)(path, "rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except (OSError, ValueError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read the file: {getattr(error, 'strerror', None) or error}.") from None
     if (read := inputs.get()) is not None:
         read.append(Path(path))
-    if len(data) > limits.FILE_BYTES:
-        raise LimitError(f"the file is larger than the limit of {limits.FILE_BYTES:,} bytes.")
+    if len(data) > limit:
+        raise LimitError(f"the file is larger than the limit of {limit:,} bytes.")
     return data
 
 
@@ -52,6 +53,18 @@ def read_text(path: FilePath) -> str:
     if "\0" in text:
         raise InputError("the file is not UTF-8 text. Save it with the encoding UTF-8.")
     return re.sub("\r\n?", "\n", text)
+
+
+def read_saved_text(path: FilePath, limit: int = limits.FILE_BYTES) -> str:
+    """Text in any of the encodings that spreadsheets write."""
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(
+        read_bytes(path, limit), threshold=1, cp_isolation=_SAVED, preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise InputError("the file is not text. Save it as CSV in UTF-8.")
+    return re.sub("\r\n?", "\n", str(found))
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:

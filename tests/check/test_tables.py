@@ -144,7 +144,7 @@ def test_the_command(tmp_path):
     ]
     assert run("check", gate, table, "--all").stdout.count("proved: P(") == 15
     assert "cannot read the file" in refusal("check", gate, tmp_path / "none.csv")
-    assert "Save the table as CSV" in refusal("check", gate, "book.xlsx")
+    assert "Save the table as CSV" in refusal("check", gate, "book.ods")
     assert "applies to a table" in refusal("check", gate, "--digits", "2")
     (tmp_path / "t.csv").write_text("X1,X2,P(y)\n1,1,1 - q1*q_22\n")
     message = refusal("check", "noisy-or", tmp_path / "t.csv")

@@ -14,13 +14,22 @@ _OWN_HEADER = re.compile(r".*\S,[Pπ]\([^()\n]*\)\n")  # of CSV
 _NAME = r"[^\W\d]\w*"
 
 
+def delimiter_of(text: str) -> tuple[str, str]:
+    """With the text, less the line in which Excel names the delimiter."""
+    if declared := re.match(r"sep=(.)\n", text):
+        return "\n" + text[declared.end() :], declared[1]
+    return text, _delimiter(text)
+
+
 def read_delimited(text: str) -> Document:
-    if declared := re.match(r"sep=(.)\n", text):  # Excel's own way to name the delimiter
-        text = "\n" + text[declared.end() :]
-    delimiter = declared[1] if declared else _delimiter(text)
+    return document_of(_records(*delimiter_of(text)))
+
+
+def document_of(records: Iterable[Row]) -> Document:
+    """A spreadsheet's rows, with the lines `where` and `assuming` set apart."""
     rows: list[Row] = []
     where: list[Definition] = []
-    for row in _records(text, delimiter):
+    for row in records:
         is_apart = bool(where) or not rows or not any(rows[-1].cells)
         cells = [cell for cell in row.cells if cell]
         if is_apart and len(cells) == 3 and cells[0] == "where" and re.fullmatch(_NAME, cells[1]):

@@ -15,12 +15,12 @@ from symgates.read.tables.markup import text_of
 from symgates.read.tables.spelling import finder, items_of, loose, tidy
 
 _LONGEST = 2_000  # characters of a label that is taken apart, plus the names that the gate itself has
-_NEGATED = re.compile(r"(?:[¬~!−–-]|(?:not|non|no)[ _-])\s*(.+)", re.IGNORECASE)
+NEGATED = re.compile(r"(?:[¬~!−–-]|(?:not|non|no)[ _-])\s*(.+)", re.IGNORECASE)
 _BARRED = re.compile("[\u0304\u0305]")
 _WEIGHT = r"(?:p|pr|prob|π|pi|poss|ℙ)"
-_HEADING = re.compile(rf"{_WEIGHT}\s*[(\[](.*)[)\]]", re.IGNORECASE | re.DOTALL)
+HEADING = re.compile(rf"{_WEIGHT}\s*[(\[](.*)[)\]]", re.IGNORECASE | re.DOTALL)
 _HEADING_INSIDE = re.compile(rf"(?<!\w){_WEIGHT}\s*\((?:[^()]|\([^()]*\))*\)", re.IGNORECASE)
-_VALUES = re.compile(rf"{_WEIGHT}|probability|possibility|value|weight|degree", re.IGNORECASE)
+VALUES = re.compile(rf"{_WEIGHT}|probability|possibility|value|weight|degree", re.IGNORECASE)
 _CAUSES = re.compile(r"\(?(?:x|given|parents?|causes?|states?|configuration|entry)?\)?", re.IGNORECASE)
 _TALLY = re.compile(r"(?:# ?[{(]|\| ?\{)(?: ?i ?[:|])?(.+)(?:[})]|\} ?\|)")
 _STATED = re.compile(r"(.+?)\s*(?:\((.+)\)|:\s*(.+))")
@@ -92,7 +92,7 @@ class Vocabulary:
         )
         self._negated, self.has_literal_conditions = set(), False
         for text in map(self.cleaned, filter(marked.search, set(texts))):
-            match = _HEADING.fullmatch(text)
+            match = HEADING.fullmatch(text)
             for piece in items_of(re.split("[|∣]", match[1])[-1] if match else text):
                 if (found := self._literal(piece)) and found[0] != self.y and found[1] is False:
                     self._negated.add(found[0])
@@ -196,9 +196,9 @@ class Vocabulary:
         return merged if pieces and len(merged) == len(pieces) else None
 
     def heading(self, text: str) -> Heading | None:
-        if _VALUES.fullmatch(text):
+        if VALUES.fullmatch(text):
             return Heading({}, {})
-        if len(text) > self._longest or not (match := _HEADING.fullmatch(text)):
+        if len(text) > self._longest or not (match := HEADING.fullmatch(text)):
             return None
         inside = match[1]
         cuts = [(inside[: cut.start()], inside[cut.end() :]) for cut in re.finditer("[|∣]", inside)]
@@ -241,7 +241,7 @@ class Vocabulary:
         """The variable in `x`, `+x` or `¬x`, and its sign if it has one."""
         if (variable := self.name(text)) is not None:
             return variable, None
-        negated, barred = _NEGATED.fullmatch(text), unicodedata.normalize("NFD", text)
+        negated, barred = NEGATED.fullmatch(text), unicodedata.normalize("NFD", text)
         if negated or _BARRED.search(barred):
             name, sign = negated[1] if negated else tidy(_BARRED.sub("", barred)), False
         else:

@@ -1,6 +1,8 @@
 """A table from a file or from text, in whichever format it is."""
 
 import re
+from collections.abc import Iterable, Mapping
+from itertools import starmap
 from os import PathLike
 from os.path import isfile
 from pathlib import Path
@@ -9,18 +11,19 @@ from typing import NamedTuple
 from symgates import limits
 from symgates.errors import InputError, LimitError
 from symgates.model.gate import Model
-from symgates.read.files import FilePath, read_text
+from symgates.read import workbook
+from symgates.read.files import FilePath, read_saved_text
 from symgates.read.tables import delimited, latex, markdown
-from symgates.read.tables.claims import Claims, Document, Hints, Shown
+from symgates.read.tables.claims import Claims, Document, Hints, Row, Shown
 from symgates.read.tables.labels import Vocabulary
 from symgates.read.tables.layouts import read_claims
 from symgates.read.tables.records import read_json
+from symgates.read.tables.selection import choose
 
 _FORMATS = {".csv": "csv", ".tsv": "csv", ".tab": "csv", ".tex": "latex", ".json": "json"}
 _FORMATS |= dict.fromkeys([".md", ".markdown", ".qmd", ".rmd"], "markdown")
 _EQUATION = re.compile(r"[)\]][\s&]*=|\\(?:prod|sum|max|min|frac)(?![A-Za-z])")
 _DISPLAY = re.compile(r"^[ \t]*(?:\$\$|\\\[|\\begin\{)", re.MULTILINE)
-_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".pdf")
 
 
 class Source(NamedTuple):
@@ -29,6 +32,7 @@ class Source(NamedTuple):
     text: str
     format: str
     is_named: bool
+    sheets: Mapping[str, list[list[str]]] = {}
 
 
 def _is_text(table: object) -> bool:
@@ -52,23 +56,34 @@ def _is_mathematics(text: str) -> bool:
 
 def read_source(table: FilePath) -> Source:
     suffix = "" if _is_text(table) else Path(table).suffix.lower()
-    if suffix in _WORKBOOKS:
-        raise InputError(f"symgates does not read {suffix} files. Save the table as CSV in UTF-8.")
-    text = re.sub("\r\n?", "\n", str(table)).removeprefix("\ufeff") if _is_text(table) else read_text(table)
+    if suffix in workbook.UNREAD:
+        raise InputError(f"symgates does not read {suffix} files. Save the table as CSV or .xlsx.")
+    if suffix in workbook.EXTENSIONS:
+        return Source("", "workbook", True, workbook.read_sheets(table))
+    text = (
+        re.sub("\r\n?", "\n", str(table)).removeprefix("\ufeff")
+        if _is_text(table)
+        else read_saved_text(table)
+    )
     return Source(text, _FORMATS.get(suffix) or _format_of(text), suffix in _FORMATS)
 
 
 def read_table(source: Source, model: Model, hints: Hints, shown: Shown | None = None) -> Claims:
-    text, format, _ = source
-    label = None if hints.label is None else str(hints.label)
-    if label is not None and format not in ("latex", "markdown"):
-        raise InputError("label: only a LaTeX or Markdown document has several tables to choose from.")
-    if format == "json":
-        return read_json(text, Vocabulary(model, hints.rename, is_latex=False))
-    document = _document(text, format, model, label)
+    if source.format == "json":
+        _require_no_label(hints)
+        return read_json(source.text, Vocabulary(model, hints.rename, is_latex=False))
+    names = [name for variable in model.variables for name in (variable.name, *variable.states)]
+    document = document_of(source, hints, names)
     if sum(len(row.cells) for grid in document.grids for row in grid.rows) > 16 * limits.TABLE_ENTRIES:
         raise LimitError(f"the table has more than {16 * limits.TABLE_ENTRIES:,} cells.")
     return read_claims(document, model, hints, shown)
+
+
+def _require_no_label(hints: Hints) -> None:
+    if hints.label is not None:
+        raise InputError(
+            "label: only a workbook, or a LaTeX or Markdown document, has several tables to choose from."
+        )
 
 
 def _format_of(text: str) -> str:
@@ -83,12 +98,15 @@ def _format_of(text: str) -> str:
     return "text" if delimited.is_aligned(text) else "csv"
 
 
-def _document(text: str, format: str, model: Model, label: str | None) -> Document:
+def document_of(source: Source, hints: Hints, names: Iterable[str]) -> Document:
+    """`names` are those of variables and states, which may hold spaces."""
+    (text, format, *_), label = source, None if hints.label is None else str(hints.label)
     if format == "latex":
         return latex.read_latex(text, label)
     if format == "markdown":
         return markdown.read_markdown(text, label)
-    if format == "csv":
-        return delimited.read_delimited(text)
-    names = [name for variable in model.variables for name in (variable.name, *variable.states)]
-    return delimited.read_aligned(text, names)
+    if format == "workbook":
+        rows = choose([([name], rows) for name, rows in source.sheets.items()], label)
+        return delimited.document_of(starmap(Row, enumerate(rows, 1)))
+    _require_no_label(hints)
+    return delimited.read_delimited(text) if format == "csv" else delimited.read_aligned(text, names)

@@ -1,0 +1,236 @@
+"""From numbers back to a gate: `fit` and `identify`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from os import PathLike
+from typing import Any, Literal
+
+from symgates.algebra.calculi import Calculus
+from symgates.api.fits import FitToCases, FitToTable, Identification
+from symgates.api.network import Network, network
+from symgates.catalogue import CATALOGUE
+from symgates.errors import InputError, LimitError, at, listed
+from symgates.fit.cases import fit_cases
+from symgates.fit.identify import Catalogue
+from symgates.fit.screening import Screen
+from symgates.fit.shapes import Pattern, has_shared_table
+from symgates.fit.sources import Numbers, given_in_claims, numbers_in_print, numbers_of_array, numbers_of_node
+from symgates.fit.tables import TableFit
+from symgates.fit.tnorms import best_of, variants_of
+from symgates.model.gate import Model
+from symgates.model.pairing import parent_places
+from symgates.progress import tracked
+from symgates.read.cases import Columns
+from symgates.read.datasets import read_dataset
+from symgates.read.files import FilePath
+from symgates.read.formats.extensions import is_foreign, split_node
+from symgates.read.gate import read_calculus, read_gate
+from symgates.read.network_sources import shipped
+from symgates.read.sources import keys_of
+from symgates.read.tables.claims import Hints
+from symgates.read.tables.sources import read_source, read_table, source_name
+from symgates.render.tables.latex_headers import shown_in_tables
+
+_MOST_PARAMETERS = 500
+
+
+def fit_to_table(model: Model, table: Any, hints: Hints) -> FitToTable:
+    """The table is read in the gate's words. Failing that, a gate that names no parents takes the table's."""
+    _require_few(model)
+    table, name = _plain(table), _name_of(table)
+    variants = variants_of(model.keys, model.calculus) if model.calculus.takes_tnorm else [model]
+    with at(name):
+        if not _is_printed(table):
+            numbers = _only(_tables_in(table, hints), name)
+        else:
+            source = read_source(table)
+            try:
+                claims = read_table(source, model, hints, shown_in_tables(model))
+            except InputError as refusal:
+                numbers = _in_its_own_words(model, table, hints, refusal)
+            else:
+                given = given_in_claims(claims, model, hints)
+                return FitToTable(best_of([TableFit(own, given) for own in variants]), name, claims.notes)
+        return FitToTable(best_of([_fit_over(own, numbers) for own in variants]), name, numbers.notes)
+
+
+def _in_its_own_words(model: Model, table: Any, hints: Hints, refusal: InputError) -> Numbers:
+    if has_shared_table(model.keys):
+        with suppress(InputError):
+            return numbers_in_print(read_source(table), hints)
+    raise refusal
+
+
+def _fit_over(model: Model, numbers: Numbers) -> TableFit:
+    """Parents and states meet by name. A gate that names no parents is laid over those of the table."""
+    *parents, output = numbers.variables
+    if not has_shared_table(model.keys):
+        places = parent_places(model.parents, parents)
+        if places is None or [own.size for own in (*map(parents.__getitem__, places), output)] != [
+            *model.sizes,
+            model.output.size,
+        ]:
+            ours, theirs = (
+                listed(f"{own.name} ({own.size})" for own in side)
+                for side in (model.variables, numbers.variables)
+            )
+            raise InputError(
+                f"its variables, with the number of their states, are {theirs}, and the gate's {ours}."
+            )
+        return TableFit(model, numbers.over(model.variables, places))
+    if not (
+        placements := Screen(numbers, keeps_orders=True).placements(Pattern(_levelled(model, output.size)))
+    ):
+        raise InputError(
+            f"over its {len(parents)} parents, {model.name} does not have the {output.size} states of {output.name}. "
+            "`identify` lists the gates that do."
+        )
+    return TableFit(*placements[0].laid_over(numbers))
+
+
+def _levelled(model: Model, levels: int) -> Model:
+    """A graded gate of the catalogue takes as many levels as the table has."""
+    listing = CATALOGUE.get(model.name)
+    if (
+        not listing
+        or (listing.levels or 2) == 2
+        or model.keys["local"] != listing.keys(model.output.size)["local"]
+    ):
+        return model
+    return read_gate(
+        {**model.keys, **{key: own for key, own in keys_of(model.name, levels).items() if key != "calculus"}}
+    )
+
+
+def fit_to_cases(
+    model: Model, cases: Any, effect: str | None, counts: str | None, rename: Mapping[str, str]
+) -> FitToCases:
+    if model.calculus.overlaps:
+        raise InputError(
+            f"cases have no likelihood under {model.calculus.name}. Choose a noisy gate, or fit this one to a table."
+        )
+    name = str(cases) if isinstance(cases, str | PathLike) else "the cases"
+    with at(name):
+        columns = Columns(read_dataset(cases), rename)
+        model = _over_columns(model, columns, effect, counts)
+        _require_few(model)
+        return FitToCases(fit_cases(model, columns.cases(model.variables, counts)), name)
+
+
+def _over_columns(model: Model, columns: Columns, effect: str | None, counts: str | None) -> Model:
+    """With an `effect`, a gate that names no parents takes all other columns. Without, it takes X1, X2, … in full."""
+    keys, place = dict(model.keys), columns.find(model.output.name) if effect is None else None
+    if effect is not None:
+        with at("effect"):
+            place = columns.named(effect)
+        spec = keys.get("output", {})
+        keys["output"] = {**(spec if isinstance(spec, Mapping) else {}), "name": columns.names[place]}
+    if has_shared_table(keys) and place is not None:
+        others = columns.others(place, columns.of_counts(counts, [columns.names[place]]))
+        if effect is not None:
+            keys = {
+                **{key: keys[key] for key in keys if key != "n"},
+                "parent": [{"name": own} for own in others],
+            }
+        elif "n" not in keys:
+            keys["n"] = max(1, next(k for k in range(len(others) + 1) if columns.find(f"X{k + 1}") is None))
+    return model if keys == model.keys else read_gate(keys)
+
+
+def identify(
+    source: Any,
+    /,
+    *,
+    calculus: str | None = None,
+    tnorm: str | None = None,
+    label: str | int | None = None,
+    digits: int | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+) -> Identification:
+    """The catalogue's gates, ranked by how well they fit a table, or each node of a network with several parents.
+
+    The `source` is what `Gate.fit` takes as a table, or what `network` takes. By default the `calculus` is the
+    network's, or the one that the table's numbers show. The other options are those of `Gate.check`.
+
+    >>> import symgates
+    >>> table = symgates.gate("noisy-or", n=3).evaluate({"q1": 0.6, "q2": 0.2, "q3": 0.1})
+    >>> best = identify(table).best
+    >>> best.gate.name, best.values
+    ('noisy-or', {'q1': 0.6, 'q2': 0.2, 'q3': 0.1})
+    """
+    name, hints = _name_of(source), Hints(label, digits=digits, decimal=decimal)
+    with at(name):
+        tables = _tables_in(_plain(source), hints)
+        catalogue = Catalogue(_chosen(calculus, tnorm) or tables[0].calculus)
+        rankings = [catalogue.ranked(numbers) for numbers in tracked(tables, "identifying", 2)]
+        if not any(ranking.candidates for ranking in rankings):
+            raise InputError("no gate of the catalogue has that many states.")
+    return Identification(rankings, name, tables[0].notes)
+
+
+def _chosen(calculus: str | None, tnorm: str | None) -> Calculus | None:
+    keys = {"calculus": calculus or "max-tnorm"} | ({"tnorm": tnorm} if tnorm else {})
+    return read_calculus(keys) if calculus or tnorm else None
+
+
+def _tables_in(source: Any, hints: Hints) -> list[Numbers]:
+    if _is_printed(source):
+        return [numbers_in_print(read_source(source), hints)]
+    if not _is_network(source):
+        return [numbers_of_array(source, hints.digits)]
+    file, name = _split(source) if isinstance(source, str | PathLike) else (source, None)
+    net = (file if isinstance(file, Network) else network(file)).net
+    nodes = (
+        [node for node in net.nodes.values() if node.parents[1:]]
+        if name is None
+        else [net.nodes[net.variable(name).name]]
+    )
+    if not nodes:
+        raise InputError("it has no node with two parents or more.")
+    return [numbers_of_node(net, node, hints.digits) for node in nodes]
+
+
+def _only(tables: list[Numbers], name: str) -> Numbers:
+    if tables[1:]:
+        raise InputError(f"it is a network. Name one node, as in {name}:{tables[0].variables[-1].name}.")
+    return tables[0]
+
+
+def _plain(source: Any) -> Any:
+    """A DataFrame as the CSV that it would save, with its index if that has names."""
+    return source.to_csv(index=any(source.index.names)) if hasattr(source, "to_csv") else source
+
+
+def _split(source: FilePath) -> tuple[str, str | None]:
+    file, _, node = str(source).partition(":")
+    return (file, node) if node and file.casefold() in shipped() else split_node(source)
+
+
+def _is_network(source: Any) -> bool:
+    if isinstance(source, str | PathLike):
+        file = _split(source)[0]
+        return "\n" not in file and (
+            is_foreign(file) or file.lower().endswith(".toml") or file.casefold() in shipped()
+        )
+    return isinstance(source, Network) or hasattr(source, "get_cpds") or hasattr(source, "cpt")
+
+
+def _is_printed(source: Any) -> bool:
+    return isinstance(source, str | PathLike) and not _is_network(source)
+
+
+def _name_of(source: Any) -> str:
+    if isinstance(source, str | PathLike):
+        return source_name(source)
+    return (
+        source.name if isinstance(source, Network) else "the network" if _is_network(source) else "the table"
+    )
+
+
+def _require_few(model: Model) -> None:
+    if len(model.parameters) > _MOST_PARAMETERS:
+        raise LimitError(
+            f"the gate has {len(model.parameters):,} parameters, and a fit may have {_MOST_PARAMETERS}."
+        )

@@ -1,0 +1,169 @@
+"""SciPy's optimisers on a loss over a surface: roughly from many starts at once, and then to the last digit."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+
+from symgates.fit.losses import Loss
+from symgates.fit.region import Box, Region
+from symgates.fit.surface import Surface
+from symgates.fit.vectors import Array
+
+_PENALTY = 100  # on a broken assumption, for each unit of the loss at the start
+_FIRST_STEP = 0.1  # a longer one could end in a corner, where products are flat
+_ROUNDS, _STEPS = 12, 30
+_GAIN = 1e-10  # in units of the loss, below which a round is the last
+_MOST_WHITENED = 150  # parameters, since each step then takes their cube
+_WORST_CELLS = 300
+
+
+class Found(NamedTuple):
+    point: Array
+    loss: float
+
+
+def starts(region: Region, count: int) -> Array:
+    """One near the middle, and others from a fixed seed. No two parameters are equal, which could be a saddle."""
+    low, high = (bound[:, None] for bound in region.box)
+    shares = np.random.default_rng(0).uniform(0.05, 0.95, (count, len(low))).T
+    shares[:, 0] = 0.35 + shares[:, 0] / 10
+    return np.asarray(low + shares * (high - low))
+
+
+def roughly(
+    surface: Surface, loss: Loss, points: Array, steps: int, box: Box | None = None, tolerance: float = 1e-5
+) -> tuple[Array, Array]:
+    """Better points, and their losses. They are one problem to L-BFGS-B, so that a step is one pass over arrays."""
+    region = surface.region
+    scale = max(float(loss(surface(points))[0].mean()), 1e-300)
+
+    def losses(points: Array) -> tuple[Array, Array]:
+        cells, pullback = surface.with_pullback(points)
+        values, adjoints = loss(cells)
+        if region.is_box:
+            return values, pullback(adjoints)
+        misses, slopes = region.penalty(points)
+        return values + _PENALTY * scale * misses, pullback(adjoints) + _PENALTY * scale * slopes
+
+    first, gradients = losses(points)
+    if not (unit := abs(gradients).max(initial=0) / _FIRST_STEP):
+        return points, first
+
+    def total(flat: Array) -> tuple[float, Array]:
+        values, gradients = losses(flat.reshape(points.shape))
+        return values.sum() / unit, gradients.ravel() / unit
+
+    bounds = Bounds(*(np.repeat(bound, points.shape[1]) for bound in box or region.box))
+    options = {"maxfun": steps, "maxiter": steps, "ftol": tolerance * min(1, scale / unit), "gtol": 0}
+    found = minimize(total, points.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    points = found.x.reshape(points.shape)
+    return points, losses(points)[0]
+
+
+def polished(
+    surface: Surface, loss: Loss, point: Array, box: Box | None = None, gram: Array | None = None
+) -> Found:
+    """The nearest minimum within the assumptions. A `gram` that is at hand spares taking the curvature."""
+    region, box = surface.region, box or surface.region.box
+    point = np.clip(point, *box)
+    if region.is_box and len(point) > _MOST_WHITENED:
+        points, losses = roughly(surface, loss, point[:, None], 5000, box, 1e-15)
+        return Found(points[:, 0], losses[0])
+    cells = surface(point[:, None])
+    value = float(loss(cells)[0][0])
+    best = Found(point, value if region.nearly_allows(point[:, None])[0] else np.inf)
+    for _ in range(_ROUNDS if (box.low < box.high).any() else 0):
+        if not (unit := loss.unit(value)) and best.loss == 0:
+            break
+        curvature = surface.gram(point, loss.curvature(cells[:, 0])) if gram is None else gram
+        point, is_settled = _whitened_descent(surface, loss, point, box, curvature / (unit or 1), unit or 1)
+        cells, gram = surface(point[:, None]), None
+        value = float(loss(cells)[0][0])
+        gain = best.loss - value if region.nearly_allows(point[:, None])[0] else -np.inf
+        best = Found(point, value) if gain > 0 else best
+        if gain < _GAIN * unit or value < 1e-30 or (is_settled and loss.unit(value) > 1e-3 * unit):
+            break
+    return best
+
+
+def _whitened_descent(
+    surface: Surface, loss: Loss, start: Array, box: Box, curvature: Array, unit: float
+) -> tuple[Array, bool]:
+    """SLSQP in coordinates that make the curvature 1, so that it sets out with the step of Gauss and Newton."""
+    free = box.low < box.high
+    curvature = curvature[free][:, free] + np.eye(free.sum())  # no step is longer than the box
+    sizes = np.sqrt(np.diag(curvature))
+    levels, axes = np.linalg.eigh(curvature / sizes / sizes[:, None])
+    basis = np.zeros((len(start), len(sizes)))
+    basis[free] = axes / np.sqrt(np.maximum(levels, 1e-12)) / sizes[:, None]
+
+    def objective(steps: Array) -> tuple[float, Array]:
+        cells, pullback = surface.with_pullback(np.clip(start + basis @ steps, *box)[:, None])
+        values, adjoints = loss(cells)
+        return values[0] / unit, pullback(adjoints)[:, 0] @ basis / unit
+
+    walls = np.vstack([basis[free], -basis[free], surface.region.normals(start) @ basis])
+    lengths = np.linalg.norm(walls, axis=1)
+    lengths[lengths == 0] = 1
+
+    def slacks(steps: Array) -> Array:
+        point = start + basis @ steps
+        own = [(point - box.low)[free], (box.high - point)[free], surface.region.slacks(point[:, None])[:, 0]]
+        return np.asarray(np.minimum(np.concatenate(own) / lengths, 1e4))
+
+    def normals(steps: Array) -> Array:
+        walls[2 * len(sizes) :] = surface.region.normals(start + basis @ steps) @ basis
+        return np.asarray(walls / lengths[:, None])
+
+    found = _sequential(objective, np.zeros(len(sizes)), slacks, normals)
+    return np.clip(start + basis @ found.x, *box), bool(found.success)
+
+
+def levelled(surface: Surface, given: Array, known: Array, point: Array, cap: float | None = None) -> Array:
+    """Towards the least largest error, by SLSQP on the worst cells. With a `cap` on it, towards the least squares."""
+    region, size = surface.region, len(point)
+    errors = np.where(known, abs(surface.at(point) - given), -1)
+    worst = np.argsort(-errors, kind="stable")[: min(_WORST_CELLS, known.sum())]
+
+    @lru_cache(maxsize=1)
+    def misses(key: bytes) -> Array:
+        return np.asarray((surface.at(np.frombuffer(key)[:size]) - given) * known)
+
+    @lru_cache(maxsize=1)
+    def jacobian(key: bytes) -> Array:
+        return np.vstack(list(surface.jacobian(np.frombuffer(key)[:size])))
+
+    def objective(own: Array) -> tuple[float, Array]:
+        if cap is None:
+            return own[-1], np.eye(size + 1)[-1]
+        found = misses(own.tobytes())
+        return float(found @ found), np.append(2 * found @ jacobian(own.tobytes()), 0)
+
+    def slacks(own: Array) -> Array:
+        found = misses(own.tobytes())[worst]
+        return np.concatenate([own[-1] - found, own[-1] + found, region.slacks(own[:size, None])[:, 0]])
+
+    def normals(own: Array) -> Array:
+        found = jacobian(own.tobytes())[worst]
+        slopes = np.vstack([-found, found, region.normals(own[:size])])
+        return np.column_stack([slopes, np.arange(len(slopes)) < 2 * len(worst)])
+
+    bounds = [*zip(*region.box, strict=True), (0, 1) if cap is None else (0, cap)]
+    found = _sequential(objective, np.append(point, cap or errors.max()), slacks, normals, bounds)
+    return np.asarray(np.clip(found.x[:size], *region.box))
+
+
+def _sequential(
+    objective: Callable[[Array], tuple[float, Array]],
+    start: Array,
+    slacks: Callable[[Array], Array],
+    normals: Callable[[Array], Array],
+    bounds: Sequence[tuple[float, float]] | None = None,
+) -> Any:
+    constraints, options = {"type": "ineq", "fun": slacks, "jac": normals}, {"maxiter": _STEPS, "ftol": 1e-12}
+    return minimize(
+        objective, start, (), "SLSQP", True, bounds=bounds, constraints=constraints, options=options
+    )

@@ -1,0 +1,58 @@
+"""Which parameters the numbers leave open. One is named only once other values are found that do as well."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from symgates.fit.search import Bands, Search
+from symgates.fit.vectors import Array
+
+NEAR = 1e-3  # values that differ by less count as one
+FAR = 0.11  # what rounding may leave open, short of the first digit
+
+_SAME = 1e-13
+_HALVINGS = 24
+
+
+def same_cells(search: Search, known: Array, point: Array) -> Bands:
+    cells = search.surface.at(point)
+    return Bands(np.where(known, cells - _SAME, -1), np.where(known, cells + _SAME, 2))
+
+
+def movable(search: Search, bands: Bands, point: Array, suspects: Iterable[int], distance: float) -> set[int]:
+    """The parameters that can be that far from the point while every cell stays in its band.
+
+    The solver tries them all. Descent tries the `suspects`, and then whatever moved along with them is known too.
+    """
+    box, found = search.region.box, set[int]()
+
+    def note(other: Array) -> None:
+        found.update(np.flatnonzero(abs(other - point) > 0.99 * distance).tolist())
+
+    while (solver := search.solver) and (others := sorted(set(range(len(point))) - found)):
+        outcome = solver.within(bands.low, bands.high, point, box, solver.apart(point, others, distance))
+        if isinstance(outcome, str):
+            if outcome == "none":
+                return found
+            break
+        note(outcome)
+        if found.isdisjoint(others):
+            break
+    for place in suspects:
+        for value in (point[place] + distance, point[place] - distance):
+            if place not in found and box.low[place] <= value <= box.high[place]:
+                other = search.reach(bands, point, box.holding(place, value, value))
+                note(point if other is None else other)
+    return found
+
+
+def ranges(search: Search, bands: Bands, point: Array, places: list[int]) -> Array:
+    """For each of these parameters, how low and how high it can go while the others stay. It is found by halving."""
+    columns, moved = np.arange(2 * len(places)), np.repeat(places, 2).astype(np.intp)
+    inside, outside = point[moved], np.transpose(search.region.box)[places].ravel()
+    for step in range(_HALVINGS if places else 0):
+        points = np.repeat(point[:, None], len(columns), axis=1)
+        points[moved, columns] = middle = (inside + outside) / 2 if step else outside
+        holds = search.meet(bands, points)
+        inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
+    return np.asarray(inside.reshape(-1, 2))

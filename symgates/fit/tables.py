@@ -1,0 +1,148 @@
+"""The values of a gate's parameters that come closest to a table of numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from symgates.algebra.terms import Rational
+from symgates.fit.descent import polished
+from symgates.fit.digits import SHOWN, Simplest, as_point, rounded
+from symgates.fit.freedom import FAR, NEAR, movable, ranges, same_cells
+from symgates.fit.given import Given
+from symgates.fit.losses import squares_of
+from symgates.fit.minimax import Minimax
+from symgates.fit.optimum import is_stationary, optima, tied
+from symgates.fit.region import Values
+from symgates.fit.search import Bands, Search, spreads
+from symgates.fit.surface import surface_of
+from symgates.fit.vectors import Array
+from symgates.model.gate import Model
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value for each parameter. Those that are `undetermined` are one choice of many, and `unshown` ones any."""
+
+    model: Model
+    values: Mapping[str, Rational]
+    undetermined: Sequence[str]
+    unshown: Sequence[str]
+    is_proved: bool  # to be the best there is
+
+
+@dataclass(frozen=True)
+class TableEstimate(Estimate):
+    """`fitted` has the entries at its values. A parameter does as well anywhere in its range, if the others stay."""
+
+    given: Given
+    fitted: Array
+    is_exact: bool
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    tnorms: Sequence[str] = ()  # those that fit as well, where the gate leaves its t-norm open
+
+    @cached_property
+    def residuals(self) -> Array:
+        """Fitted less given, without the noise of floats. They are 0 in cells that are not given."""
+        return np.asarray(((self.fitted - self.given.values) * self.given.known).round(15) + 0)
+
+    @property
+    def largest_error(self) -> float:
+        return float(abs(self.residuals).max())
+
+    @property
+    def squared_error(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+
+class TableFit:
+    """The gate's calculus has a definite ⊗. With a `start`, no others are tried."""
+
+    def __init__(self, model: Model, given: Given, start: Array | None = None) -> None:
+        self._model, self._given, self._bands = model, given, Bands(*given.bands)
+        self._search = Search(surface_of(model, given.rows))
+        self._surface, self._squares = self._search.surface, squares_of(given.numbers.reshape(-1, 1))
+        if start is None:
+            self._found = optima(
+                self._surface, lambda rows, _: squares_of(given.numbers[:, rows].reshape(-1, 1))
+            )
+        else:
+            self._found = [polished(self._surface, self._squares, start)]
+
+    @cached_property
+    def best(self) -> TableEstimate:
+        """Without the search for what is undetermined."""
+        values, is_exact, is_proved = self._exact(), True, True
+        if values is None:
+            is_exact = False
+            values, is_proved = (
+                self._least_largest() if self._model.calculus.overlaps else self._least_squares()
+            )
+        named, fitted = (
+            dict(zip(self._model.parameters, values, strict=True)),
+            self._surface.at(as_point(values)),
+        )
+        return TableEstimate(self._model, named, (), (), is_proved, self._given, fitted, is_exact)
+
+    def estimate(self) -> TableEstimate:
+        best, search, known, names = self.best, self._search, self._given.known, self._model.parameters
+        point, overlaps = as_point(list(best.values.values())), self._model.calculus.overlaps
+        reaches = self._reaches(point)
+        suspects = np.flatnonzero(np.isinf(reaches) | overlaps).tolist()
+        places = movable(search, same_cells(search, known, point), point, suspects, NEAR)
+        if not overlaps:
+            places |= tied(self._found, 1e-9 * self._found[0].loss + 1e-24)
+        if best.is_exact:
+            places |= movable(
+                search, self._bands, point, sorted({*np.flatnonzero(reaches > FAR)} - places), FAR
+            )
+        undetermined = [names[place] for place in sorted(places)]
+        shown = self._surface.shown(known) if places else set(names)
+        best = replace(
+            best, undetermined=undetermined, unshown=[name for name in undetermined if name not in shown]
+        )
+        return replace(best, ranges=self._ranges(best, point, sorted(places))) if overlaps else best
+
+    def _exact(self) -> Values | None:
+        best, bands = self._found[0], self._bands
+        room = np.maximum(bands.high - self._given.values, self._given.values - bands.low)[bands.known]
+        is_hopeless = best.loss > room @ room + 1e-20 and not self._search.solver
+        if is_hopeless or (point := self._search.reach(bands, best.point)) is None:
+            return None
+        return Simplest(self._search, self._given, bands, self._reaches(point)).near([best.point, point])
+
+    def _reaches(self, point: Array) -> Array:
+        """How far each parameter can move while no cell moves by more than its band, if the entries were linear."""
+        gram = self._surface.gram(point, self._bands.weights)
+        return np.asarray(2 * np.sqrt(self._bands.known.sum()) * spreads(gram))
+
+    def _least_squares(self) -> tuple[Values, bool]:
+        (point, loss), surface, squares = self._found[0], self._surface, self._squares
+        values = rounded(
+            surface, point, lambda own: squares(surface(own[:, None]))[0][0] <= loss * (1 + 1e-6)
+        )
+        is_convex = surface.is_affine and surface.region.is_box
+        gram = surface.gram(point, squares.curvature(point)) if is_convex else None
+        return values, gram is not None and is_stationary(surface, squares, point, gram)
+
+    def _least_largest(self) -> tuple[Values, bool]:
+        minimax = Minimax(self._search, self._given)
+        point, is_proved = minimax.least([own.point for own in self._found])
+        least = minimax.largest(point)
+        values = rounded(self._surface, point, lambda own: minimax.largest(own) <= least + 5e-7)
+        return values, not values or (is_proved and minimax.largest(as_point(values)) <= least + 5e-7)
+
+    def _ranges(self, best: TableEstimate, point: Array, places: list[int]) -> dict[str, tuple[float, float]]:
+        """Where the fit is exact, rounding leaves every value a little room, which is not worth telling."""
+        given, names, reach = (
+            self._given,
+            self._model.parameters,
+            np.where(self._given.known, best.largest_error, 2),
+        )
+        places = places if best.is_exact else list(range(len(point)))
+        bands = Bands(given.values - reach, given.values + reach)
+        ends = ranges(self._search, bands, point, places).round(SHOWN).tolist()
+        return {
+            names[k]: (low, high) for k, (low, high) in zip(places, ends, strict=True) if high - low > NEAR
+        }

@@ -1,0 +1,137 @@
+"""The columns of a data set as states of variables, with how often each case was seen."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symgates.errors import InputError, at, brief, listed, unknown
+from symgates.model.variables import NameIndex, Variable, label
+from symgates.read.datasets import DataSet, Labels
+from symgates.read.tables.spelling import loose
+
+MISSING = -1
+
+_BLANKS = frozenset(
+    {"", "na", "n/a", "#n/a", "nan", "null", "?", "*", ".", "<na>"}
+)  # unless a state is so named
+_COUNTS = re.compile(r"counts?|freq|frequency|n|weights?", re.IGNORECASE)
+_ROW_NUMBERS = re.compile(r"|id|index|case|row|unnamed: \d+", re.IGNORECASE)
+
+
+class Cases(NamedTuple):
+    """`states` has a column of places for each variable. `missing` is how many cases were left out."""
+
+    states: Sequence[NDArray[np.integer]]
+    counts: NDArray[np.float64] | None
+    numbers: Any  # what each row is called
+    missing: float
+    counted_by: str | None
+    unused: Sequence[str]
+
+    @property
+    def total(self) -> float:
+        return len(self.numbers) if self.counts is None else float(self.counts.sum())
+
+    def place(self, case: int) -> str:
+        return f"row {brief(self.numbers[case])}"
+
+
+class Columns:
+    """A data set's columns by name. `rename` has the gate's word for a column or a state."""
+
+    def __init__(self, data: DataSet, rename: Mapping[str, str]) -> None:
+        self._data, self._renamed = data, {loose(label(its)): label(ours) for its, ours in rename.items()}
+        self.names = [self._renamed.get(loose(column.name), column.name) for column in data.columns]
+        self._index = NameIndex(self.names, loose)
+
+    def find(self, name: str) -> int | None:
+        if (place := self._index.find(name)) is not None and self.names.count(self.names[place]) > 1:
+            raise InputError(f'two columns are named "{brief(name)}". Keep one.')
+        return place
+
+    def named(self, name: str) -> int:
+        if (place := self.find(name)) is None:
+            raise unknown("column", name, filter(None, self.names))
+        return place
+
+    def of_counts(self, name: str | None, taken: Sequence[str]) -> int | None:
+        """The column so named, or else one that is called as counts are and is no variable."""
+        if name is not None:
+            with at("counts"):
+                return self.named(name)
+        variables = set(map(self.find, taken))
+        found = [k for k, own in enumerate(self.names) if _COUNTS.fullmatch(own) and k not in variables]
+        if found[1:]:
+            raise InputError(
+                f"{listed(self.names[k] for k in found)} may each hold counts. Name one with --counts."
+            )
+        return found[0] if found else None
+
+    def others(self, *taken: int | None) -> list[str]:
+        """The names of all further columns, but for those that only number the rows."""
+        return [
+            name for k, name in enumerate(self.names) if k not in taken and not _ROW_NUMBERS.fullmatch(name)
+        ]
+
+    def states(self, variable: Variable, place: int) -> NDArray[np.int16]:
+        """The place of the variable's state in each row, or `MISSING`."""
+        column, found = self._data.columns[place], []
+        for code, text in enumerate(self._renamed.get(loose(own), own) for own in column.labels):
+            is_blank = text.casefold() in _BLANKS and variable.names.find(text) is None
+            try:
+                found.append(MISSING if is_blank else variable.index(text))
+            except InputError as error:
+                self._refuse(
+                    column, code, f"{error} Where the file has its own words, pass --rename ITS=OURS."
+                )
+                found.append(MISSING)
+        return np.array(found, np.int16).take(column.places)
+
+    def counts(self, place: int) -> NDArray[np.float64]:
+        column, found = self._data.columns[place], []
+        for code, text in enumerate(column.labels):
+            is_number = re.fullmatch(r"[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]{1,2})?", text, re.IGNORECASE)
+            if not is_number:
+                self._refuse(
+                    column, code, f'"{brief(text)}" is no count. Write a number, without separators.'
+                )
+            found.append(float(text) if is_number else 0)
+        return np.array(found).take(column.places)
+
+    def _refuse(self, column: Labels, code: int, message: str) -> None:
+        """If any row has that label."""
+        for row in np.flatnonzero(column.places == code)[:1]:
+            raise InputError(
+                f'row {brief(self._data.numbers[row])}, column "{brief(column.name)}": {message}'
+            )
+
+    def cases(self, variables: Sequence[Variable], counts: str | None) -> Cases:
+        """Those that have a state for each of the variables."""
+        names = [variable.name for variable in variables]
+        if absent := [name for name in names if self.find(name) is None]:
+            raise InputError(
+                f"the cases have the columns {listed(filter(None, self.names))}, and none for {listed(absent)}. Name "
+                "the effect's column with --effect, or pass --rename ITS=OURS for each."
+            )
+        places, counted = list(map(self.named, names)), self.of_counts(counts, names)
+        states, weights = (
+            list(map(self.states, variables, places)),
+            None if counted is None else self.counts(counted),
+        )
+        is_whole = np.all([column != MISSING for column in states], axis=0)
+        missing = float((~is_whole).sum() if weights is None else weights[~is_whole].sum())
+        is_kept, numbers = is_whole if weights is None else is_whole & (weights > 0), self._data.numbers
+        if not is_kept.any():
+            raise InputError(
+                "no case is left once those with a missing value are left out."
+                if missing
+                else "there are no cases."
+            )
+        if not is_kept.all():
+            states, numbers = [column[is_kept] for column in states], np.asarray(numbers)[is_kept]
+            weights = None if weights is None else weights[is_kept]
+        counted_by = None if counted is None else self.names[counted]
+        return Cases(states, weights, numbers, missing, counted_by, self.others(*places, counted))

@@ -1,0 +1,134 @@
+"""A data set as named columns of labels, from CSV, a workbook, a DataFrame or a mapping."""
+
+import csv
+import io
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symgates import limits
+from symgates.errors import InputError, listed
+from symgates.model.labelled import labelled
+from symgates.model.variables import label
+from symgates.read import workbook
+from symgates.read.files import read_saved_text
+from symgates.read.tables.delimited import delimiter_of
+
+_CHUNK = 4096  # rows
+_TITLES = 20  # rows that may stand above the header
+
+
+class Labels(NamedTuple):
+    """A column: its distinct labels, and for each row the place of its own. A missing value is blank."""
+
+    name: str
+    labels: Sequence[str]
+    places: NDArray[np.integer]
+
+
+class DataSet(NamedTuple):
+    """`numbers` has what each row is called: its number in a file, or its label in a DataFrame."""
+
+    columns: Sequence[Labels]
+    numbers: Any
+
+
+def read_dataset(source: object) -> DataSet:
+    if not isinstance(source, str | PathLike):
+        return _of_object(source)
+    suffix = Path(source).suffix.lower()
+    if suffix in workbook.UNREAD:
+        raise InputError(f"symgates does not read {suffix} files. Save the cases as CSV or .xlsx.")
+    if suffix in workbook.EXTENSIONS:
+        sheets = workbook.read_sheets(source)
+        if len(sheets) > 1:
+            raise InputError(
+                f"the workbook has the sheets {listed(sheets)}. Save the one with the cases on its own."
+            )
+        return _of_rows(iter(next(iter(sheets.values()), [])))
+    text, delimiter = delimiter_of(read_saved_text(source, limits.CASE_BYTES))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " ")
+    try:
+        return _of_rows(reader)
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: this is not valid CSV: {error}.") from None
+
+
+def _of_rows(rows: Iterator[list[str]]) -> DataSet:
+    """The header is the first row with two cells or more. Blank rows are no cases."""
+    numbered = enumerate(islice(rows, _TITLES), 1)
+    last, header = next(
+        ((k, row) for k, row in numbered if sum(map(bool, map(str.strip, row))) > 1), (0, None)
+    )
+    if header is None:
+        raise InputError(
+            "it needs a row of names, and under it a row for each case, with commas or tabs between."
+        )
+    codes = [defaultdict[str, int](count().__next__) for _ in header]
+    places, numbers = [[np.zeros(0, np.int32)] for _ in header], [np.zeros(0, np.intp)]
+    while chunk := list(islice(rows, _CHUNK)):
+        numbers.append(last + 1 + np.flatnonzero(list(map(any, chunk))))
+        last, chunk = last + len(chunk), list(filter(any, chunk))
+        if set(map(len, chunk)) != {len(header)}:
+            chunk = list(_evened(chunk, numbers[-1], len(header)))
+        for own, known, cells in zip(places, codes, zip(*chunk, strict=True), strict=False):
+            own.append(np.fromiter(map(known.__getitem__, cells), np.int32, len(cells)))
+    columns = zip(header, codes, places, strict=True)
+    return DataSet(
+        [Labels(_text(name), list(map(_text, known)), np.concatenate(own)) for name, known, own in columns],
+        np.concatenate(numbers),
+    )
+
+
+def _evened(rows: Iterable[list[str]], numbers: Iterable[int], width: int) -> Iterator[list[str]]:
+    """Spreadsheets may drop blank cells at the end of a row, or add some."""
+    for number, row in zip(numbers, rows, strict=True):
+        if any(map(str.strip, row[width:])):
+            raise InputError(
+                f"row {number} has {len(row)} cells, and the header names {width}. Name each column."
+            )
+        yield row[:width] + [""] * (width - len(row))
+
+
+def _text(value: object) -> str:
+    """An apostrophe in front keeps a spreadsheet from taking a cell for a formula."""
+    is_missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return "" if is_missing else label(value).removeprefix("'")
+
+
+def _of_object(data: Any) -> DataSet:
+    items = labelled(data)
+    if (
+        not items
+        or len(shapes := {np.shape(column) for column in items.values()}) > 1
+        or len(min(shapes)) != 1
+    ):
+        raise InputError(
+            "give a file, a DataFrame with named columns, or a mapping from names to equally long lists."
+        )
+    columns = [Labels(label(name), *_factorised(column)) for name, column in items.items()]
+    return DataSet(columns, getattr(data, "index", None) if hasattr(data, "columns") else range(*min(shapes)))
+
+
+def _factorised(column: Any) -> tuple[list[str], NDArray[np.integer]]:
+    values = np.asarray(column)
+    if values.dtype.kind in "iub" and 0 <= values.min(initial=0) <= values.max(initial=0) < limits.STATES:
+        return [
+            label(values.dtype.type(k).item()) for k in range(int(values.max(initial=0)) + 1)
+        ], values.astype(np.int16)
+    if hasattr(
+        column, "factorize"
+    ):  # which knows all that pandas counts as missing, and gives it the place -1
+        places, distinct = column.factorize()
+        return ["", *map(_text, distinct.tolist())], places + 1
+    distinct, places = np.unique(
+        list(map(_text, values)) if values.dtype == object else values, return_inverse=True
+    )
+    return list(map(_text, distinct.tolist())), places

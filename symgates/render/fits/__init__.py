@@ -1,0 +1,1 @@
+"""Fitted parameters, and the gates that fit a table."""
