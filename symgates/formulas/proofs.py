@@ -51,7 +51,10 @@ class Prover:
         self._definition = model.combination.tree if model.combination else node("list", *model.formula_trees)
         self.shape, self.obstacle = None, ""
         try:
-            needed = [name for name in groups if not self.family.tried({name: 0})]
+            unset = Family(
+                {**self.family.keys, "set": {}}
+            )  # a setting needs a member, and the formula does not
+            needed = [name for name in groups if not (self.family.tried({name: 0}) or unset.tried({name: 0}))]
             self.shape = Shape(self._definition, model.scope, values_of(model.latents), groups, needed)
         except NoPattern as error:
             self.obstacle = str(error)

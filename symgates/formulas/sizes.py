@@ -100,13 +100,13 @@ def ranged(test: Syntax, tops: Mapping[Syntax, Syntax], known: Known, inside: Kn
 def sizes_of(clauses: Sequence[Syntax], trees: Trees) -> tuple[Syntax, dict[Syntax, Syntax]]:
     """What the clauses say of the sizes of their sets, and a letter for the size of each."""
     tests, sizes, ranges = [], dict[Syntax, Syntax](), list[Syntax]()
-    spare = (own for own in trees.sizes if own.text not in [clause.text for clause in clauses])
+    spare = [own for own in trees.sizes if own.text not in [clause.text for clause in clauses]]
     for clause in clauses:
         name, (source,) = named(clause.text), clause.args
         if clause.kind == "filter" and sizes.keys().isdisjoint(walk(source)):
             tests.append(source)
-        elif is_over_sets(clause):
-            sizes[name] = source.args[1] if source.args[1] in ranges else next(spare)
+        elif is_over_sets(clause) and (source.args[1] in ranges or spare):
+            sizes[name] = source.args[1] if source.args[1] in ranges else spare.pop(0)
             tests += [compare(sizes[name], "==", source.args[1])] * (sizes[name] != source.args[1])
         elif source.text == "range" and all(
             own.kind == "number" for own in source.args[::2] * bool(source.args[2:])

@@ -52,6 +52,7 @@ GATES = {
     ),
     "band": keys_of("a <= sum(ζ) <= b", **BAND),
     "tied vote": keys_of("sum(ζ) >= k or ζL", constants={"k": 2}, set={"k": "k", "p_i": "p"}, **LEAK),
+    "tied, with a graded leak": keys_of("sum(ζ) + ζL >= 2", leak=["rest", "l", "m"], **TIED),
     "two leaks": keys_of("(any(ζ) or on) and not off", leak={"on": ["rest", "l"], "off": ["rest", "h"]}),
     "casting vote": keys_of("sum(ζ) > n/2 or (2*sum(ζ) == n and ζ1)"),
     "none, some or all": keys_of("2 if all(ζ) else 1 if any(ζ) else 0"),
@@ -168,6 +169,10 @@ def test_states_that_differ_only_in_a_test_share_their_form_in_parameters():
     found = sg.gate("noisy-tuning").formula()
     assert len(found.finding.restated) == 1
     assert " if r > s " in found.in_parameters["1"]
+
+
+def test_a_tied_group_may_be_empty():
+    assert "not empty" not in str(formula_of("tied margin"))
 
 
 def test_each_line_of_a_searched_proof_shows_its_event():

@@ -93,6 +93,8 @@ def test_it_is_proved(gate, y, text):
         (HENRION, 0, f"{LINKED}/(1 - l)**(1 - {M})"),
         (NET, 0, f"(1 - l)**(1 - {M})*{LINKED}"),
         (TIED, 1, "p*p"),
+        (TIED, 1, f"max(p, p*p) if {M} >= 2 else 0"),
+        (TIED, 1, f"p*max(p, 0.5) if {M} >= 2 else 0"),
         (TIED, 1, f"p*p if {M} >= 1 else 0"),
         (TIED, 1, f"p*p*p if {M} >= 2 else 0"),
         (TIED, 1, f"p*p if 2 <= {M} < 500 else 0"),

@@ -79,7 +79,7 @@ class Recogniser:
         if is_foreign(term):
             return weights.of(term)
         if not any(owners):
-            return (self._algebra.calculus.overlaps and self._shared(term, cells)) or weights.of(term)
+            return self._shared(term, cells) if self._algebra.calculus.overlaps else weights.of(term)
         if len(owners) == 1:
             cell = next(cell for cell in cells if int(*owners) in cell.tags)
             plain = {parameter(name): parameter(name.partition("@")[0]) for name in parameters_of(term)}
@@ -96,14 +96,20 @@ class Recogniser:
             return weights.plus([weights.scaled(sign, self.weight(arg, cells)) for sign, arg in pairs])
         raise NoPattern(_FOREIGN)
 
-    def _shared(self, term: Term, cells: Sequence[Cell]) -> Weight | None:
-        """Under max, a product of parameters of which some are weights that the causes share."""
-        times = Counter(operands(self._algebra.calculus.times, term))
-        if any(base.op != PARAMETER for base in times):
-            return None
-        found = {base: self._some_of(base, count, cells) for base, count in times.items()}
-        others = self._algebra.times(ONE, *(base for base in times.elements() if not found[base]))
-        return self._weights.times([self._weights.of(others), *filter(None, found.values())])
+    def _shared(self, term: Term, cells: Sequence[Cell], times: int = 1) -> Weight:
+        """Under max, a power of a term in parameters, of which some may be weights that the causes share."""
+        algebra, weights = self._algebra, self._weights
+        if term.op == PARAMETER and (found := self._some_of(term, times, cells)):
+            return found
+        if (
+            times > 1
+            or term.op not in (MAX, algebra.calculus.times)
+            or not all(map(algebra.order.is_degree, term.args))
+        ):
+            return weights.of(algebra.times(ONE, *[term] * times) if times > 1 else term)
+        if term.op == MAX:
+            return weights.plus([self._shared(arg, cells) for arg in term.args])
+        return weights.times([self._shared(base, cells, count) for base, count in Counter(term.args).items()])
 
     def over_all(self, term: Term, cell: Cell, count: Count) -> Weight:
         """The product of `term` over `count` causes of a cell, whose rows have it."""

@@ -63,20 +63,16 @@ class Counter:
         tops = {pick.size: size_of(pick.segment) for pick in picks if pick.size}
         values, loops, tests = ranged(test, tops, self._known, known)
         picks = [pick._replace(size=values[size]) for pick, size in zip(picks, tops, strict=True)]
-        if not placed:  # whose test names each set
-            rests |= {
-                own.segment: own.test for own in picks if own.size == size_of(own.segment) and not picks[1:]
-            }
-            picks = [own for own in picks if own.size != laws.NEVER and own.test != rests[own.segment]]
-            picks = [
-                Pick(own.segment, own.test) if own.size == laws.SURE and not loops else own for own in picks
-            ]
         tests = [arithmetic(own, self._model) for own in tests]
-        if placed:
+        if placed:  # and so the tests name each set
             return trees.chosen(law, picks, rests, loops, only(*tests), shown)
-        if not loops:
-            return laws.product([*tests, trees.chosen(law, picks, rests, event=None if tests else shown)])
-        return trees.chosen(law, picks, rests, [*loops, *only(*tests)], event=shown)
+        picks = [own for own in picks if own.size != laws.NEVER]
+        if loops:
+            return trees.chosen(law, picks, rests, [*loops, *only(*tests)], event=shown)
+        if len(picks) == 1 and picks[0].size == size_of(picks[0].segment):  # the set is everyone
+            rests[picks[0].segment], picks = picks[0].test, []
+        picks = [Pick(own.segment, own.test) if own.size == laws.SURE else own for own in picks]
+        return laws.product([*tests, trees.chosen(law, picks, rests, event=None if tests else shown)])
 
     def _classes(
         self, segment: Segment, bigs: Sequence[Syntax], is_placed: bool

@@ -90,12 +90,11 @@ class ByStates(Restater):
     def _merged(self, item: Syntax, index: str, context: Context) -> Syntax:
         """A parent that is picked goes back among the others, if it weighs what it would there."""
         match item:
-            case Syntax(
-                "*", (own, Syntax("call", (Syntax("generator", (each, others, apart)),), "prod"))
-            ) if apart.args == (compare(named(others.text), "!=", named(index)),) and self.term(
-                own, context
-            ) is self.term(with_value(each, others.text, named(index)), context):
-                return over("prod", each, others)
+            case Syntax("*", (own, Syntax("call", (Syntax("generator", (each, others, apart)),), "prod"))):
+                is_rest = apart.args == (compare(named(others.text), "!=", named(index)),)
+                there = with_value(each, others.text, named(index))
+                if is_rest and self.term(own, context) is self.term(there, context):
+                    return over("prod", each, others)
         return item
 
     def _product(self, item: Syntax, clauses: Sequence[Syntax], context: Context) -> Term:

@@ -111,7 +111,7 @@ def _over_all_sizes(model: Model, tree: Syntax) -> Syntax:
 
 def _restated(prover: Prover, equation: Equation) -> Equation:
     """The form by states counts once it is proved, and unless it is much the longer. Authors like it best in cases."""
-    plain = inline(equation.tree, Restater(prover.known, prover.tables), Context({}))
+    plain = laws.finished(inline(equation.tree, Restater(prover.known, prover.tables), Context({})))
     longest = 5 * _symbols(plain) // 4 + 5
 
     def holds(tree: Syntax) -> bool:

@@ -106,15 +106,17 @@ class SetSum:
         if holds is ZERO:
             return ZERO
         if not (tied or loops) and list(values.values()) == [SURE] and (single := self._single()):
-            return self._term(single, self._context)
+            return algebra.times(holds, self._term(single, self._context))
         powers = [self._powers(own, values[own.size]) for own in tied]
         sets = [
             clause for own in self._sets if own not in tied for clause in self._loop(own, values[own.size])
         ]
         term = algebra.times(*powers, *(self._term(own, self._context) for own in self._factors), ONE)
-        if term is ZERO or not (loops or sets):
-            return term
-        return restater.symbol(over(self._calculus.plus, restater.tree(term), *loops, *only(*inner), *sets))
+        if term is not ZERO and (loops or sets):
+            term = restater.symbol(
+                over(self._calculus.plus, restater.tree(term), *loops, *only(*inner), *sets)
+            )
+        return algebra.times(holds, term)
 
     def _single(self) -> Syntax | None:
         """Over the parents, in place of the sets that have one member."""
