@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Never
 
+from symgates.algebra.terms import Term, parameter
 from symgates.api.answers import Answer, Blanket, Independence, Structure
 from symgates.api.arguments import Assumptions, Keys, Settings
 from symgates.derive.validity import require_valid
@@ -17,7 +19,9 @@ from symgates.model.variables import Variable
 from symgates.networks import structure
 from symgates.networks.inference import Inference
 from symgates.read.files import FilePath
+from symgates.read.keys import as_count
 from symgates.read.network import read_network
+from symgates.read.network_cells import Varied, read_varied
 from symgates.read.network_questions import Evidence, Names, read_names, read_question
 from symgates.read.network_sources import network_keys
 from symgates.read.sources import given_keys, with_options
@@ -30,6 +34,9 @@ from symgates.render.texts import assumption_texts
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
     from pyagrum import BayesNet
+
+    from symgates.api.sensitivities import Sensitivities
+    from symgates.networks.sensitivity.weights import Weights
 
 
 class Network:
@@ -74,6 +81,12 @@ class Network:
     def _inference(self) -> Inference:
         return Inference(self.net)
 
+    @cached_property
+    def _weights(self) -> Weights:
+        from symgates.networks.sensitivity.weights import Weights
+
+        return Weights(self.net)
+
     @property
     def name(self) -> str:
         """Its name in its keys or of its file."""
@@ -95,15 +108,60 @@ class Network:
         return list(self.net.parameters)
 
     def query(
-        self, asked: Names = (), given: Evidence | None = None, *, joint: bool = False, exact: bool = False
+        self,
+        asked: Names = (),
+        given: Evidence | None = None,
+        *,
+        joint: bool = False,
+        exact: bool = False,
+        vary: Varied = (),
     ) -> Answer:
         """The weights of a variable, of several, or of a proposition, conditioned on `given` unless `joint`.
 
         With nothing asked, it is the weight of the evidence. Numbers are floats unless `exact`.
+        `vary` makes entries symbols, as {"θ": "P(lung=yes | smoke=yes)"} does, and scales the rest of their rows.
         """
         question = read_question(self.net, asked, () if given is None else given)
         joint = joint or not question.targets
-        return Answer(Reply(self.net, question, joint, self._inference.answer(question, joint, exact)))
+        if not vary:
+            return Answer(Reply(self.net, question, joint, self._inference.answer(question, joint, exact)))
+        from symgates.networks.interpolation import interpolated
+        from symgates.networks.variation import Variation
+
+        symbols = read_varied(self.net, vary)
+        variation = Variation(self.net, {cell: parameter(name) for cell, name in symbols.items()})
+        inference = Inference(variation.net)
+        weights: Sequence[Term | Decimal] | None = None
+        if self.net.calculus.subtracts and not self.net.parameters:
+            weights = interpolated(inference, question, joint, exact)
+        weights = weights or inference.answer(question, joint, exact)
+        return Answer(Reply(variation.net, question, joint, weights, variation.notes))
+
+    def sensitivity(
+        self,
+        asked: Names = (),
+        given: Evidence | None = None,
+        *,
+        joint: bool = False,
+        exact: bool = False,
+        top: int = 20,
+    ) -> Sensitivities:
+        """The derivative of a proposition's weight in every parameter and entry, the largest first.
+
+        Under max, each has the range over which it leaves the answer unchanged. Tables and the plot show the `top`.
+
+        >>> network("burglary").sensitivity("Burglary=yes", given="JohnCalls, MaryCalls")["b"].derivative
+        203.621827
+        """
+        from symgates.api.sensitivities import Sensitivities
+        from symgates.networks.sensitivity.analysis import ranked
+
+        question = read_question(self.net, asked, () if given is None else given, is_claim=True)
+        with at("top"):
+            top = as_count(top, 1)
+        return Sensitivities(
+            ranked(self._inference, self._weights, question, joint or not question.targets, exact), top
+        )
 
     def structure(self, order: Names | None = None) -> Structure:
         """Parents and free numbers: as they stand, or when the variables are added in another order."""

@@ -36,12 +36,27 @@ _order_option = click.option(
 )
 
 
+_question_options = shared.stacked(
+    click.option(
+        "--given", multiple=True, metavar="A=STATE", help="An observation or a proposition. Repeats."
+    ),
+    click.option(
+        "--joint", is_flag=True, help="The weights together with the evidence, not conditioned on it."
+    ),
+    click.option("--exact", is_flag=True, help="Exact numbers in place of floats."),
+)
+
+
 @click.command()
 @takes_network
 @click.argument("asked", nargs=-1, metavar="[VARIABLE|PROPOSITION]...")
-@click.option("--given", multiple=True, metavar="A=STATE", help="An observation or a proposition. Repeats.")
-@click.option("--joint", is_flag=True, help="The weights together with the evidence, not conditioned on it.")
-@click.option("--exact", is_flag=True, help="Exact numbers in place of floats.")
+@_question_options
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME=ENTRY",
+    help='An entry as a symbol: "t=P(lung=yes | smoke=yes)". Repeats.',
+)
 @shared.format_options("text", "latex", "json", "python")
 @shared.standalone_option
 def query(
@@ -58,6 +73,26 @@ def query(
     north-american and wumpus. Ask for variables, or for a proposition such as "cavity or toothache".
     """
     emit(network.query(asked, **options), format, output, standalone=standalone)
+
+
+@click.command(short_help="Rank a network's parameters and entries by their effect on an answer.")
+@takes_network
+@click.argument("asked", nargs=-1, metavar="PROPOSITION")
+@_question_options
+@click.option("--top", type=int, default=20, metavar="N", help="How many to show or plot. The default is 20.")
+@click.option("--all", is_flag=True, help="List every parameter and entry, as JSON and CSV do.")
+@shared.format_options("text", "latex", "markdown", "csv", "json", "png", "pdf", "svg")
+@shared.float_options
+def sensitivity(
+    network: "symgates.Network", asked: Sequence[str], format: str | None, output: str | None, **options: Any
+) -> None:
+    """The derivative of an answer in every parameter and entry of a network, the largest first.
+
+    Under max, each has the range over which it leaves the answer unchanged.
+    With -o FILE.png or .svg, or --format pdf, it draws a tornado plot.
+    """
+    question = {key: options.pop(key) for key in ("given", "joint", "exact", "top")}
+    emit(network.sensitivity(asked, **question), format, output, **options)
 
 
 @click.command()
@@ -127,4 +162,4 @@ def draw(
     emit(drawing, format, output, standalone=standalone)
 
 
-COMMANDS = (query, structure, export, draw)
+COMMANDS = (query, sensitivity, structure, export, draw)

@@ -38,6 +38,7 @@ def python_module(reply: Reply) -> str:
     preface = [f"{one_line(net.name)}, under {net.calculus.name}.", "", *headings[:8]]
     preface += ["…"] * (len(headings) > 8) + [f"where e: {evidence}"] * bool(evidence)
     preface += [f"assuming {text}" for text in assumption_texts(reply.model.algebra)]
+    preface += map(one_line, reply.remarks)
     return fill(
         "network/query.python.j2",
         preface=list(map(target.escape, preface)),

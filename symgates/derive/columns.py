@@ -68,7 +68,7 @@ def evaluate(
     results = [
         Column(operations.finished(list(columns[plan].values)), columns[plan].places) for plan in plans
     ]
-    if model.threshold:
+    if model.threshold and not model.threshold.may_be_open:
         require_settled(model, [value for column in results for value in column.values])
     return results
 

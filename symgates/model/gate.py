@@ -28,6 +28,7 @@ from symgates.automaton.combination import Combination
 from symgates.automaton.function import Function
 from symgates.errors import InputError, at
 from symgates.model.labelled import one_row
+from symgates.model.settings import Settings
 from symgates.model.symbols import LATENT, stems_of
 from symgates.model.variables import Variable
 from symgates.notation.syntax import Syntax
@@ -50,7 +51,12 @@ class Latent:
     when: tuple[tuple[int, int], ...] = ()  # a rule's tests, as (parent, state)
     is_deterministic: bool = False
     number: int = field(default=0, compare=False)  # what `_i` is in its table
-    typed: tuple[Term, ...] = field(default=(), compare=False)  # its weights before `set`
+    drafts: tuple[tuple[Term | None, ...], ...] = field(default=(), compare=False)  # None is "rest"
+
+    @property
+    def typed(self) -> list[Term]:
+        """Its weights before `set`."""
+        return [weight or ZERO for row in self.drafts for weight in row]
 
     @property
     def is_leak(self) -> bool:
@@ -93,6 +99,7 @@ class Event(NamedTuple):
 class Threshold:
     at: tuple[int, ...]
     count: Literal["causes", "combinations"]
+    may_be_open: bool = False  # whether a count that the assumptions do not settle may stay as a conditional
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +123,8 @@ class Model:
     combination: Combination | None = None  # `combine`, for every n
     formula_trees: tuple[Syntax, ...] = ()  # `formula` as it was parsed, for each state
     has_other_calculus: bool = False  # than the one that its file or the catalogue gives it
-    settings: Mapping[Term, Term] = field(default_factory=dict)  # what `set` put in place of each parameter
+    settings: Settings = field(default_factory=Settings)
+    typed_formula: tuple[Term, ...] = ()  # `formula` before `set`
     letters: frozenset[str] = frozenset()  # the constants that formulas keep by name
     indicators: tuple[Latent, ...] = ()  # copies of the parents, for a `formula` that reads their states
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
@@ -165,6 +173,11 @@ class Model:
         """Whether it is nothing but f over independent latent variables, so that the fold gives its entries."""
         return self.function is not None and self.threshold is None
 
+    @property
+    def formula_names_parameters(self) -> bool:
+        """If so, the local weights alone do not settle its entries."""
+        return bool(parameters_of(*self.typed_formula))
+
     @cached_property
     def parameters(self) -> list[str]:
         assumed = [side for left, _, right in self.algebra.assumptions for side in (left, right)]
@@ -211,6 +224,11 @@ class Model:
         """The row of its local table that the parents' states select."""
         return self.sources[event.latent].row_at(x)
 
+    def with_latents(self, latents: Iterable[Latent]) -> "Model":
+        """The gate with other local weights, of whose order nothing is assumed."""
+        threshold = self.threshold and replace(self.threshold, may_be_open=True)
+        return replace(self, latents=tuple(latents), threshold=threshold)
+
     def with_settings(self, terms: Iterable[Term]) -> tuple[Term, ...]:
         return tuple(replaced(term, dict(self.settings)) for term in terms)
 
@@ -252,8 +270,10 @@ class Model:
             if latent.parent is None:
                 tests = ((new[parent], turns[new[parent]].index(state)) for parent, state in latent.when)
                 return replace(latent, when=tuple(sorted(tests)))
-            rows = tuple(latent.rows[row] for row in turns[new[latent.parent]])
-            return replace(latent, parent=new[latent.parent], rows=rows)
+            turn = turns[new[latent.parent]]
+            drafts = latent.drafts and tuple(latent.drafts[row] for row in turn)
+            rows = tuple(latent.rows[row] for row in turn)
+            return replace(latent, parent=new[latent.parent], rows=rows, drafts=drafts)
 
         latents, indicators = (tuple(map(moved, own)) for own in (self.latents, self.indicators))
         return replace(self, parents=tuple(parents), latents=latents, indicators=indicators)

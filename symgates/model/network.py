@@ -11,6 +11,7 @@ from symgates.algebra.calculi import Calculus
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import NUMBER, PARAMETER, Term, parameters_of, subterms
 from symgates.model.gate import Model
+from symgates.model.settings import Settings
 from symgates.model.variables import NameIndex, Variable
 
 
@@ -83,7 +84,8 @@ class Net:
     nodes: Mapping[str, Node]
     joint: Factor | None = None
     latex: Mapping[str, str] = field(default_factory=dict)  # parameters' own LaTeX
-    settings: Mapping[Term, Term] = field(default_factory=dict)  # what `set` put in place of each parameter
+    settings: Settings = field(default_factory=Settings)
+    joint_before_set: Factor | None = None
 
     @property
     def calculus(self) -> Calculus:

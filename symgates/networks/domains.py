@@ -15,6 +15,7 @@ from symgates.algebra.terms import ONE, ZERO, Rational, Term
 from symgates.model.network import Factor
 from symgates.networks.forms import Forms
 
+_LARGE = 2048  # entries
 WIDE_RANGE = decimal.Context(prec=28, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
 
@@ -24,6 +25,7 @@ class Domain(Arrays):
     name, limit = "in exact numbers", 2**21
     mend = "Ask for fewer variables at once, or observe some that many others depend on."
     dtype: type = object
+    _unit: Any = Fraction(1)  # a divisor times this is no int, which would give floats
 
     def __init__(self, calculus: Calculus) -> None:
         self.zero, self.one, self._tnorm = self.convert(ZERO), self.convert(ONE), calculus.tnorm
@@ -43,6 +45,15 @@ class Domain(Arrays):
         """⊕ along the first axis."""
         return self._plus.reduce(values)
 
+    def divided(self, values: Any, divisor: Any) -> Any:
+        return values / (divisor * self._unit)
+
+    def contracted(self, rows: Any, factor: Any, shape: tuple[int, ...]) -> Any:
+        """Each of the `rows` times `factor`, with ⊕ along the axes on which `shape` has no extent."""
+        product = self._times(rows, factor)
+        axes = tuple([axis for axis, size in enumerate(shape, 1) if size < product.shape[axis]])
+        return self._plus.reduce(product, axes, keepdims=True) if axes else product
+
     def _product(self, a: Rational, b: Rational) -> Rational | None:
         assert self._tnorm is not None
         return min(a, b) if a in (0, 1) or b in (0, 1) else value_at(self._tnorm, {"a": a, "b": b})
@@ -51,18 +62,28 @@ class Domain(Arrays):
 class Floats(Domain):
     """For a calculus whose ⊗ is the product. An underflow has to raise FloatingPointError."""
 
-    name, limit, dtype = "in floats", 2**27, float
+    name, limit, dtype, _unit = "in floats", 2**27, float, 1
 
     def convert(self, weight: Term) -> float:
-        if (value := float(weight.value)) < sys.float_info.min and weight.value:
+        if abs(value := float(weight.value)) < sys.float_info.min and weight.value:
             raise FloatingPointError
         return value
+
+    def contracted(self, rows: Any, factor: Any, shape: tuple[int, ...]) -> Any:
+        """Large sums of products go by matrix products, without the array of all the products."""
+        if self._plus is not np.add or max(rows.size, factor.size) < _LARGE:
+            return super().contracted(rows, factor, shape)
+        own = [axis for axis, size in enumerate(rows.shape) if size > 1]
+        other = [axis for axis, size in enumerate(factor.shape, 1) if size > 1]
+        extents = [size if axis in own + other else 1 for axis, size in enumerate((len(rows), *shape))]
+        kept = [axis for axis, size in enumerate(extents) if size > 1]
+        return np.einsum(rows.squeeze(), own, factor.squeeze(), other, kept, optimize=True).reshape(extents)
 
 
 class Decimals(Domain):
     """Floating point that does not underflow, in the context `WIDE_RANGE`."""
 
-    name, limit = "for weights too small for floats", 2**23
+    name, limit, _unit = "for weights too small for floats", 2**23, 1
 
     def convert(self, weight: Term) -> Decimal:
         return as_decimal(weight.value)

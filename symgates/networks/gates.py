@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,20 @@ from symgates.networks.forms import Forms
 
 CHAIN_ENTRIES = 2**24
 _WIDE = 6  # parents
-_FEW_ROWS = 256  # up to this many, a gate's closed forms serve a symbolic query better than its chain
+FEW_ROWS = 256  # up to this many, a gate's closed forms serve a symbolic query better than its chain
+
+
+@dataclass(frozen=True, eq=False)
+class Link(Factor):
+    """The table of one layer of a gate's chain. It gathers the local weights of that layer's latent variable."""
+
+    layer: Layer = field(kw_only=True)
+
+    def places(self, rows: int) -> Any:
+        """Where in the flat table each local weight goes, with a row for each node of the layer."""
+        moves = np.array(self.layer.moves)
+        starts = np.arange(len(moves) * rows).reshape(-1, rows, 1) * self.weights.shape[-1]
+        return (starts + moves[:, None]).reshape(len(moves), -1)
 
 
 def tabulated(gate: Model, evidence: Mapping[str, int]) -> Factor:
@@ -63,13 +76,14 @@ def chained(gate: Model, ranks: Mapping[str, int]) -> list[Factor]:
             for x, row in enumerate(latent.rows):
                 weights[before, x, ends] = forward(gate.algebra, step, [row], [ONE]) if ends[1:] else ONE
         cause: Hashable = None if latent.parent is None else gate.parents[latent.parent].name
-        if all(len(set(targets)) == 1 for targets in layer.moves):  # f ignores it
+        if is_ignored := all(len(set(targets)) == 1 for targets in layer.moves):
             cause, weights = None, weights[:, :1]
         elif latent.when:
             tables += _tests(gate, layer.latent)
             cause = tables[-1].variables[-1]
         fixed = {links[0]: 0, None: 0}  # the first layer has one remainder, and a leak one row
-        tables.append(Factor(*observed((links[k], cause, links[k + 1]), weights, fixed)))
+        table = observed((links[k], cause, links[k + 1]), weights, fixed)
+        tables.append(Factor(*table) if is_ignored else Link(*table, layer=layer))
     return tables
 
 
@@ -137,7 +151,7 @@ def closed_tables(
             table = tabulated(gate, evidence)
         else:
             gate = _absorbing(gate, private, variables, forms)
-            if math.prod(parent.size for parent in gate.parents if parent.name not in evidence) > _FEW_ROWS:
+            if math.prod(parent.size for parent in gate.parents if parent.name not in evidence) > FEW_ROWS:
                 tables += chained(gate, ranks)
                 continue
             table = tabulated(_unspelled(gate), evidence)

@@ -2,13 +2,12 @@
 
 import decimal
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,21 +21,22 @@ from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net, Node, Question, ancestry
 from symgates.networks import domains
-from symgates.networks.elimination import eliminate, schedule
+from symgates.networks.elimination import Elimination, Schedule, schedule
 from symgates.networks.forms import Forms, forms_for
 from symgates.networks.gates import chained, closed_tables, ranks_of, tabulated
+from symgates.networks.rounding import DIGITS
 
 ANSWER_ENTRIES = 2**16
-DIGITS = 12
 _SMALL_TABLE = 64  # up to this size, decimals are as quick as floats and need no second attempt
 _COMPARISON_SECONDS = 2.0
 _ROUNDING = decimal.Context(prec=DIGITS, Emin=decimal.MIN_EMIN)
 _JOINT = "Use --joint (joint=True) for the weights together with the evidence."
 
+Found = TypeVar("Found")
 Weight = Term | Decimal  # a decimal is rounded, and a term exact
 
 
-class _Reduction(NamedTuple):
+class Task(NamedTuple):
     """The nodes and further tables to multiply, the states to fix in them, and the sizes of the targets."""
 
     question: Question
@@ -57,21 +57,25 @@ class Inference:
 
     def answer(self, question: Question, joint: bool = False, exact: bool = False) -> list[Weight]:
         """A weight for each state of the targets, the last varying fastest, or the one of a proposition."""
-        calculus = self.net.calculus
-        conditioned = bool(question.evidence) and not joint
+        calculus, conditioned = self.net.calculus, self.conditions(question, joint)
+        task = self.task(question)
+        wanted = slice(1 if question.claim else 0, None)
+        is_numeric = all(part.is_numeric for parts in (task.nodes, task.tables) for part in parts)
+        if calculus.takes_tnorm or not is_numeric:
+            return [*self._symbolic(task, conditioned, wanted)]
+        return list(map(number if exact else to_digits, self._numeric(task, conditioned, exact)[wanted]))
+
+    def conditions(self, question: Question, joint: bool) -> bool:
+        """Whether the answer is a posterior."""
+        calculus, conditioned = self.net.calculus, bool(question.evidence) and not joint
         if conditioned and calculus.conditioning is None:
             raise InputError(
                 "possibilities are conditioned under max-min and max-product, and not under "
                 f"{calculus.name}. {_JOINT}"
             )
-        task = self._task(question)
-        wanted = slice(1 if question.claim else 0, None)
-        is_numeric = all(part.is_numeric for parts in (task.nodes, task.tables) for part in parts)
-        if calculus.takes_tnorm or not is_numeric:
-            return [*self._symbolic(task, conditioned, wanted)]
-        return list(map(number if exact else _rounded, self._numeric(task, conditioned, exact)[wanted]))
+        return conditioned
 
-    def _task(self, question: Question) -> _Reduction:
+    def task(self, question: Question) -> Task:
         keep = {target.name: target.size for target in question.targets}
         if math.prod(keep.values()) > ANSWER_ENTRIES:
             raise LimitError(f"the answer would pass the limit of {ANSWER_ENTRIES:,} entries. Ask for less.")
@@ -85,13 +89,13 @@ class Inference:
         asked = [*keep, *question.evidence, *(parent for node in propositions for parent in node.parents)]
         names = ancestry(self.net.parents, [name for name in asked if name in self._places])
         nodes = [self.net.nodes[name] for name in sorted(names, key=self._places.__getitem__)]
-        return _Reduction(question, nodes + propositions, tables, evidence, keep)
+        return Task(question, nodes + propositions, tables, evidence, keep)
 
     @cached_property
     def _ranks(self) -> dict[str, int]:
         return ranks_of(self.net)
 
-    def _tables(self, node: Node, evidence: Mapping[str, int]) -> list[Factor]:
+    def node_tables(self, node: Node, evidence: Mapping[str, int]) -> list[Factor]:
         gate = node.definition
         if not isinstance(gate, Model):
             return [gate]
@@ -103,43 +107,63 @@ class Inference:
             self._chains[node.name] = chained(gate, self._ranks)
         return self._chains[node.name]
 
-    def _numeric(self, task: _Reduction, conditioned: bool, exact: bool) -> list[Any]:
-        calculus = self.net.calculus
-        tables = task.tables + [table for node in task.nodes for table in self._tables(node, task.evidence)]
+    def tables(self, task: Task) -> list[Factor]:
+        return task.tables + [table for node in task.nodes for table in self.node_tables(node, task.evidence)]
+
+    def _numeric(self, task: Task, conditioned: bool, exact: bool) -> list[Any]:
+        tables = self.tables(task)
         plan = schedule(tables, task.evidence, task.keep)
 
         def run(domain: domains.Domain) -> list[Any]:
-            weights, constants = eliminate(tables, task.evidence, plan, domain)
-            if conditioned and not (any(weights) and all(constants)):
-                raise _impossible(task.question)
-            joint: Any = np.array(weights, domain.dtype)
-            if conditioned and calculus.conditioning is Conditioning.QUOTIENT:  # the constants cancel
-                return list(joint / (Fraction(domain.total(joint)) if exact else domain.total(joint)))
-            joint = domain.times(*np.array(constants, domain.dtype)[:, None], joint)
-            return list(np.where(joint == domain.total(joint), 1, joint) if conditioned else joint)
+            done = Elimination(tables, task.evidence, plan, domain)
+            return (
+                self.conditioned(done, task.question, domain)
+                if conditioned
+                else list(done.scaled(done.weights))
+            )
 
+        return self.in_numbers(run, plan, exact)
+
+    def conditioned(self, done: Elimination, question: Question, domain: domains.Domain) -> list[Any]:
+        if done.is_impossible:
+            raise impossible(question)
+        if self.net.calculus.conditioning is Conditioning.QUOTIENT:  # the constants cancel
+            return list(domain.divided(done.weights, domain.total(done.weights)))
+        joint = done.scaled(done.weights)
+        return list(np.where(joint == domain.total(joint), 1, joint))
+
+    def in_numbers(
+        self,
+        run: Callable[[domains.Domain], Found],
+        plan: Schedule,
+        exact: bool,
+        prefers_floats: bool = False,
+    ) -> Found:
+        """What `run` finds in the quickest kind of number that is safe."""
+        calculus = self.net.calculus
         if exact or not calculus.multiplies:  # ties decide a min-based posterior, so nothing may round
             return run(domains.Domain(calculus))
-        if plan.largest > _SMALL_TABLE:
-            with suppress(FloatingPointError), np.errstate(under="raise"):
+        if prefers_floats or plan.largest > _SMALL_TABLE:
+            with suppress(FloatingPointError), np.errstate(under="raise", over="raise"):
                 return run(domains.Floats(calculus))
         with decimal.localcontext(domains.WIDE_RANGE):
             return run(domains.Decimals(calculus))
 
-    def _closed(self, task: _Reduction, forms: Forms) -> tuple[list[Term], list[Term]]:
+    def _closed(self, task: Task, forms: Forms) -> tuple[list[Term], list[Term]]:
         _, nodes, tables, evidence, keep = task
         tables = tables + closed_tables(nodes, self.net.variables, evidence, keep, forms, self._ranks)
-        return eliminate(tables, evidence, schedule(tables, evidence, keep), domains.Terms(forms))
+        done = Elimination(tables, evidence, schedule(tables, evidence, keep), domains.Terms(forms))
+        return list(done.weights), done.constants
 
     def _evidence(self, question: Question, forms: Forms) -> Term:
-        return forms.algebra.times(ONE, *self._closed(self._task(replace(question, targets=())), forms)[1])
+        return forms.algebra.times(ONE, *self._closed(self.task(replace(question, targets=())), forms)[1])
 
-    def _symbolic(self, task: _Reduction, conditioned: bool, wanted: slice) -> list[Term]:
+    def _symbolic(self, task: Task, conditioned: bool, wanted: slice) -> list[Term]:
         algebra = Algebra(self.net.calculus, self.net.algebra.assumptions)  # its memos end with the query
         forms = forms_for(algebra)
         weights, constants = self._closed(task, forms)
         if conditioned and (all(map(_vanishes, weights)) or any(map(_vanishes, constants))):
-            raise _impossible(task.question)
+            raise impossible(task.question)
         scale = algebra.times(ONE, *constants)
         if conditioned and algebra.calculus.conditioning is Conditioning.QUOTIENT:
             return forms.normalised(weights, scale, lambda: self._evidence(task.question, forms))[wanted]
@@ -165,7 +189,7 @@ class Inference:
         )
 
 
-def _impossible(question: Question) -> InputError:
+def impossible(question: Question) -> InputError:
     facts = [
         fact if isinstance(fact, str) else f"{fact[0].name}={fact[0].states[fact[1]]}"
         for fact in question.given
@@ -180,5 +204,5 @@ def _vanishes(weight: Term) -> bool:
     return weight is ZERO or (weight.size < 600 and is_zero(weight, 2000))
 
 
-def _rounded(value: Any) -> Decimal:
+def to_digits(value: Any) -> Decimal:
     return _ROUNDING.normalize(domains.as_decimal(value))

@@ -72,7 +72,7 @@ def _defined(keys: dict[str, Any], layout: Layout, scope: Scope, reader: Reader)
     for cause in layout.causes + layout.leaks:
         rows = tuple(tuple(weight or ZERO for weight in draft.weights) for draft in cause.drafts)
         values = cause.values or tuple(range(len(rows[0])))
-        is_deterministic, typed = cause.values is not None, sum(rows, ())
+        is_deterministic, typed = cause.values is not None, tuple(draft.weights for draft in cause.drafts)
         latents.append(
             Latent(cause.name, rows, values, cause.parent, cause.when, is_deterministic, cause.number, typed)
         )
@@ -130,6 +130,7 @@ def _weighted(model: Model, layout: Layout, settings: Mapping[str, Any], reader:
     with at("threshold"):
         counted = _countable(model, latents) if model.threshold else []
     algebra, formula = checker.algebra(*counted), checker.formula(model.formula)
+    model = replace(model, typed_formula=model.formula or ())
     model = replace(model, algebra=algebra, latents=tuple(latents), formula=formula, settings=checker.values)
     if model.formula_trees and model.function:
         with at("formula"):

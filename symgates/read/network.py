@@ -57,7 +57,7 @@ class _NetworkReader:
         keys = self._keys
         specs = {} if "joint" in keys else self._specs()
         drafts = [self._node(name, spec) for name, spec in specs.items()]
-        joint = self._joint() if "joint" in keys else None
+        joint = typed = self._joint() if "joint" in keys else None
         models = {node.name: node.definition for node in drafts if isinstance(node.definition, Model)}
         names = {name for model in models.values() for name in model.parameters}
         names |= set(parameters_of(*filter(None, self._weights.values())))
@@ -86,7 +86,7 @@ class _NetworkReader:
         latex |= read_latex(keys, sorted(checker.names), self._reader)
         variables = {name: self._variables[name] for name in map(label, keys.get("node", self._variables))}
         return Net(
-            label(keys.get("name", "network")), algebra, variables, nodes, joint, latex, checker.values
+            label(keys.get("name", "network")), algebra, variables, nodes, joint, latex, checker.values, typed
         )
 
     def _specs(self) -> dict[str, dict[str, Any]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from symgates.algebra.terms import ONE, ZERO, Rational
 from symgates.automaton.compile import compile_function
 from symgates.errors import AmbiguityError, InputError, at, brief, listed
+from symgates.model.cells import Observation
 from symgates.model.gate import Latent, Model
 from symgates.model.labelled import labelled, one_row
 from symgates.model.network import Net, Node, Question
@@ -14,12 +15,12 @@ from symgates.model.words import span_of
 from symgates.notation.grounding import MIRRORED, ground, latent
 from symgates.notation.syntax import Syntax, literal, node, parse
 
-Observation = tuple[Variable, int]
 Names = str | Sequence[object]
 Evidence = str | Sequence[str] | Mapping[object, object]
 
 
-def read_question(net: Net, asked: Names = (), given: Evidence = ()) -> Question:
+def read_question(net: Net, asked: Names = (), given: Evidence = (), is_claim: bool = False) -> Question:
+    """With `is_claim` a proposition is due, so the name of a variable stands for its yes."""
     evidence: dict[str, int] = {}
     propositions: list[Node] = []
     stated: list[Observation | str] = []
@@ -39,13 +40,20 @@ def read_question(net: Net, asked: Names = (), given: Evidence = ()) -> Question
     items = _items(net, asked)
     if not items and not stated:
         raise InputError("name a variable or a proposition to ask for.")
-    if all(map(net.find, items)):
+    if all(map(net.find, items)) and not (is_claim and items):
         targets = tuple(net.variables[name] for name in read_names(net, items))
         return Question(targets, evidence, tuple(propositions), None, tuple(stated))
     reading = _PropositionReader(net)
     trees = list(map(reading.tree, items))
     claim = reading.node("asked", node("and", *trees) if trees[1:] else trees[0])
     return Question((claim.variable,), evidence, (*propositions, claim), ", ".join(items), tuple(stated))
+
+
+def read_observations(net: Net, text: str) -> list[Observation]:
+    facts = list(_facts(net, text))
+    if any(isinstance(fact, Node) for fact in facts):
+        raise InputError(f'"{brief(text)}" allows several states. Name one for each variable.')
+    return [fact for fact in facts if not isinstance(fact, Node)]
 
 
 def read_names(net: Net, names: Names) -> list[str]:

@@ -8,9 +8,10 @@ from functools import partial
 from symgates.algebra.names import GREEK, is_family, member
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import KEPT, PARAMETER, Term, parameter, parameters_of, subterms, uses
-from symgates.errors import InputError, at, brief, listed, unknown
+from symgates.algebra.terms import KEPT, Term, parameter, parameters_of, uses
+from symgates.errors import InputError, at, brief, unknown
 from symgates.model.gate import Model
+from symgates.model.settings import Settings
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import parse, walk
 from symgates.read.keys import as_expression, as_list, as_text
@@ -71,7 +72,7 @@ def numbers_of(family: str, names: Collection[str]) -> set[int]:
     return {number for number in candidates if number and member(family, number) in names}  # w0 is no member
 
 
-def read_settings(table: Mapping[str, object], names: Collection[str], reader: Reader) -> dict[Term, Term]:
+def read_settings(table: Mapping[str, object], names: Collection[str], reader: Reader) -> Settings:
     """The replacement of each parameter that is set. One value may use another, and q1 wins over q_i."""
     pending = {}
     for key, value in table.items():
@@ -102,17 +103,7 @@ def read_settings(table: Mapping[str, object], names: Collection[str], reader: R
         with at("set"):
             family = [f"{key}_i"] if numbers_of(f"{key}_i", known) else []
             raise unknown("parameter or constant", key, family or [*sorted(known), *reader.bound])
-    return {parameter(name): _resolved(name, values, (), reader.algebra) for name in values}
-
-
-def _resolved(name: str, values: Mapping[str, Term], path: tuple[str, ...], algebra: Algebra) -> Term:
-    if name in path or len(path) > 50:
-        raise InputError(f"set: the values of {listed(path)} depend on each other. Use new names in them.")
-    kept = {part: part.args[0] for part in subterms([values[name]]) if part.op == KEPT}
-    used = [part for part in subterms([values[name]], kept) if part.op == PARAMETER and part.value != name]
-    path = (*path, name)
-    others = {part: _resolved(part.value, values, path, algebra) for part in used if part.value in values}
-    return algebra.rebuild(values[name], kept | others)
+    return Settings.of(values, reader.algebra)
 
 
 def _for_parent(term: Term, number: int | None, algebra: Algebra) -> Term:

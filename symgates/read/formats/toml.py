@@ -12,6 +12,7 @@ from symgates.algebra.terms import parameter, parameters_of
 from symgates.errors import InputError, quietly
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net
+from symgates.model.settings import Settings
 from symgates.model.variables import UNKNOWN
 from symgates.read.files import read_toml
 from symgates.read.formats.nodes import Keys, NetworkFile
@@ -77,7 +78,7 @@ class File(NetworkFile):
         if isinstance(node.typed, Model):
             keys, own, names = self._named(name, node.typed), node.typed.settings, node.typed.parameters
         else:
-            keys, own = super().gate(name), {}
+            keys, own = super().gate(name), Settings()
             names = parameters_of(*filter(None, node.typed.weights.flat))
         values = {term: net.settings[term] for term in map(parameter, names) if term in net.settings}
         values |= {term: net.algebra.rebuild(value, net.settings) for term, value in own.items()}

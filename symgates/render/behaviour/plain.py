@@ -22,9 +22,9 @@ def title(model: Model) -> str:
     return f"{one_line(model.name)} ({model.calculus.label})"
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]], widest: int = _WIDEST_PADDING) -> list[str]:
     """A line for each row, with its cells in columns."""
-    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(len, column)), widest) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 

@@ -12,7 +12,7 @@ from symgates.algebra.terms import Term
 from symgates.model.gate import Model
 from symgates.model.network import Net, Question
 from symgates.model.variables import Variable
-from symgates.render.latex.spelling import BREAK, finished, latex_name
+from symgates.render.latex.spelling import BREAK, breakable_text, finished, latex_name
 from symgates.render.latex.symbols import Symbols, breakable_math
 from symgates.render.latex.web import math_text
 from symgates.render.tables import notebook
@@ -33,6 +33,7 @@ class Reply:
     question: Question
     joint: bool
     weights: Sequence[Term | Decimal]
+    remarks: Sequence[str] = ()
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -40,9 +41,7 @@ class Reply:
 
     @property
     def floats(self) -> list[str]:
-        """Each decimal as Python prints a float, but for any exponent."""
-        decimals = [weight for weight in self.weights if isinstance(weight, Decimal)]
-        return [format(value, "f" if value.adjusted() >= -4 else "e") for value in decimals]
+        return [float_text(weight) for weight in self.weights if isinstance(weight, Decimal)]
 
     @property
     def model(self) -> Model:
@@ -84,29 +83,43 @@ def render_plain(reply: Reply, format: str) -> str:
     texts, where = print_terms(reply.terms, text_spelling(model.calculus), model.parameters)
     entries = list(zip(heads if format == "text" else reply.keys, texts or reply.floats, strict=True))
     notes = {"evidence": evidence, "where": where, "assumptions": assumption_texts(model.algebra)}
-    return fill(f"network/query.{format}.j2", net=reply.net, entries=entries, **notes)
+    return fill(f"network/query.{format}.j2", net=reply.net, entries=entries, remarks=reply.remarks, **notes)
 
 
 def render_latex(reply: Reply, standalone: bool = False) -> str:
     heads, evidence = reply.headings(breakable_math, f", {BREAK}")
     notes: dict[str, Any] = {"where": [], "assumptions": []}
-    texts = list(map(_float_latex, reply.floats))
+    texts = list(map(float_latex, reply.floats))
     if reply.terms:
         texts, notes = print_latex(reply.model, reply.terms)
     if evidence:
         notes["where"].insert(0, in_lines(f"e = ({evidence})"))
     equations = [in_lines(f"{head} {BREAK}= {text}") for head, text in zip(heads, texts, strict=True)]
-    return finished(fill("network/query.tex.j2", equations=equations, **notes), standalone)
+    return finished(
+        fill(
+            "network/query.tex.j2",
+            equations=equations,
+            remarks=list(map(breakable_text, reply.remarks)),
+            **notes,
+        ),
+        standalone,
+    )
 
 
 def render_notebook(reply: Reply) -> str:
     heads, most = reply.headings(math_text)[0], notebook.MOST_ROWS
     texts, notes = notebook.printed(reply.model, reply.terms[:most])
-    texts = texts or list(map(_float_latex, reply.floats[:most]))
+    texts = texts or list(map(float_latex, reply.floats[:most]))
     lines = [f"{head} = {text}" for head, text in zip(heads, texts, strict=False)]
+    notes += map(math_text, reply.remarks)
     return fill("entry/notebook.tex.j2", lines=[*lines, *[r"\vdots"] * (len(heads) > most), *notes])
 
 
-def _float_latex(text: str) -> str:
+def float_text(value: Decimal) -> str:
+    """As Python prints a float, but for any exponent."""
+    return format(value, "f" if -4 <= value.adjusted() < 16 else "e")
+
+
+def float_latex(text: str) -> str:
     digits, _, exponent = text.partition("e")
-    return rf"{digits} \times 10^{{{exponent}}}" if exponent else digits
+    return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
