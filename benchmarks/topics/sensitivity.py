@@ -77,7 +77,7 @@ def wide_gates():
 
 
 def measurements():
-    for name in ("alarm", "hepar2", "win95pts", "andes", "pathfinder", "munin2", "barley"):
+    for name in ("alarm", "hepar2", "win95pts", "andes", "pathfinder", "munin2", "barley", "mildew"):
         yield from real_network(name)
     yield from wide_gates()
     with warnings.catch_warnings():

@@ -37,7 +37,9 @@ class Domain(Arrays):
 
     def array(self, factor: Factor) -> Any:
         if self.name not in factor.converted:
-            values: Any = np.array(list(map(self.convert, factor.weights.flat)), dtype=self.dtype)
+            weights = factor.weights.ravel().tolist()
+            distinct = {weight: self.convert(weight) for weight in set(weights)}
+            values: Any = np.array(list(map(distinct.__getitem__, weights)), dtype=self.dtype)
             factor.converted[self.name] = values.reshape(factor.weights.shape)
         return factor.converted[self.name]
 

@@ -30,7 +30,8 @@ def rounded(differences: Any, magnitudes: Any, exact: bool = False) -> Rounded:
     """`magnitudes` are the same terms added up. So what cancels comes out as 0, and not as 1e-17."""
     if exact:
         return Rounded(differences, None)
-    exponent, trusted = 0, _OF_FLOATS
+    found, places = np.zeros(differences.shape), differences.nonzero()  # in a large network most are 0
+    differences, magnitudes, exponent, trusted = differences[places], magnitudes[places], 0, _OF_FLOATS
     if differences.dtype == object:  # decimals, which floats may not reach
         exponent, trusted = as_decimal(magnitudes.max(initial=0)).adjusted(), _OF_DECIMALS
         unit = Decimal(1).scaleb(exponent, WIDE_RANGE)
@@ -40,4 +41,5 @@ def rounded(differences: Any, magnitudes: Any, exact: bool = False) -> Rounded:
             np.log10(np.maximum(abs(differences) * 10.0 ** (1 - DIGITS), magnitudes * 10.0 ** (1 - trusted)))
         )
         step = 10.0 ** np.maximum(last, -307)
-        return Rounded(np.rint(differences / step) * step + 0.0, exponent)
+        found[places] = np.rint(differences / step) * step + 0.0
+    return Rounded(found, exponent)

@@ -47,6 +47,8 @@ class Case:
 
     def answer(self, values=None):
         worlds = joint_of(self.keys, self.rows, values or self.values, self.times)
+        if not any(self.holds(world) for world, _ in worlds):  # the evidence contradicts itself
+            return None
         found = expected(worlds, [self.event], self.holds, self.calculus, self.joint or not self.given)
         return found and found[0]
 

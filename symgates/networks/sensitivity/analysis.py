@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from symgates.networks.sensitivity.findings import Finding, Ranking, answer_at
 from symgates.networks.sensitivity.parameters import Row
 from symgates.networks.sensitivity.ranges import Ranges, X, answer_term
 from symgates.networks.sensitivity.steadiness import slope_at
-from symgates.networks.sensitivity.weights import Weight, Weights
+from symgates.networks.sensitivity.weights import Columns, Weight, Weights
 
 
 def ranked(inference: Inference, weights: Weights, question: Question, joint: bool, exact: bool) -> Ranking:
@@ -45,9 +44,7 @@ class _Analysis:
         for node in task.nodes:
             tables = inference.node_tables(node, task.evidence)
             if isinstance(node.definition, Model) and not node.definition.is_plain:
-                self._apart |= dict.fromkeys(
-                    [*weights.parameters_in(node.name), *weights.of(node.name).values()]
-                )
+                self._apart |= dict.fromkeys([*weights.parameters_in(node.name), *weights.of(node.name)])
             elif node.name in self._net.nodes:
                 self._layouts.append(weights.layout(node.name, tables))
                 self._starts.append(len(self._tables))
@@ -70,11 +67,11 @@ class _Analysis:
             found = [self._slope_alone(weight) for weight in self._apart if weight.is_free]
             derivatives = self._slopes(slopes.of_answer(gains, done.weights, domain), domain)
         sizes = abs(derivatives.values)
-        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-        listed = list(chain(self._weights.of_parameters, *(layout.weights for layout in self._layouts)))
+        order = sizes.nonzero()[0]
+        order, columns = order[np.argsort(-sizes[order], kind="stable")], Columns(self._layouts)
         value = value if self._exact else to_digits(value)
         return Ranking(
-            self._weights, self._question, self._joint, self._exact, value, listed, derivatives, order, found
+            self._weights, self._question, self._joint, self._exact, value, columns, derivatives, order, found
         )
 
     def _gains(self, of_tables: list[Any], domain: Domain) -> Any:
@@ -82,9 +79,9 @@ class _Analysis:
         rows = 2 if self._conditioned else 1
         gains: list[Any] = [np.empty((rows, 0), domain.dtype)]
         for start, layout in zip(self._starts, self._layouts, strict=True):
-            for table, _, places, size in layout.sources:
+            for table, block, places in layout.sources:
                 if (gain := of_tables[start + table]) is None:
-                    gain = np.full((rows, size), domain.zero, domain.dtype)
+                    gain = np.full((rows, block.rows.size), domain.zero, domain.dtype)
                 elif places is not None:
                     gain = domain.total(gain.T[places]).T
                 gains.append(gain)

@@ -15,7 +15,7 @@ from symgates.model.network import Question
 from symgates.networks.inference import Inference
 from symgates.networks.rounding import Rounded
 from symgates.networks.sensitivity.steadiness import Range, Steadiness
-from symgates.networks.sensitivity.weights import Weight, Weights
+from symgates.networks.sensitivity.weights import Columns, Weight, Weights
 
 Number = Rational | Decimal  # a decimal is rounded
 
@@ -57,16 +57,22 @@ class Ranking:
     joint: bool
     exact: bool
     value: Number
-    listed: Sequence[Weight | None]  # those that `slopes` has a derivative for
+    columns: Columns  # `slopes` has a derivative for each parameter, and then for each of these
     slopes: Rounded
     order: Any  # of those that are not 0
     others: Sequence[Finding]
 
     def leading(self) -> Iterator[Finding]:
         """Those that matter."""
-        found = (Finding(weight, self.slopes.number(k)) for k in self.order if (weight := self.listed[k]))
+        found = (Finding(self._weight(int(k)), self.slopes.number(k)) for k in self.order)
         others = sorted((own for own in self.others if own.matters), key=lambda own: own.rank)
         return heapq.merge(found, others, key=lambda own: own.rank) if others else found
+
+    def _weight(self, place: int) -> Weight:
+        parameters = self.weights.of_parameters
+        if place < len(parameters):
+            return parameters[place]
+        return self.weights.at(self.columns.cell(place - len(parameters)))
 
     def __iter__(self) -> Iterator[Finding]:
         seen, is_max = set(), self.weights.net.calculus.overlaps

@@ -25,7 +25,7 @@ from symgates.networks.domains import Domain
 from symgates.networks.sensitivity.findings import Finding
 from symgates.networks.sensitivity.parameters import Row
 from symgates.networks.sensitivity.steadiness import Steadiness
-from symgates.networks.sensitivity.weights import Layout, Weight, Weights
+from symgates.networks.sensitivity.weights import Columns, Layout, Weight, Weights
 
 X = parameter("θ")  # whichever one moves
 
@@ -64,17 +64,13 @@ class Ranges:
             joint,
             value,
         )
-        self._cells = [weight for layout in layouts for weight in layout.weights]
+        self._columns = columns = Columns(layouts)
         self._through = domain.times(
             gains, np.concatenate([[], *(domain.array(own.numbers)[0] for own in layouts)])
         )
-        self._blocks: dict[tuple[str | None, int | None], slice] = {}
+        spans = map(slice, columns.starts, columns.starts[1:])
+        self._blocks = {block[:2]: span for block, span in zip(columns.blocks, spans, strict=True)}
         self._known: dict[object, Steadiness] = {}
-        start = 0
-        for layout in layouts:
-            for source in layout.sources:
-                self._blocks[layout.node, source.latent] = slice(start, start + source.size)
-                start += source.size
 
     def of_entries(self) -> Iterator[Finding]:
         """Those that could tell. The best world that avoids an entry takes the best other entry of its table."""
@@ -87,7 +83,7 @@ class Ranges:
                 floor[:], floor[place] = best, max(row[:place] + row[place + 1 :], default=0)
         could_tell = ((gains > floors) | (floors < self._joint[:, None])).any(0)
         for k in could_tell.nonzero()[0].tolist():
-            if (weight := self._cells[k]) and weight.is_free:
+            if (weight := self._weights.at(self._columns.cell(k))).is_free:
                 reaches = [
                     (floor, ((X, gain),)) for floor, gain in zip(floors[:, k], gains[:, k], strict=True)
                 ]

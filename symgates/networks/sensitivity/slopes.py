@@ -47,5 +47,5 @@ def in_parameters(partials: Any, layouts: Sequence[Layout], count: int, domain: 
         if layout.uses.size:
             (weights, parameters), slopes = layout.uses, domain.array(layout.slopes)
             np.add.at(found, parameters, (partials[:, start + weights] * [slopes, abs(slopes)]).T)
-        start += len(layout.weights)
+        start += layout.flags.shape[1]
     return found.T
