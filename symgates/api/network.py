@@ -151,7 +151,7 @@ class Network:
         Under max, each has the range over which it leaves the answer unchanged. Tables and the plot show the `top`.
 
         >>> network("burglary").sensitivity("Burglary=yes", given="JohnCalls, MaryCalls")["b"].derivative
-        203.621827
+        203.621825175
         """
         from symgates.api.sensitivities import Sensitivities
         from symgates.networks.sensitivity.analysis import ranked

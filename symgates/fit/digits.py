@@ -18,6 +18,7 @@ from symgates.fit.search import Bands, Search
 from symgates.fit.surface import Surface
 from symgates.fit.vectors import Array
 from symgates.model.gate import Model
+from symgates.model.settings import Settings
 
 Rounding = Callable[[float], Rational]
 
@@ -151,5 +152,7 @@ def with_values(model: Model, values: Values) -> Model:
         replace(own, rows=tuple(tuple(map(weights.__getitem__, row)) for row in own.rows))
         for own in model.latents
     ]
-    formula = replace(model, settings=numbers).with_settings(model.formula) if model.formula else None
+    formula = (
+        replace(model, settings=Settings(numbers)).with_settings(model.formula) if model.formula else None
+    )
     return replace(model, algebra=algebra, latents=tuple(latents), formula=formula)
