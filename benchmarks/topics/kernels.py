@@ -48,6 +48,8 @@ def tables(folder: Path) -> Iterator[Measurement]:
         ("uncertain majority, n = 20", sg.gate("uncertain-majority", 20), None),
         ("noisy adder, n = 17", sg.gate("noisy-adder", 17), None),
         ("uncertain adder, n = 17", sg.gate("uncertain-adder", 17), None),
+        ("noisy tuning, n = 12", sg.gate("noisy-tuning", 12), None),
+        ("noisy median, n = 12", sg.gate("noisy-median", 12), None),
         ("nine pairs of distant causes", sg.Gate(calculus="sum-product", **PAIRS), None),
         ("MAX with a threshold, n = 12", sg.gate("uncertain-max-threshold", 12), None),
     ]:
@@ -91,13 +93,24 @@ def data_set(n: int) -> Measurement:
     )
 
 
+def noisy_or(p: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return 1 - np.prod(1 - p * x, axis=-1)
+
+
 def any_n() -> Iterator[Measurement]:
     """50,000 cases of 40 causes, against the line that people write by hand."""
     gate, rng = sg.gate("noisy-or-link"), np.random.default_rng(0)
     p, x, y = rng.uniform(0.02, 0.3, 40), rng.integers(0, 2, (50_000, 40)), rng.integers(0, 2, 50_000)
     ours = partial(load(gate, "numpy", any_n=True).distribution, x, p)
-    times = in_one_loop(ours, lambda: 1 - np.prod(1 - p * x, axis=-1))
+    times = in_one_loop(ours, partial(noisy_or, p, x))
     yield Measurement("NumPy for any n: 50,000 cases of 40 causes", times[0], "by hand", times[1], 1)
+
+    for cases in (1000, 10):
+        few, weak = rng.integers(0, 2, (cases, 1000)), rng.uniform(0, 0.003, 1000)
+        times = in_one_loop(partial(ours.func, few, weak), partial(noisy_or, weak, few))
+        yield Measurement(
+            f"NumPy for any n: {cases:,} cases of 1,000 causes", times[0], "by hand", times[1], 1
+        )
 
     module = load(gate, "jax", any_n=True)
     jax, jnp = module.jax, module.xp

@@ -1,8 +1,8 @@
 """The formula that stands above the fold in code for any n."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from symgates.code.preface import wrapped_lines
+from symgates.code.layout import printable, wrapped
 from symgates.code.routine import Routine
 from symgates.errors import InputError
 from symgates.formulas.derived import by_laws
@@ -19,10 +19,10 @@ _FEW_LINES = 8  # past which the formula in the parameters gives way to a shorte
 def formula_lines(model: Model, routine: Routine) -> list[str]:
     """The formula for any n, as lines of a comment. Where none is proved, the definition stands in for it."""
     calculus, states = model.calculus, model.output.states
-    start = f"    {calculus.symbol}({model.output.name} = "
+    start = f"{calculus.symbol}({model.output.name} = "
     has_these_states = routine.outputs == len(states)
     forms = [
-        wrapped_lines(
+        _lines(
             f"{start}{'y' if place is None else states[place]} | x) = "
             + write(tree if place is None else at_state(tree, model.y_values[place]))
             for tree, places, _ in equations
@@ -34,7 +34,12 @@ def formula_lines(model: Model, routine: Routine) -> list[str]:
     definition = (
         f"{start}y | x) = the {calculus.total} of prod({calculus.symbol}(ζ_i | x_i)) where combine gives y"
     )
-    return min(forms, key=lambda lines: max(len(lines), _FEW_LINES), default=wrapped_lines([definition]))
+    return min(forms, key=lambda lines: max(len(lines), _FEW_LINES), default=_lines([definition]))
+
+
+def _lines(equations: Iterable[str]) -> list[str]:
+    texts = (wrapped(printable(text), 0, is_free_form=True) for text in equations)
+    return [line for text in texts for line in text.split("\n")]
 
 
 def _equations(model: Model) -> list[Sequence[Equation]]:

@@ -92,7 +92,7 @@ def describe(model: Model, calculus: Calculus, exact: bool, tally: Tally | None 
         steps = with_counts(steps, supports, model.threshold.at)
     elif model.threshold:
         raised = [reached(model, y) for y in range(model.output.size)]
-        if model.threshold.count == "combinations" and not exact:
+        if not exact:
             raised = [_past_ties(model, result) for result in raised]
         results = [make(MAX, (cell("n", y), fold(result, placed, memo))) for y, result in enumerate(raised)]
     else:

@@ -30,7 +30,7 @@ def _breaks(text: str, is_free_form: bool) -> Iterator[tuple[int, float]]:
         sign = match[0]
         depth += (sign in "([{") - (sign in ")]}")
         if sign in (", ", " ", "(") and (depth or is_free_form):
-            opens_a_part = text.startswith(("for ", "else ", "+ ", "- ", ": "), match.end())
+            opens_a_part = text.startswith(("for ", "else ", "+ ", ": "), match.end())
             yield match.end(), max(1, depth) + {", ": 0, " ": 0.5 if opens_a_part else 1.5, "(": 2}[sign]
 
 
@@ -41,6 +41,10 @@ def comment(text: str, start: str) -> str:
 def enclosed(text: str) -> str:
     """In brackets, if it may have to be broken."""
     return f"({text})" if len(text) > _WIDTH - 25 else text
+
+
+def printable(text: str) -> str:
+    return "".join(sign if sign.isprintable() else sign.encode("unicode_escape").decode() for sign in text)
 
 
 def python_string(text: str) -> str:

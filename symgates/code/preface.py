@@ -9,6 +9,7 @@ from symgates.algebra.calculi import TNORMS
 from symgates.algebra.names import ascii_name
 from symgates.algebra.relations import Point, Relation
 from symgates.algebra.terms import ZERO, Rational, parameter
+from symgates.code.layout import printable
 from symgates.code.routine import Routine
 from symgates.decide.procedure import decide
 from symgates.model.gate import Model
@@ -22,7 +23,7 @@ _WIDTH = 84
 def preface(model: Model, names: Mapping[str, str], routine: Routine) -> list[str]:
     """Lines of printable text, which a target escapes and puts in its opening comment."""
     runs = [list(run) for _, run in groupby(model.parents, key=lambda parent: parent.states)]
-    variables = [(_printable(", ".join(parent.name for parent in run)), _numbered(run[0])) for run in runs]
+    variables = [(printable(", ".join(parent.name for parent in run)), _numbered(run[0])) for run in runs]
     output = (
         _numbered(model.output)
         if routine.outputs == model.output.size
@@ -30,36 +31,32 @@ def preface(model: Model, names: Mapping[str, str], routine: Routine) -> list[st
     )
     text = fill(
         "code/preface.j2",
-        name=_printable(model.name),
+        name=printable(model.name),
         definition=render_gate_file(model.keys).strip().split("\n"),
         variables=variables,
         arguments=[(argument, _numbered(argument.variable)) for argument in routine.arguments],
-        output=(_printable(model.output.name), output),
+        output=(printable(model.output.name), output),
         renamed=[f"{name} is {code}" for name, code in names.items() if code not in _plain(name)],
     )
-    return wrapped_lines(text.strip().split("\n"))
+    return _wrapped(text.strip().split("\n"))
 
 
 def _plain(name: str) -> tuple[str, ...]:
     return ascii_name(name), ascii_name(name).removesuffix("_i")
 
 
-def wrapped_lines(text: Iterable[str]) -> list[str]:
+def _wrapped(text: Iterable[str]) -> list[str]:
     lines = []
-    for line in map(_printable, text):
+    for line in map(printable, text):
         indent = " " * (len(line) - len(line.lstrip()))
         width = _WIDTH if max(line, default=" ") < "\u1100" else _WIDTH * 2 // 3  # in a wide script
         lines += textwrap.wrap(line, width, subsequent_indent=indent and indent + "    ") or [""]
     return lines
 
 
-def _printable(text: str) -> str:
-    return "".join(sign if sign.isprintable() else sign.encode("unicode_escape").decode() for sign in text)
-
-
 def _numbered(variable: Variable) -> str:
     states = [name if name == str(k) else f'{k} = "{name}"' for k, name in enumerate(variable.states)]
-    return _printable(", ".join(states))
+    return printable(", ".join(states))
 
 
 def example_values(model: Model) -> dict[str, Rational]:

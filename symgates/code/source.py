@@ -12,13 +12,14 @@ from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import IF, MAX, MIN, QUOTIENT, TNORM, Term, parameters_of, subterms
 from symgates.code import layout, tables
+from symgates.code.assignments import one_at_a_time
 from symgates.code.counts import tally_at_one_n
 from symgates.code.cuts import Cut, array_plan, compiled_cut
 from symgates.code.kernel import Kernel, describe
 from symgates.code.one_n import routine_at_one_n
 from symgates.code.preface import example_values, preface
 from symgates.code.rounding import in_floats
-from symgates.code.routine import Loop, Names, Routine, one_at_a_time, variables_in
+from symgates.code.routine import Loop, Names, Routine, variables_in
 from symgates.code.runtime import TABLE_ENTRIES
 from symgates.code.speller import Speller
 from symgates.code.steps import Written, cell

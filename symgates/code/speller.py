@@ -8,7 +8,8 @@ from symgates.algebra.calculi import Calculus
 from symgates.algebra.names import is_family
 from symgates.algebra.printer import FORMS, Call, Form, Printer, text_spelling, up_to
 from symgates.algebra.terms import CLAMP, LOCAL, MAX, MIN, SUM, TNORM, Term, fold, make
-from symgates.code.routine import WEIGHT, WHOLE, Assign, Test
+from symgates.code.assignments import Assign
+from symgates.code.routine import WEIGHT, WHOLE, Test
 from symgates.code.targets import Target
 from symgates.errors import brief
 

@@ -266,6 +266,14 @@ def fixed_job(place):
     return Job(gate, False, calls), answers
 
 
+def counted_job():
+    """At one n, an adder of 6 keeps counts."""
+    keys = NOISY | NOISY_GATES[4]
+    states, values = random_call(keys, ["p"], seeded("counted"), 6, True)
+    answer = expected_answer(lambda own: enumerated(keys, states, own), values, True)
+    return Job(sg.Gate(**keys, n=6), False, [Call(states, values["p"], 7)]), [answer]
+
+
 def refused_job():
     good = Call([[1, 0]], [[0.5, 0.5], 0.1], 2)
     bad = [good._replace(states=[x]) for x in ([2, 0], [0, -1])] + [Call([[]], [[], 0.1], 2)]
@@ -307,7 +315,7 @@ MAKERS = {
     "every kind": [*((small_job, k) for k in range(KINDS)), (refused_job,), (outgrown_job,)],
     "random": [(small_job, k) for k in range(KINDS, KINDS + 16)],
     "5,000 causes": [(large_job, k) for k in range(4)],
-    "one n": [(fixed_job, k) for k in (0, 1, 4, 6, 11, 10, 5)],
+    "one n": [*((fixed_job, k) for k in (0, 1, 4, 6, 11, 10, 5, 9)), (counted_job,)],
 }
 
 

@@ -60,6 +60,16 @@ def formula_case(calculus):
     return enumerated(keys, seeded("formula", calculus), combine=None, formula=formula)
 
 
+def counted_case(calculus):
+    """Its diagram is wide, so the code keeps counts. One parent has a table of its own."""
+    parents = [{"local": {0: [1, 0], 1: [f"a{i}", "rest"]}} for i in range(6)]
+    parents[2] = {"local": {0: ["rest", "b"], 1: [0, 1], 2: ["c", "rest"]}}
+    keys = {"calculus": calculus, "combine": "sum(ζ)", "parent": parents, "output": {"states": range(7)}}
+    case = enumerated(keys, seeded("counts", calculus))
+    assert "counts[k]" in case.gate.code("c")
+    return case
+
+
 def deterministic_case(calculus):
     noisy = {"local": {0: [1, 0], 1: ["a", "rest"]}}
     parents = [noisy, {"local": {0: [1, 0, 0], 1: [0, 1, 0], 2: [0, 0, 1]}}, noisy]
@@ -108,6 +118,7 @@ RECIPES = [
         for name in ("drastic", "nilpotent-minimum", "hamacher", "einstein")
     ),
     *((make, calculus) for make in (formula_case, deterministic_case, rule_case) for calculus in CALCULI),
+    *((counted_case, calculus) for calculus in CALCULI),
     *((rule_case, calculus, "causes") for calculus in CALCULI[1:3]),
     *((rule_case, calculus, "combinations") for calculus in CALCULI[2:]),
 ]

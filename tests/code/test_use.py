@@ -121,8 +121,9 @@ def test_names_stay_text_and_stay_distinct(call, calculus):
 
 
 @pytest.mark.parametrize("target", ["python", "numpy", "c", "r"])
-def test_length_grows_with_n_and_not_with_the_table(target):
-    small, large = (len(sg.gate("uncertain-max", n).code(target)) for n in (40, 80))
+@pytest.mark.parametrize("name", ["uncertain-max", "noisy-adder", "uncertain-max-threshold"])
+def test_length_grows_with_n_and_not_with_the_table(name, target):
+    small, large = (len(sg.gate(name, n).code(target)) for n in (40, 80))
     assert small < 40_000 and large < 2.1 * small
 
 
