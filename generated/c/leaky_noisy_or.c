@@ -125,7 +125,7 @@ int leaky_noisy_or_log_distribution(const int *x, const struct leaky_noisy_or_pa
     const int error = leaky_noisy_or_distribution(x, p, row);
     if (error) return error;
     double rest = 0;
-    for (int y = 0; y < 2; y++) rest += row[y] < 0.75 ? row[y] : 0;
+    for (int y = 0; y < 2; y++) rest += row[y] < 0.5 ? row[y] : 0;
     wide weights[2];
     wide_fold(x, p, weights);
     for (int y = 0; y < 2; y++) row[y] = logarithm(weights[y], rest);

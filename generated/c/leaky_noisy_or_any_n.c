@@ -38,8 +38,8 @@ const char *const leaky_noisy_or_PARAMETERS[] = {"q", "l", NULL};
 
 /* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
  *
- *     P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
- *     P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
+ * P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
+ * P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
  */
 static void fold(int n, const int *x, const struct leaky_noisy_or_parameters *p, double *out) {
     // none, some: the weight of each case of any(zeta) so far
@@ -120,7 +120,7 @@ int leaky_noisy_or_log_distribution(int n, const int *x, const struct leaky_nois
     const int error = leaky_noisy_or_distribution(n, x, p, row);
     if (error) return error;
     double rest = 0;
-    for (int y = 0; y < 2; y++) rest += row[y] < 0.75 ? row[y] : 0;
+    for (int y = 0; y < 2; y++) rest += row[y] < 0.5 ? row[y] : 0;
     wide weights[2];
     wide_fold(n, x, p, weights);
     for (int y = 0; y < 2; y++) row[y] = logarithm(weights[y], rest);

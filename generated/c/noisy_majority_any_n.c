@@ -53,12 +53,10 @@ int noisy_majority_outputs(int n) {
 /* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
  * counts[k]: the weight so far of k = sum(zeta)
  *
- *     P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j
- *         not in S and X_j == 1) for r in range(n + 1) if r <= n/2 for S in
- *         subsets(parents, r))
- *     P(Y = 1 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j
- *         not in S and X_j == 1) for r in range(n + 1) if r > n/2 for S in
- *         subsets(parents, r))
+ * P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j not in S and X_j
+ *     == 1) for r in range(n + 1) if r <= n/2 for S in subsets(parents, r))
+ * P(Y = 1 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j not in S and X_j
+ *     == 1) for r in range(n + 1) if r > n/2 for S in subsets(parents, r))
  */
 static int fold(int n, const int *x, const struct noisy_majority_parameters *p, double *out) {
     long long size = 1 + n;
@@ -139,7 +137,7 @@ int noisy_majority_log_distribution(int n, const int *x, const struct noisy_majo
     const int error = noisy_majority_distribution(n, x, p, row);
     if (error) return error;
     double rest = 0;
-    for (int y = 0; y < 2; y++) rest += row[y] < 0.75 ? row[y] : 0;
+    for (int y = 0; y < 2; y++) rest += row[y] < 0.5 ? row[y] : 0;
     wide weights[2];
     if (wide_fold(n, x, p, weights) != 0) return ENOMEM;
     for (int y = 0; y < 2; y++) row[y] = logarithm(weights[y], rest);

@@ -127,7 +127,7 @@ int noisy_max_log_distribution(const int *x, const struct noisy_max_parameters *
     const int error = noisy_max_distribution(x, p, row);
     if (error) return error;
     double rest = 0;
-    for (int y = 0; y < 3; y++) rest += row[y] < 0.75 ? row[y] : 0;
+    for (int y = 0; y < 3; y++) rest += row[y] < 0.5 ? row[y] : 0;
     wide weights[3];
     wide_fold(x, p, weights);
     for (int y = 0; y < 3; y++) row[y] = logarithm(weights[y], rest);

@@ -29,7 +29,6 @@ Example:
 # The gate's own names and conditions stand as its author wrote them.
 # ruff: noqa: E741, RUF100
 
-import functools
 import math
 from typing import NamedTuple
 
@@ -169,23 +168,30 @@ def _scan(step, nodes, *vectors):
 
 
 def _in_runs(step, nodes, x, *families):
-    """A step is linear in the nodes, so a run of parents comes to a matrix. All runs are folded at once."""
-    has_many_cases = x[0].size >= 256
-    runs = math.ceil(len(x) / 8) if has_many_cases else math.isqrt(len(x))
+    """A step is linear in the nodes, so a run of parents comes to one matrix for each of its joint states."""
+    cases, width = x[0].size, len(nodes)
+    runs = math.ceil(len(x) / min(8, max(1, int(math.log(cases, 2)) - 1)))
     length = len(x) // runs
     states, *values = (own[: length * runs].reshape(runs, length, -1) for own in (x, *families))
-    columns = [xp.arange(x[0].size)] * runs
-    if has_many_cases:  # a run is folded once for each of its joint states, and a case looks its own up
-        columns = 2 ** xp.arange(length, dtype=x.dtype) @ states
-        states = xp.indices([2] * length)[::-1].reshape(1, length, -1)
-    matrix = xp.eye(len(nodes), dtype=nodes[0].dtype)[..., None, None]
-    for i in range(length):
-        matrix = step(*matrix, *(own[:, i] for own in (states, *values)))
-    matrix = [xp.broadcast_to(row, (len(nodes), runs, states.shape[-1])) for row in matrix]
-    for run, column in enumerate(columns):
-        rows = (row[:, run].take(column, 1) for row in matrix)
-        nodes = [functools.reduce(xp.add, map(xp.multiply, nodes, row)) for row in rows]
-    return [node.reshape(x.shape[1:]) for node in nodes], [own[length * runs :] for own in (x, *families)]
+    matrices = xp.eye(width, dtype=nodes[0].dtype)[..., None, None]
+    for i, state in enumerate(xp.indices([2] * length)[::-1].reshape(length, 1, -1)):
+        matrices = step(*matrices, state, *(own[:, i] for own in values))
+    shape = (width, runs, 2**length)
+    matrices = xp.stack([xp.broadcast_to(row, shape) for row in matrices]).reshape(width, width, -1)
+    joint, firsts = 2 ** xp.arange(length, dtype=x.dtype) @ states, shape[2] * xp.arange(runs)[:, None]
+    nodes, size = xp.array(nodes)[:, None], max(1, 65536 // (cases * width**3))  # a block stays in the cache
+    for block in (slice(start, start + size) for start in range(0, runs, size)):
+        nodes = _through(matrices.take(joint[block] + firsts[block], 2), nodes)
+    return nodes.reshape(width, *x.shape[1:]), [own[length * runs :] for own in (x, *families)]
+
+
+def _through(matrices, nodes):
+    """Neighbours are multiplied in pairs, so a long chain takes few rounds."""
+    while matrices.size:
+        if matrices.shape[2] % 2:
+            nodes, matrices = xp.einsum("ijc,jc->ic", matrices[:, :, 0], nodes), matrices[:, :, 1:]
+        matrices = xp.einsum("ijrc,jkrc->ikrc", matrices[:, :, 1::2], matrices[:, :, ::2])
+    return nodes
 
 
 def _row(state, *rows):

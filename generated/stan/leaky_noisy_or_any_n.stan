@@ -24,10 +24,8 @@
  */
 functions {
   // The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
-  /*
-   *    P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
-   *    P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
-   */
+  // P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
+  // P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
   array[] real leaky_noisy_or_fold(array[] int x, vector q, real l) {
     int n = size(x);
     // none, some: the weight of each case of any(zeta) so far
