@@ -40,6 +40,14 @@ class Semiring(ABC, Generic[Weight]):
             for targets in moves
         ]
 
+    def push_layer(self, row: Sequence[Weight], moves: Moves, before: Sequence[Weight]) -> Sequence[Weight]:
+        """`mix` for each node after a layer, over the values whose moves lead to it."""
+        arrivals: list[list[tuple[Weight, Weight]]] = [[] for _ in range(1 + max(map(max, moves)))]
+        for value, targets in zip(before, moves, strict=False):
+            for weight, target in zip(row, targets, strict=True):
+                arrivals[target].append((weight, value))
+        return list(map(self.mix, arrivals))
+
 
 def weights_by_value(pairs: Sequence[tuple[Weight, Weight]]) -> dict[Weight, list[Weight]]:
     """The weights of each distinct value, so that a `mix` can weigh it once."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from os import PathLike
 from typing import Any, Literal
 
@@ -66,42 +67,37 @@ def _in_its_own_words(model: Model, table: Any, hints: Hints, refusal: InputErro
 def _fit_over(model: Model, numbers: Numbers) -> TableFit:
     """Parents and states meet by name. A gate that names no parents is laid over those of the table."""
     *parents, output = numbers.variables
+    if list(numbers.variables) == list(model.variables):
+        return TableFit(model, numbers.given)
     if not has_shared_table(model.keys):
-        places = parent_places(model.parents, parents)
-        if places is None or [own.size for own in (*map(parents.__getitem__, places), output)] != [
-            *model.sizes,
-            model.output.size,
-        ]:
-            ours, theirs = (
-                listed(f"{own.name} ({own.size})" for own in side)
-                for side in (model.variables, numbers.variables)
-            )
-            raise InputError(
-                f"its variables, with the number of their states, are {theirs}, and the gate's {ours}."
-            )
-        return TableFit(model, numbers.over(model.variables, places))
-    if not (
-        placements := Screen(numbers, keeps_orders=True).placements(Pattern(_levelled(model, output.size)))
-    ):
-        raise InputError(
-            f"over its {len(parents)} parents, {model.name} does not have the {output.size} states of {output.name}. "
-            "`identify` lists the gates that do."
-        )
-    return TableFit(*placements[0].laid_over(numbers))
+        return TableFit(model, numbers.over(model.variables, _places(model, numbers)))
+    pattern = Pattern(_levelled(model, output.size))
+    if placements := Screen(numbers, keeps_orders=True).placements(pattern):
+        return TableFit(*placements[0].laid_over(numbers))
+    raise InputError(
+        f"over its {len(parents)} parents, {model.name} does not have the {output.size} states of {output.name}. "
+        "`identify` lists the gates that do."
+    )
+
+
+def _places(model: Model, numbers: Numbers) -> Sequence[int]:
+    """Of the gate's parents in the table."""
+    places = parent_places(model.parents, numbers.variables[:-1])
+    sizes = None if places is None else [numbers.variables[place].size for place in (*places, -1)]
+    if places is not None and sizes == [own.size for own in model.variables]:
+        return places
+    ours, theirs = (listed(f"{own.name} ({own.size})" for own in side.variables) for side in (model, numbers))
+    raise InputError(f"its variables, with the number of their states, are {theirs}, and the gate's {ours}.")
 
 
 def _levelled(model: Model, levels: int) -> Model:
     """A graded gate of the catalogue takes as many levels as the table has."""
     listing = CATALOGUE.get(model.name)
-    if (
-        not listing
-        or (listing.levels or 2) == 2
-        or model.keys["local"] != listing.keys(model.output.size)["local"]
-    ):
+    if not listing or (listing.levels or 2) == 2:
         return model
-    return read_gate(
-        {**model.keys, **{key: own for key, own in keys_of(model.name, levels).items() if key != "calculus"}}
-    )
+    if model.keys["local"] != listing.keys(model.output.size)["local"]:
+        return model
+    return read_gate({**model.keys, **keys_of(model.name, levels), "calculus": model.keys["calculus"]})
 
 
 def fit_to_cases(
@@ -121,22 +117,21 @@ def fit_to_cases(
 
 def _over_columns(model: Model, columns: Columns, effect: str | None, counts: str | None) -> Model:
     """With an `effect`, a gate that names no parents takes all other columns. Without, it takes X1, X2, … in full."""
-    keys, place = dict(model.keys), columns.find(model.output.name) if effect is None else None
+    keys, is_open = dict(model.keys), has_shared_table(model.keys)
     if effect is not None:
         with at("effect"):
             place = columns.named(effect)
-        spec = keys.get("output", {})
-        keys["output"] = {**(spec if isinstance(spec, Mapping) else {}), "name": columns.names[place]}
-    if has_shared_table(keys) and place is not None:
-        others = columns.others(place, columns.of_counts(counts, [columns.names[place]]))
-        if effect is not None:
-            keys = {
-                **{key: keys[key] for key in keys if key != "n"},
-                "parent": [{"name": own} for own in others],
-            }
-        elif "n" not in keys:
-            keys["n"] = max(1, next(k for k in range(len(others) + 1) if columns.find(f"X{k + 1}") is None))
-    return model if keys == model.keys else read_gate(keys)
+        spec, name = keys.get("output"), columns.names[place]
+        keys["output"] = {**(spec if isinstance(spec, Mapping) else {}), "name": name}
+        if is_open:
+            keys.pop("n", None)
+            keys["parent"] = [
+                {"name": own} for own in columns.others(place, columns.of_counts(counts, [name]))
+            ]
+    elif is_open and "n" not in keys:
+        keys["n"] = max(1, next(k for k in count() if columns.find(f"X{k + 1}") is None))
+    # A bootstrap fits the same columns many times.
+    return model if keys == model.keys else model.remember(repr(keys), lambda: read_gate(keys))
 
 
 def identify(

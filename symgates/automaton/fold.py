@@ -37,15 +37,11 @@ def forward(
     layers: Sequence[Layer],
     rows: Iterable[Sequence[Weight]],
     starts: Sequence[Weight],
-) -> list[Weight]:
+) -> Sequence[Weight]:
     """The weight of reaching each node after the layers. `rows` has the weights of each layer's latent variable."""
-    values = list(starts)
+    values = starts
     for layer, row in zip(layers, rows, strict=True):
-        arrivals: list[list[tuple[Weight, Weight]]] = [[] for _ in range(1 + max(map(max, layer.moves)))]
-        for value, targets in zip(values, layer.moves, strict=False):
-            for weight, target in zip(row, targets, strict=True):
-                arrivals[target].append((weight, value))
-        values = list(map(semiring.mix, arrivals))
+        values = semiring.push_layer(row, layer.moves, values)
     return values
 
 

@@ -66,7 +66,7 @@ class Written(Semiring[Term]):
 
 def stepped(calculus: Calculus, moves: Moves, nodes: Sequence[Term], row: Sequence[Term]) -> list[Term]:
     """The weights of the next nodes, once a latent variable with the weights `row` is taken in."""
-    return forward(Written(calculus, row), [Layer(0, moves)], [row], nodes)
+    return list(forward(Written(calculus, row), [Layer(0, moves)], [row], nodes))
 
 
 def with_counts(

@@ -3,18 +3,19 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from symgates.derive.columns import distinct_rows
 from symgates.errors import InputError, listed
-from symgates.fit.descent import starts
+from symgates.fit.descent import loss_at, starts
 from symgates.fit.digits import as_point, rounded
 from symgates.fit.freedom import NEAR, movable, same_cells
 from symgates.fit.losses import Surprise
 from symgates.fit.optimum import STARTS, has_one_peak, is_stationary, optima, tied
 from symgates.fit.search import Search, spreads
-from symgates.fit.surface import Surface, surface_of
+from symgates.fit.surface import Rows, Surface, surface_of
 from symgates.fit.tables import Estimate
 from symgates.fit.vectors import Array
 from symgates.model.gate import Model
@@ -35,49 +36,47 @@ class CaseEstimate(Estimate):
 
 
 def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
-    *parents, effects = cases.states
-    picks, places = distinct_rows(parents)
-    size, names = len(picks[0]), model.parameters
-    counts = np.bincount(effects.astype(np.intp) * size + places, cases.counts, size * model.output.size)
-    counts, surface = counts.reshape(-1, size), surface_of(model, np.array(picks).T)
-    _require_possible(surface, cases, effects.astype(np.intp) * size + places)
+    (surface, counts), names = _tallied(model, cases), model.parameters
 
-    def loss_on(rows: Array | slice, is_rough: bool) -> Surprise:
+    def loss_on(rows: Rows, is_rough: bool) -> Surprise:
         return Surprise(counts[:, rows], _ROUGH_FLOOR if is_rough else _FLOOR)
 
     is_concave = surface.region.is_box and (surface.is_affine or has_one_peak(model))
     found, loss = optima(surface, loss_on, 1 if is_concave else STARTS), loss_on(slice(None), False)
-    values = rounded(
-        surface, found[0].point, lambda own: loss(surface(own[:, None]))[0][0] <= found[0].loss + 1e-5
-    )
-    point, search = as_point(values), Search(surface)
+    values = rounded(surface, found[0].point, lambda own: loss_at(surface, loss, own) <= found[0].loss + 1e-5)
+    point, seen = as_point(values), counts.ravel() > 0
     cells = surface.at(point)
-    information, seen = surface.gram(point, loss.curvature(cells)), counts.ravel() > 0
-    suspects = np.flatnonzero(np.isinf(spreads(information))).tolist()
-    loose = tied(found, 1e-6) | (
-        movable(search, same_cells(search, seen, point), point, suspects, NEAR) if suspects else set()
-    )
+    information, loose = surface.gram(point, loss.curvature(cells)), tied(found, 1e-6)
+    if suspects := np.flatnonzero(np.isinf(spreads(information)) | surface.has_kinks).tolist():
+        search = Search(surface)
+        loose |= movable(search, same_cells(search, seen, point), point, suspects, NEAR)
     at_edge, errors = _at_edge(surface, point), np.full(len(names), np.inf)
     errors[~at_edge] = spreads(information[~at_edge][:, ~at_edge])
     errors[list(loose)] = np.inf
-    undetermined, shown = (
-        [names[place] for place in sorted(loose)],
-        surface.shown(seen) if loose else set(names),
-    )
+    undetermined = [names[place] for place in sorted(loose)]
     return CaseEstimate(
-        model,
-        dict(zip(names, values, strict=True)),
-        undetermined,
-        [name for name in undetermined if name not in shown],
-        is_concave and is_stationary(surface, loss, point, information),
-        cases,
-        float(counts.ravel()[seen] @ np.log(cells[seen])),
-        {
-            name: error if math.isfinite(error) else None
-            for name, error in zip(names, errors.tolist(), strict=True)
+        model=model,
+        values=dict(zip(names, values, strict=True)),
+        undetermined=undetermined,
+        unshown=surface.unshown(undetermined, seen),
+        is_proved=is_concave and is_stationary(surface, loss, point, information),
+        cases=cases,
+        log_likelihood=float(counts.ravel()[seen] @ np.log(cells[seen])),
+        standard_errors={
+            name: None if math.isinf(own) else own for name, own in zip(names, errors.tolist(), strict=True)
         },
-        [name for place, name in enumerate(names) if at_edge[place] and place not in loose],
+        edge=[name for name in compress(names, at_edge) if name not in undetermined],
     )
+
+
+def _tallied(model: Model, cases: Cases) -> tuple[Surface, Array]:
+    """The distinct rows among the cases, and how often each cell was seen, as [state of Y, row]."""
+    *parents, effects = cases.states
+    picks, places = distinct_rows(parents)
+    surface, size = surface_of(model, np.array(picks).T), len(picks[0])
+    cells = effects.astype(np.intp) * size + places
+    _require_possible(surface, cases, cells)
+    return surface, np.bincount(cells, cases.counts, len(surface)).reshape(-1, size)
 
 
 def _at_edge(surface: Surface, point: Array) -> Array:

@@ -16,6 +16,7 @@ _PENALTY = 100  # on a broken assumption, for each unit of the loss at the start
 _FIRST_STEP = 0.1  # a longer one could end in a corner, where products are flat
 _ROUNDS, _STEPS = 12, 30
 _GAIN = 1e-10  # in units of the loss, below which a round is the last
+_NOISE = 1e-32  # the square of what floats make of one cell
 _MOST_WHITENED = 150  # parameters, since each step then takes their cube
 _WORST_CELLS = 300
 
@@ -31,6 +32,10 @@ def starts(region: Region, count: int) -> Array:
     shares = np.random.default_rng(0).uniform(0.05, 0.95, (count, len(low))).T
     shares[:, 0] = 0.35 + shares[:, 0] / 10
     return np.asarray(low + shares * (high - low))
+
+
+def loss_at(surface: Surface, loss: Loss, point: Array) -> float:
+    return float(loss(surface(point[:, None]))[0][0])
 
 
 def roughly(
@@ -63,10 +68,8 @@ def roughly(
     return points, losses(points)[0]
 
 
-def polished(
-    surface: Surface, loss: Loss, point: Array, box: Box | None = None, gram: Array | None = None
-) -> Found:
-    """The nearest minimum within the assumptions. A `gram` that is at hand spares taking the curvature."""
+def polished(surface: Surface, loss: Loss, point: Array, box: Box | None = None) -> Found:
+    """The nearest minimum within the assumptions."""
     region, box = surface.region, box or surface.region.box
     point = np.clip(point, *box)
     if region.is_box and len(point) > _MOST_WHITENED:
@@ -75,17 +78,21 @@ def polished(
     cells = surface(point[:, None])
     value = float(loss(cells)[0][0])
     best = Found(point, value if region.nearly_allows(point[:, None])[0] else np.inf)
+    gram = surface.rough_gram
     for _ in range(_ROUNDS if (box.low < box.high).any() else 0):
         if not (unit := loss.unit(value)) and best.loss == 0:
             break
-        curvature = surface.gram(point, loss.curvature(cells[:, 0])) if gram is None else gram
+        curvature = gram(point, loss.curvature(cells[:, 0]))
         point, is_settled = _whitened_descent(surface, loss, point, box, curvature / (unit or 1), unit or 1)
-        cells, gram = surface(point[:, None]), None
+        cells = surface(point[:, None])
         value = float(loss(cells)[0][0])
         gain = best.loss - value if region.nearly_allows(point[:, None])[0] else -np.inf
         best = Found(point, value) if gain > 0 else best
-        if gain < _GAIN * unit or value < 1e-30 or (is_settled and loss.unit(value) > 1e-3 * unit):
+        has_collapsed = loss.unit(value) < 1e-3 * unit
+        if gain < _GAIN * unit or value < _NOISE * len(surface) or (is_settled and not has_collapsed):
             break
+        if has_collapsed:  # towards an exact fit, the whole curvature doubles the digits with each step
+            gram = surface.gram
     return best
 
 

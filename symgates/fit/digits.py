@@ -28,15 +28,15 @@ _MOST_REFITS = 300
 
 
 def _decimal(places: int, value: float) -> Rational:
-    return Fraction(round(Fraction(value) * 10**places), 10**places)
+    return Fraction(round(value * 10**places), 10**places)
 
 
 def _fraction(largest: int, value: float) -> Rational:
     return Fraction(value).limit_denominator(largest)
 
 
-_SHORT = [partial(_decimal, places) for places in range(SHOWN + 1)]
-_LONG = [partial(_decimal, places) for places in range(SHOWN + 1, 18)]
+_SHORT: list[Rounding] = [partial(_decimal, places) for places in range(SHOWN + 1)]
+_LONG: list[Rounding] = [partial(_decimal, places) for places in range(SHOWN + 1, 18)]
 
 
 def as_point(values: Values) -> Array:
@@ -65,21 +65,17 @@ class Simplest:
         self._refits = min(_MOST_REFITS, _REFITTED_CELLS // len(search.surface))
         # With 12 digits to go by, a fraction of more than 4 would be a coincidence.
         denominators = [100, 10**4, *[10**7] * any(0 < value < 1 for value in given.exact.values())]
-        self._roundings: list[Rounding] = [
-            *_SHORT,
-            *(partial(_fraction, largest) for largest in denominators),
-            *_LONG,
-        ]
+        self._short: list[Rounding] = [*_SHORT, *(partial(_fraction, largest) for largest in denominators)]
 
     def near(self, points: Sequence[Array]) -> Values | None:
         """The last of the points is in the bands."""
-        for rounding in self._roundings:
+        for count, rounding in enumerate([*self._short, *_LONG]):
             options: list[Values] = [list(map(rounding, point.tolist())) for point in points]
             if rounding not in _LONG and not any(map(self._fits, options)):
                 options = self._one_by_one(rounding, points[-1])
             for values in options:
                 if self._fits(values) and self._is_accepted(values):
-                    shorter = self._shortened(values, rounding)
+                    shorter = self._shortened(values, self._short[:count])
                     return shorter if shorter == values or self._is_accepted(shorter) else values
         return None
 
@@ -108,12 +104,10 @@ class Simplest:
         shorter = [own(value) for own in _SHORT[1:4]] if is_free and rounding not in _SHORT else []
         return list(dict.fromkeys([*shorter, nearest, *[own for own in across if own != nearest][:1]]))
 
-    def _shortened(self, values: Values, longest: Rounding) -> Values:
+    def _shortened(self, values: Values, roundings: Sequence[Rounding]) -> Values:
         values = list(values)
         for place, value in enumerate(values):
-            shorter = [
-                rounding(float(value)) for rounding in self._roundings[: self._roundings.index(longest)]
-            ]
+            shorter = [rounding(float(value)) for rounding in roundings]
             for own in dict.fromkeys([*shorter, value]):
                 trial = [*values[:place], own, *values[place + 1 :]]
                 if own == value or (abs(own - value) <= self._reaches[place] and self._fits(trial)):

@@ -15,10 +15,8 @@ def fitted_keys(estimate: Estimate) -> dict[str, Any]:
     model, unshown = estimate.model, set(estimate.unshown)
     symbols = {name for name in unshown if unshown.issuperset(involved([name], model.algebra.assumptions))}
     values = {name: value for name, value in estimate.values.items() if name not in symbols}
-    for (
-        name,
-        term,
-    ) in model.settings.items():  # after q_i = "1 - q_i", the q1 of `set` is not the one that was fitted
+    for name, term in model.settings.items():
+        # After q_i = "1 - q_i", the q1 of `set` is not the one that was fitted.
         if any(parameter(own) in model.settings for own in parameters_of(term)):
             values[name.value] = value_at(term, estimate.values) or 0
     settings = {**model.keys.get("set", {}), **{name: _written(value) for name, value in values.items()}}

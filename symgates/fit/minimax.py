@@ -30,18 +30,14 @@ class Minimax:
 
     def least(self, points: Sequence[Array]) -> tuple[Array, bool]:
         """With whether the solver has shown that no values do better, by more than the tolerance."""
-        point, given, box = (
-            min(map(self._improved, points), key=self.largest),
-            self._given,
-            self._search.region.box,
-        )
+        point = min(map(self._improved, points), key=self.largest)
+        given, box = self._given, self._search.region.box
         floor, solver = 0.0, self._search.solver
         for probe in range(_MOST_PROBES if solver else 0):
             if (best := min(1, self.largest(point))) - floor <= 1.01 * TOLERANCE or solver is None:
                 return self._settled(point), True
-            aim = (
-                (best + floor) / 2 if probe % 2 else best - TOLERANCE
-            )  # descent has mostly reached the least
+            # Descent has mostly reached the least, so every other probe aims just below it.
+            aim = (best + floor) / 2 if probe % 2 else best - TOLERANCE
             reach = np.where(given.known, aim, 2)
             found = solver.within(given.values - reach, given.values + reach, point, box)
             if not isinstance(found, str):

@@ -1,6 +1,7 @@
 """The least of a loss that has a gradient, from several starts, and when that is sure to be the least of all."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 import numpy as np
 
@@ -11,47 +12,43 @@ from symgates.derive.plans import plan_of
 from symgates.fit.descent import Found, polished, roughly, starts
 from symgates.fit.freedom import NEAR
 from symgates.fit.losses import Loss
-from symgates.fit.surface import Surface, surface_of
+from symgates.fit.surface import Rows, Surface
 from symgates.fit.vectors import Array
 from symgates.model.gate import Model
 
-Rows = Array | slice
 LossOn = Callable[[Rows, bool], Loss]  # over some of the rows, and whether a rough search is to use it
 
 STARTS = 12
-_SAMPLED_CELLS, _ROWS_FOR_EACH = (
-    400,
-    8,
-)  # of a large table, on which the starts are compared; and for each parameter
-_STEPS = 40
+_STEPS = 30
 _POLISHED, _POLISHED_CELLS = 3, 1000  # so many of the starts go on, or more while their cells are so few
 _INWARDS = 0.02
 _APART = 0.05  # rough points that are nearer lead to one minimum
+_ON_THE_WAY = np.linspace(0.1, 0.9, 5)
 
 
 def optima(surface: Surface, loss_on: LossOn, count: int = STARTS) -> list[Found]:
     """Minima from the best of `count` starts, the least first."""
-    model, size = surface.model, len(surface.rows)
-    wanted = max(_SAMPLED_CELLS // model.output.size, _ROWS_FOR_EACH * len(model.parameters))
-    rows: Rows = np.random.default_rng(0).permutation(size)[:wanted] if size > 2 * wanted else slice(None)
-    sample = surface if isinstance(rows, slice) else surface_of(model, surface.rows[rows])
-    points, losses = roughly(sample, loss_on(rows, True), starts(surface.region, count), _STEPS)
-    chosen: list[Array] = []
-    for point in points.T[np.argsort(losses, kind="stable")]:
-        if len(chosen) < max(_POLISHED, _POLISHED_CELLS // len(surface)) and all(
-            abs(point - other).max(initial=0) > _APART for other in chosen
-        ):
-            chosen.append(point)
-    if (
-        sample is not surface and chosen[1:]
-    ):  # the others go on only if they end elsewhere and do as well there
-        ends = sorted((polished(sample, loss_on(rows, False), point) for point in chosen), key=_loss)
-        margin = 0.2 * loss_on(rows, False).unit(ends[0].loss) + 1e-20
-        rivals = [own for own in ends if own.loss <= ends[0].loss + margin and _differ(own, ends[0]).any()]
-        chosen = [own.point for own in (ends[0], *rivals)]
-    if sample is not surface:  # the other rows may be impossible at an end that suits the sample
-        chosen = [point + _INWARDS * (starts(surface.region, 1)[:, 0] - point) for point in chosen]
-    return sorted((polished(surface, loss_on(slice(None), False), point) for point in chosen), key=_loss)
+    rows, sample = surface.sample
+    rough, loss, first = loss_on(rows, True), loss_on(slice(None), False), starts(surface.region, count)
+    points, losses = roughly(sample, rough, first, _STEPS)
+    points, found = points[:, np.argsort(losses, kind="stable")], list[Found]()
+    while points.size and len(found) < max(_POLISHED, _POLISHED_CELLS // len(surface)):
+        start, points = points[:, 0], points[:, 1:]
+        points = points[:, abs(points - start[:, None]).max(axis=0) > _APART]
+        if sample is not surface:  # the other rows may be impossible at an end that suits the sample
+            start = start + _INWARDS * (first[:, 0] - start)
+        found.append(polished(surface, loss, start))
+        if points.size and not surface.has_kinks:
+            points = points[:, _are_beyond_a_hill(sample, rough, points, found[-1].point)]
+    return sorted(found, key=attrgetter("loss")) or [polished(surface, loss, first[:, 0])]
+
+
+def _are_beyond_a_hill(surface: Surface, loss: Loss, points: Array, minimum: Array) -> Array:
+    """A point from which the straight way to a minimum never rises above its ends is in the same valley."""
+    shares = np.array([0, *_ON_THE_WAY, 1])[:, None]
+    ways = points[:, None] + shares * (minimum[:, None] - points)[:, None]
+    losses = loss(surface(ways.reshape(len(minimum), -1)))[0].reshape(len(shares), -1)
+    return np.asarray(losses[1:-1].max(axis=0) > np.maximum(losses[0], losses[-1]))
 
 
 def tied(found: list[Found], tolerance: float) -> set[int]:
@@ -86,10 +83,6 @@ def has_one_peak(model: Model) -> bool:
             if all(base.op == PARAMETER for base in bases) and len(set(bases)) == len(bases):
                 return True
     return False
-
-
-def _loss(found: Found) -> float:
-    return found.loss
 
 
 def _differ(first: Found, second: Found) -> Array:

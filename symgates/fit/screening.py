@@ -30,9 +30,7 @@ _ROWS = 160  # of a larger table, about so many are drawn
 _STEPS = 30
 _MOST_CONSTANTS = 12
 _PERMUTED = 3  # states, up to which every order is tried
-_AGAINST_THE_NAMES = (
-    0.02  # the share of the squares that an order has to gain, for each variable that it turns
-)
+_AGAINST_THE_NAMES = 0.02  # the share of the squares that turning a variable has to gain
 
 score_of = attrgetter("score")
 
@@ -71,9 +69,8 @@ class Screen:
 
     def placements(self, pattern: Pattern) -> list[Placement]:
         """The best with the gate's own rows, where parents can take them, and for a graded gate with free rows."""
-        groups = list(filter(pattern.rests_low, pattern.tables)) or list(
-            pattern.tables
-        )  # the others are them, turned
+        # A group that rests high is one of the others, turned.
+        groups = list(filter(pattern.rests_low, pattern.tables)) or list(pattern.tables)
         names, count = list(pattern.model.keys.get("constants", ())), len(self._sizes) - 1
         values = list(product(range(2, max(3, count)), repeat=len(names)))[:_MOST_CONSTANTS]
         choices = [()] if self._keeps_orders else [tuple(zip(names, own, strict=True)) for own in values]

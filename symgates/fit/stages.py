@@ -19,6 +19,7 @@ from symgates.derive.columns import distinct_rows
 from symgates.fit.vectors import Array
 
 _FEW_ROWS = 200  # which gain nothing from blocks
+_NARROW = 32  # nodes
 _WAYS = 16  # of a block, beside twice its nodes
 
 
@@ -27,6 +28,23 @@ class Floats(Arrays):
 
     def __init__(self, plus: Callable[[Any, Any], Any], times: Callable[[Any, Any], Any]) -> None:
         self._plus, self._times = plus, times
+
+
+class Sums(Floats):
+    """Sums of products. A narrow layer is one product of matrices, since calls cost more than its arithmetic."""
+
+    def __init__(self) -> None:
+        super().__init__(np.add, np.multiply)
+        self._arrivals: dict[Moves, Array] = {}
+
+    def push_layer(self, row: Any, moves: Moves, before: Any) -> Any:
+        if len(moves) > _NARROW:
+            return super().push_layer(row, moves, before)
+        if (arrivals := self._arrivals.get(moves)) is None:
+            targets = np.ravel(moves)
+            arrivals = self._arrivals[moves] = 1.0 * (targets == np.arange(targets.max() + 1)[:, None])
+        products = row if before[0] is self.one else np.asarray(before)[:, None] * row
+        return (arrivals @ products.reshape(arrivals.shape[1], -1)).reshape(-1, *row.shape[1:])
 
 
 class Reading(NamedTuple):
@@ -63,12 +81,12 @@ class Stage:
     def run(self, semiring: Floats, inputs: Array) -> "Pass":
         weights = inputs.take(self._places, axis=0)
         rows: list[Any] = [weights[span] for span in self._spans]
-        reached = [[semiring.one]]
+        reached: list[Any] = [[semiring.one]]
         for layer, row in zip(self._layers, rows, strict=True):
             reached.append(forward(semiring, [layer], [row], reached[-1]))
         values = np.zeros((self.nodes, *weights.shape[1:]), inputs.dtype)
-        for place, value in enumerate(reached.pop()):
-            values[place] = value
+        for node, value in enumerate(reached.pop()):  # f may never give some states
+            values[node] = value
         return Pass(self, rows, reached, values.reshape(len(self), -1))
 
     def adjoints(self, rows: Sequence[Any], reached: Sequence[Sequence[Any]], ends: Any) -> Array:

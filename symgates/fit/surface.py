@@ -1,22 +1,25 @@
 """The entries of some rows of a gate, as a function of its parameters. The cells go by state of Y, then by row."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
-from itertools import accumulate, compress
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
 from symgates.algebra.arrays import UFUNCS
 from symgates.algebra.program import Program
-from symgates.algebra.terms import parameter, parameters_of
+from symgates.algebra.terms import IF, MAX, MIN, parameter, parameters_of, subterms
 from symgates.derive.entries import derive_rows
 from symgates.fit.region import Region, Values
-from symgates.fit.stages import Floats, Pass, Reading, staged
+from symgates.fit.stages import Floats, Pass, Reading, Sums, staged
 from symgates.fit.vectors import Array, Vector, slopes
 from symgates.model.gate import Model
 
+Rows = Array | slice
 Pullback = Callable[[Array], Array]  # from a gradient in the cells to that in the parameters
 
+_SAMPLED_CELLS, _ROWS_FOR_EACH = 400, 8  # in all, and for each parameter, at least
+_UNEVEN = 30
 _ROUNDING = 2.0**-52
 _CHUNK = 16_384  # cells whose derivatives are held at once
 
@@ -46,8 +49,18 @@ class Surface:
     def is_affine(self) -> bool:
         return self._entries.is_affine
 
-    def shown(self, known: Array) -> set[str]:
-        """The parameters that stand in these cells."""
+    @cached_property
+    def has_kinks(self) -> bool:
+        """Then a slope at one point says nothing of the other side."""
+        parts = subterms([*self.model.local_weights, *(self.model.formula or ())])
+        return self.model.calculus.overlaps or any(part.op in (IF, MAX, MIN) for part in parts)
+
+    def unshown(self, names: Sequence[str], known: Array) -> list[str]:
+        """Those of the parameters that stand in none of these cells."""
+        shown = self._shown(known) if names else set()
+        return [name for name in names if name not in shown]
+
+    def _shown(self, known: Array) -> set[str]:
         return set(parameters_of(*compress(self._entries.terms, known)))
 
     def with_pullback(self, points: Array) -> tuple[Array, Pullback]:
@@ -64,6 +77,24 @@ class Surface:
             block *= roots[start : start + len(block)]
             gram, start = gram + block.T @ block, start + len(block)
         return gram
+
+    def rough_gram(self, point: Array, weights: Array) -> Array:
+        """From the sample, which is close enough to guide a descent, unless it could miss the cells that weigh most."""
+        if weights.max() > _UNEVEN * weights.mean():
+            return self.gram(point, weights)
+        rows, sample = self.sample
+        weights = weights.reshape(-1, len(self.rows))[:, rows].ravel()
+        return sample.gram(point, weights * (len(self) / len(sample)))
+
+    @cached_property
+    def sample(self) -> tuple[Rows, "Surface"]:
+        """Of a large table some rows, drawn with a fixed seed, and of a small one all."""
+        model, size = self.model, len(self.rows)
+        wanted = max(_SAMPLED_CELLS // model.output.size, _ROWS_FOR_EACH * len(model.parameters))
+        if size <= 2 * wanted:
+            return slice(None), self
+        rows = np.random.default_rng(0).choice(size, wanted, replace=False)
+        return rows, surface_of(model, self.rows[rows])
 
     @cached_property
     def _entries(self) -> Vector:
@@ -87,7 +118,7 @@ class _Folded(Surface):
             places = np.array([[weights[weight] for weight in row] for row in latent.rows]).T
             readings.append(Reading(layer, places, np.broadcast_to(latent.row_at(x), len(rows))))
         self._levels = staged(readings, len(weights), model.output.size)
-        self._semiring = Floats(UFUNCS[model.calculus.plus], _times(model))
+        self._semiring = Floats(np.maximum, _times(model)) if model.calculus.overlaps else Sums()
 
     def __call__(self, points: Array) -> Array:
         return self._passes(self._weights(points))[-1][0].values
@@ -114,10 +145,10 @@ class _Folded(Surface):
 class _Summed(_Folded):
     """Under sum, one backward pass gives the derivatives in all the weights."""
 
-    def shown(self, known: Array) -> set[str]:
+    def _shown(self, known: Array) -> set[str]:
         """A polynomial whose slope is 0 at a point drawn at random does not depend on the parameter."""
         if not self.model.is_polynomial:
-            return super().shown(known)
+            return super()._shown(known)
         point = np.random.default_rng(0).uniform(0.3, 0.45, len(self.model.parameters))
         sizes = np.maximum(abs(self.at(point)), 1e-100)
         return set(compress(self.model.parameters, np.diag(self.gram(point, known / sizes**2)) > 1e-20))
@@ -127,11 +158,9 @@ class _Summed(_Folded):
 
         def pullback(adjoints: Array) -> Array:
             for level in reversed(passes):
-                ends = accumulate(len(own.values) for own in level)
-                adjoints = sum(  # type: ignore[assignment]
-                    own.pulled_back(adjoints[end - len(own.values) : end])
-                    for own, end in zip(level, ends, strict=True)
-                )
+                cuts = [0, *accumulate(len(own.values) for own in level)]
+                parts = [adjoints[start:end] for start, end in pairwise(cuts)]
+                adjoints = reduce(np.add, map(Pass.pulled_back, level, parts))
             return self._weights.pulled_back(points, adjoints)
 
         return passes[-1][0].values, pullback

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from symgates.algebra.terms import Rational
-from symgates.fit.descent import polished
+from symgates.fit.descent import loss_at, polished
 from symgates.fit.digits import SHOWN, Simplest, as_point, rounded
 from symgates.fit.freedom import FAR, NEAR, movable, ranges, same_cells
 from symgates.fit.given import Given
@@ -73,36 +73,32 @@ class TableFit:
     @cached_property
     def best(self) -> TableEstimate:
         """Without the search for what is undetermined."""
-        values, is_exact, is_proved = self._exact(), True, True
-        if values is None:
-            is_exact = False
-            values, is_proved = (
-                self._least_largest() if self._model.calculus.overlaps else self._least_squares()
-            )
-        named, fitted = (
-            dict(zip(self._model.parameters, values, strict=True)),
-            self._surface.at(as_point(values)),
-        )
-        return TableEstimate(self._model, named, (), (), is_proved, self._given, fitted, is_exact)
+        exact = self._exact()
+        otherwise = self._least_largest if self._model.calculus.overlaps else self._least_squares
+        values, is_proved = otherwise() if exact is None else (exact, True)
+        named = dict(zip(self._model.parameters, values, strict=True))
+        fitted = self._surface.at(as_point(values))
+        return TableEstimate(self._model, named, (), (), is_proved, self._given, fitted, exact is not None)
 
     def estimate(self) -> TableEstimate:
-        best, search, known, names = self.best, self._search, self._given.known, self._model.parameters
-        point, overlaps = as_point(list(best.values.values())), self._model.calculus.overlaps
-        reaches = self._reaches(point)
-        suspects = np.flatnonzero(np.isinf(reaches) | overlaps).tolist()
-        places = movable(search, same_cells(search, known, point), point, suspects, NEAR)
-        if not overlaps:
+        best, point = self.best, as_point(list(self.best.values.values()))
+        places = sorted(self._loose(point))
+        names = [self._model.parameters[place] for place in places]
+        best = replace(best, undetermined=names, unshown=self._surface.unshown(names, self._given.known))
+        return replace(best, ranges=self._ranges(point, places)) if self._model.calculus.overlaps else best
+
+    def _loose(self, point: Array) -> set[int]:
+        """Parameters that can move while the cells stay, that differ at an equal optimum, or that rounding hides."""
+        search, reaches = self._search, self._reaches(point)
+        suspects = np.flatnonzero(np.isinf(reaches) | self._surface.has_kinks).tolist()
+        places = movable(search, same_cells(search, self._given.known, point), point, suspects, NEAR)
+        if not self._model.calculus.overlaps:
             places |= tied(self._found, 1e-9 * self._found[0].loss + 1e-24)
-        if best.is_exact:
+        if self.best.is_exact:
             places |= movable(
                 search, self._bands, point, sorted({*np.flatnonzero(reaches > FAR)} - places), FAR
             )
-        undetermined = [names[place] for place in sorted(places)]
-        shown = self._surface.shown(known) if places else set(names)
-        best = replace(
-            best, undetermined=undetermined, unshown=[name for name in undetermined if name not in shown]
-        )
-        return replace(best, ranges=self._ranges(best, point, sorted(places))) if overlaps else best
+        return places
 
     def _exact(self) -> Values | None:
         best, bands = self._found[0], self._bands
@@ -119,9 +115,7 @@ class TableFit:
 
     def _least_squares(self) -> tuple[Values, bool]:
         (point, loss), surface, squares = self._found[0], self._surface, self._squares
-        values = rounded(
-            surface, point, lambda own: squares(surface(own[:, None]))[0][0] <= loss * (1 + 1e-6)
-        )
+        values = rounded(surface, point, lambda own: loss_at(surface, squares, own) <= loss * (1 + 1e-6))
         is_convex = surface.is_affine and surface.region.is_box
         gram = surface.gram(point, squares.curvature(point)) if is_convex else None
         return values, gram is not None and is_stationary(surface, squares, point, gram)
@@ -133,13 +127,10 @@ class TableFit:
         values = rounded(self._surface, point, lambda own: minimax.largest(own) <= least + 5e-7)
         return values, not values or (is_proved and minimax.largest(as_point(values)) <= least + 5e-7)
 
-    def _ranges(self, best: TableEstimate, point: Array, places: list[int]) -> dict[str, tuple[float, float]]:
+    def _ranges(self, point: Array, places: list[int]) -> dict[str, tuple[float, float]]:
         """Where the fit is exact, rounding leaves every value a little room, which is not worth telling."""
-        given, names, reach = (
-            self._given,
-            self._model.parameters,
-            np.where(self._given.known, best.largest_error, 2),
-        )
+        best, given, names = self.best, self._given, self._model.parameters
+        reach = np.where(given.known, best.largest_error, 2)
         places = places if best.is_exact else list(range(len(point)))
         bands = Bands(given.values - reach, given.values + reach)
         ends = ranges(self._search, bands, point, places).round(SHOWN).tolist()

@@ -83,6 +83,6 @@ def run(automaton: Automaton, own: Model, sized: Model, given: Sequence[int]) ->
     for segment in automaton.shape.segments:
         members = [member.value for member in sized.scope[segment.name].args[segment.skip :]]
         layers, ends[segment] = automaton.layers(segment, members)
-        rows[segment.place] = forward(algebra, layers, [local[member] for member in members], [ONE])
+        rows[segment.place] = list(forward(algebra, layers, [local[member] for member in members], [ONE]))
     weights = outcomes(automaton.over(ends, limits.DIAGRAM_NODES), rows, algebra)
     return [Claim(place, "==", algebra.spell(weights.get(y, ZERO))) for place, y in enumerate(sized.y_values)]

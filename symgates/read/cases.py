@@ -14,9 +14,7 @@ from symgates.read.tables.spelling import loose
 
 MISSING = -1
 
-_BLANKS = frozenset(
-    {"", "na", "n/a", "#n/a", "nan", "null", "?", "*", ".", "<na>"}
-)  # unless a state is so named
+_BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "*", ".", "<na>"}  # unless a state is so named
 _COUNTS = re.compile(r"counts?|freq|frequency|n|weights?", re.IGNORECASE)
 _ROW_NUMBERS = re.compile(r"|id|index|case|row|unnamed: \d+", re.IGNORECASE)
 
@@ -117,10 +115,8 @@ class Columns:
                 "the effect's column with --effect, or pass --rename ITS=OURS for each."
             )
         places, counted = list(map(self.named, names)), self.of_counts(counts, names)
-        states, weights = (
-            list(map(self.states, variables, places)),
-            None if counted is None else self.counts(counted),
-        )
+        states = list(map(self.states, variables, places))
+        weights = None if counted is None else self.counts(counted)
         is_whole = np.all([column != MISSING for column in states], axis=0)
         missing = float((~is_whole).sum() if weights is None else weights[~is_whole].sum())
         is_kept, numbers = is_whole if weights is None else is_whole & (weights > 0), self._data.numbers

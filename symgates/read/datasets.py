@@ -120,12 +120,9 @@ def _of_object(data: Any) -> DataSet:
 def _factorised(column: Any) -> tuple[list[str], NDArray[np.integer]]:
     values = np.asarray(column)
     if values.dtype.kind in "iub" and 0 <= values.min(initial=0) <= values.max(initial=0) < limits.STATES:
-        return [
-            label(values.dtype.type(k).item()) for k in range(int(values.max(initial=0)) + 1)
-        ], values.astype(np.int16)
-    if hasattr(
-        column, "factorize"
-    ):  # which knows all that pandas counts as missing, and gives it the place -1
+        distinct = np.arange(int(values.max(initial=0)) + 1).astype(values.dtype)
+        return list(map(label, distinct.tolist())), values.astype(np.int16)
+    if hasattr(column, "factorize"):  # pandas knows what it counts as missing, and gives that the place -1
         places, distinct = column.factorize()
         return ["", *map(_text, distinct.tolist())], places + 1
     distinct, places = np.unique(
