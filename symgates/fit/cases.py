@@ -36,7 +36,12 @@ class CaseEstimate(Estimate):
 
 
 def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
-    (surface, counts), names = _tallied(model, cases), model.parameters
+    (surface, places), names = _tallied(model, cases), model.parameters
+    counts = np.bincount(places, cases.counts, len(surface)).reshape(model.output.size, -1)
+    if not surface.has_kinks:  # then an entry that is 0 at a point drawn at random is 0 everywhere
+        _require_possible(
+            surface, starts(surface.region, 1)[:, 0], cases, places, "whatever its parameters are"
+        )
 
     def loss_on(rows: Rows, is_rough: bool) -> Surprise:
         return Surprise(counts[:, rows], _ROUGH_FLOOR if is_rough else _FLOOR)
@@ -45,7 +50,8 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
     found, loss = optima(surface, loss_on, 1 if is_concave else STARTS), loss_on(slice(None), False)
     values = rounded(surface, found[0].point, lambda own: loss_at(surface, loss, own) <= found[0].loss + 1e-5)
     point, seen = as_point(values), counts.ravel() > 0
-    cells = surface.at(point)
+    if not (cells := surface.at(point))[seen].all():
+        _require_possible(surface, point, cases, places, "at the best values that were found")
     information, loose = surface.gram(point, loss.curvature(cells)), tied(found, 1e-6)
     if suspects := np.flatnonzero(np.isinf(spreads(information)) | surface.has_kinks).tolist():
         search = Search(surface)
@@ -70,13 +76,10 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
 
 
 def _tallied(model: Model, cases: Cases) -> tuple[Surface, Array]:
-    """The distinct rows among the cases, and how often each cell was seen, as [state of Y, row]."""
+    """The distinct rows among the cases, and the cell of each case."""
     *parents, effects = cases.states
     picks, places = distinct_rows(parents)
-    surface, size = surface_of(model, np.array(picks).T), len(picks[0])
-    cells = effects.astype(np.intp) * size + places
-    _require_possible(surface, cases, cells)
-    return surface, np.bincount(cells, cases.counts, len(surface)).reshape(-1, size)
+    return surface_of(model, np.array(picks).T), effects.astype(np.intp) * len(picks[0]) + places
 
 
 def _at_edge(surface: Surface, point: Array) -> Array:
@@ -88,21 +91,18 @@ def _at_edge(surface: Surface, point: Array) -> Array:
     )
 
 
-def _require_possible(surface: Surface, cases: Cases, cells: Array) -> None:
-    """An entry that is 0 at a point drawn at random is 0 everywhere."""
+def _require_possible(surface: Surface, point: Array, cases: Cases, cells: Array, scope: str) -> None:
+    """`cells` has that of each case."""
     model = surface.model
-    is_zero = abs(surface.at(starts(surface.region, 1)[:, 0])) <= (0 if model.is_plain else 1e-15)
+    is_zero = abs(surface.at(point)) <= (0 if model.is_plain else 1e-15)
     if not (impossible := np.flatnonzero(is_zero[cells])).size:
         return
-    states = [
-        f"{own.name}={own.states[column[impossible[0]]]}"
-        for own, column in zip(model.variables, cases.states, strict=True)
-    ]
-    others = f" So are {len(impossible) - 1:,} more." * (len(impossible) > 1)
-    mend = (
-        "Check the case, or give the gate" if any(own.is_leak for own in model.latents) else "It likely needs"
-    )
+    columns = zip(model.variables, cases.states, strict=True)
+    *given, effect = (f"{own.name}={own.states[column[impossible[0]]]}" for own, column in columns)
+    others = f" The same holds of {len(impossible) - 1:,} more." * (len(impossible) > 1)
+    has_leak = any(own.is_leak for own in model.latents)
+    mend = "Check the case, or give the gate" if has_leak else "It likely needs"
     raise InputError(
-        f"{cases.place(impossible[0])}: {states[-1]} given {listed(states[:-1])} is impossible under the gate, "
-        f"whatever its parameters are.{others} {mend} a leak that can bring about {states[-1]}."
+        f"{cases.place(impossible[0])}: {effect} given {listed(given)} is impossible under the gate, "
+        f"{scope}.{others} {mend} a leak that can bring about {effect}."
     )

@@ -11,6 +11,7 @@ from symgates.fit.losses import Loss
 from symgates.fit.region import Box, Region
 from symgates.fit.surface import Surface
 from symgates.fit.vectors import Array
+from symgates.progress import tracked
 
 _PENALTY = 100  # on a broken assumption, for each unit of the loss at the start
 _FIRST_STEP = 0.1  # a longer one could end in a corner, where products are flat
@@ -79,7 +80,7 @@ def polished(surface: Surface, loss: Loss, point: Array, box: Box | None = None)
     value = float(loss(cells)[0][0])
     best = Found(point, value if region.nearly_allows(point[:, None])[0] else np.inf)
     gram = surface.rough_gram
-    for _ in range(_ROUNDS if (box.low < box.high).any() else 0):
+    for _ in tracked(range(_ROUNDS if (box.low < box.high).any() else 0), "fitting", 2):
         if not (unit := loss.unit(value)) and best.loss == 0:
             break
         curvature = gram(point, loss.curvature(cells[:, 0]))

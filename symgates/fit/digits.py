@@ -63,19 +63,29 @@ class Simplest:
         """`reaches` is how far each parameter can move within the bands, at most."""
         self._search, self._given, self._bands, self._reaches = search, given, bands, reaches
         self._refits = min(_MOST_REFITS, _REFITTED_CELLS // len(search.surface))
-        # With 12 digits to go by, a fraction of more than 4 would be a coincidence.
-        denominators = [100, 10**4, *[10**7] * any(0 < value < 1 for value in given.exact.values())]
-        self._short: list[Rounding] = [*_SHORT, *(partial(_fraction, largest) for largest in denominators)]
+        # A fraction comes after the decimals that are no longer, since it could fit by coincidence.
+        ratios = [partial(_fraction, largest) for largest in (100, 10**4, 10**7)]
+        has_ratios = any(0 < value < 1 for value in given.exact.values())
+        self._roundings: list[Rounding] = [
+            *_SHORT,
+            ratios[0],
+            *_LONG[:4],
+            *ratios[1 : 2 + has_ratios],
+            *_LONG[4:],
+        ]
 
     def near(self, points: Sequence[Array]) -> Values | None:
-        """The last of the points is in the bands."""
-        for count, rounding in enumerate([*self._short, *_LONG]):
+        """Rounding may bring a point into the bands. If the last is in them already, its values may move further."""
+        is_inside = self._search.meet(self._bands, points[-1][:, None])[0]
+        for count, rounding in enumerate(self._roundings):
             options: list[Values] = [list(map(rounding, point.tolist())) for point in points]
-            if rounding not in _LONG and not any(map(self._fits, options)):
+            if is_inside and rounding not in _LONG and not any(map(self._fits, options)):
                 options = self._one_by_one(rounding, points[-1])
             for values in options:
                 if self._fits(values) and self._is_accepted(values):
-                    shorter = self._shortened(values, self._short[:count])
+                    shorter = self._shortened(
+                        values, [own for own in self._roundings[:count] if own not in _LONG]
+                    )
                     return shorter if shorter == values or self._is_accepted(shorter) else values
         return None
 

@@ -1,11 +1,12 @@
 """Which parameters the numbers leave open. One is named only once other values are found that do as well."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
 from symgates.fit.search import Bands, Search
 from symgates.fit.vectors import Array
+from symgates.progress import tracked
 
 NEAR = 1e-3  # values that differ by less count as one
 FAR = 0.11  # what rounding may leave open, short of the first digit
@@ -19,7 +20,7 @@ def same_cells(search: Search, known: Array, point: Array) -> Bands:
     return Bands(np.where(known, cells - _SAME, -1), np.where(known, cells + _SAME, 2))
 
 
-def movable(search: Search, bands: Bands, point: Array, suspects: Iterable[int], distance: float) -> set[int]:
+def movable(search: Search, bands: Bands, point: Array, suspects: Sequence[int], distance: float) -> set[int]:
     """The parameters that can be that far from the point while every cell stays in its band.
 
     The solver tries them all. Descent tries the `suspects`, and then whatever moved along with them is known too.
@@ -38,7 +39,7 @@ def movable(search: Search, bands: Bands, point: Array, suspects: Iterable[int],
         note(outcome)
         if found.isdisjoint(others):
             break
-    for place in suspects:
+    for place in tracked(suspects, "varying parameters", 2):
         for value in (point[place] + distance, point[place] - distance):
             if place not in found and box.low[place] <= value <= box.high[place]:
                 other = search.reach(bands, point, box.holding(place, value, value))

@@ -13,6 +13,7 @@ from symgates.fit.shapes import Pattern
 from symgates.fit.sources import Numbers
 from symgates.fit.tables import TableEstimate, TableFit
 from symgates.fit.tnorms import variants_of
+from symgates.progress import tracked
 from symgates.read.sources import keys_of
 
 _SAME_ERROR, _SAME_SHARE = 1e-6, 0.01  # within which two fits are equal
@@ -55,7 +56,7 @@ class Catalogue:
     def ranked(self, numbers: Numbers) -> Ranking:
         """Each gate in its best form. One that saves nothing could fit anything, and so comes last."""
         screen, found = Screen(numbers), []
-        for name in CATALOGUE:
+        for name in tracked(CATALOGUE, f"gates for {numbers.variables[-1].name}"):
             forms = []
             for patterns in self._of(name, numbers.variables[-1].size):
                 for alike in zip(*map(screen.placements, patterns), strict=False):

@@ -8,6 +8,7 @@ from symgates.fit.descent import levelled
 from symgates.fit.given import Given
 from symgates.fit.search import Search
 from symgates.fit.vectors import Array
+from symgates.progress import tracked
 
 TOLERANCE = 1e-7
 _GRID = np.linspace(0, 1, 41)
@@ -33,7 +34,7 @@ class Minimax:
         point = min(map(self._improved, points), key=self.largest)
         given, box = self._given, self._search.region.box
         floor, solver = 0.0, self._search.solver
-        for probe in range(_MOST_PROBES if solver else 0):
+        for probe in tracked(range(_MOST_PROBES if solver else 0), "bounding the error"):
             if (best := min(1, self.largest(point))) - floor <= 1.01 * TOLERANCE or solver is None:
                 return self._settled(point), True
             # Descent has mostly reached the least, so every other probe aims just below it.

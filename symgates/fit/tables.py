@@ -103,10 +103,11 @@ class TableFit:
     def _exact(self) -> Values | None:
         best, bands = self._found[0], self._bands
         room = np.maximum(bands.high - self._given.values, self._given.values - bands.low)[bands.known]
-        is_hopeless = best.loss > room @ room + 1e-20 and not self._search.solver
-        if is_hopeless or (point := self._search.reach(bands, best.point)) is None:
+        if best.loss > room @ room + 1e-20 and not self._search.solver:
             return None
-        return Simplest(self._search, self._given, bands, self._reaches(point)).near([best.point, point])
+        point = self._search.approach(bands, best.point, self._search.region.box)
+        points = [best.point] if point is None else [best.point, point]
+        return Simplest(self._search, self._given, bands, self._reaches(points[-1])).near(points)
 
     def _reaches(self, point: Array) -> Array:
         """How far each parameter can move while no cell moves by more than its band, if the entries were linear."""

@@ -137,6 +137,16 @@ def test_values_of_many_digits():
     assert fit.exact and fit.values == pytest.approx(values, abs=1e-11)
 
 
+@pytest.mark.parametrize(("seed", "digits"), [(0, 17), (1, 2)])
+def test_thousands_of_rounded_cells(seed, digits):
+    gate = sg.gate("leaky-noisy-max", n=6)
+    values = np.random.default_rng(seed).uniform(0.05, 0.45, 20).round(digits)
+    table = gate.evaluate(dict(zip(gate.parameters, values, strict=True))).round(4)
+    fit = gate.fit(table)
+    assert fit.exact and abs(gate.evaluate(fit.values) - table).max() <= 0.5e-4 + 1e-15
+    assert list(fit.values.values()) == pytest.approx(values, abs=1e-4 if digits > 2 else 0)
+
+
 def test_what_a_partial_table_leaves_open():
     fit = sg.gate("leaky-noisy-or", n=4).fit(
         "X1,X2,X3,X4,P(Y=0)\n0,0,0,0,0.900\n1,0,0,0,0.450\n0,1,1,0,0.216"

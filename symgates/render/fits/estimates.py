@@ -130,7 +130,7 @@ def _of_a_table(estimate: TableEstimate, wording: Wording) -> Iterator[str]:
     else:
         largest, squares = (wording.number(own, 3) for own in errors_of(estimate).values())
         aim = "least largest error" if calculus.overlaps else "least squares"
-        yield "The gate does not give this table."
+        yield f"No values {'' if estimate.is_proved else 'were found that '}give this table."
         yield f"The largest error is {largest}, and the squares add up to {squares}."
         certainty = ", which is proved" if estimate.is_proved else " that the search found, with no proof"
         yield f"This fit has the {aim}{certainty}."

@@ -1,0 +1,161 @@
+"""Fits to cases, judged by EM, by closed forms, and by SciPy on the likelihood that brute force gives."""
+
+import io
+import itertools
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from manual import refusal, run
+from reference import brute_force, random_gate, random_values, seeded
+from scipy.optimize import minimize
+
+import symgates as sg
+
+pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
+
+COUNTED = "Cold,Flu,Fever,count\nyes,no,yes,4\nyes,no,no,6\nno,yes,yes,16\nno,yes,no,4\nno,no,no,30\n"
+
+
+def simulated(links, leak, count, seed=0):
+    rng = np.random.default_rng(seed)
+    x = rng.random((count, len(links))) < 0.3
+    y = rng.random(count) > (1 - leak) * np.prod(1 - np.array(links) * x, axis=1)
+    return pd.DataFrame(np.column_stack([x, y]).astype(int), columns=[*"abcdefghijkl"[: len(links)], "Y"])
+
+
+def by_em(cases):
+    x, y = np.column_stack([np.ones(len(cases)), cases.drop(columns="Y")]), cases["Y"].to_numpy() > 0
+    links = np.full(x.shape[1], 0.5)
+    for _ in range(600):
+        effects = 1 - np.prod(1 - links * x[y], axis=1)
+        links = links * ((1 / effects) @ x[y]) / x.sum(axis=0)
+    effects = 1 - np.prod(1 - links * x, axis=1)
+    return links, np.log(np.where(y, effects, 1 - effects)).sum()
+
+
+@pytest.mark.parametrize("count", [200, 3000])
+def test_noisy_or_agrees_with_em_on_the_boundary_too(count):
+    cases = simulated([0.8, 0, 0.3, 1, 0, 0.5, 0, 0.1, 0, 0.2], 0.05, count)
+    fit, (links, likelihood) = sg.gate("noisy-or-net").fit(cases=cases, effect="Y"), by_em(cases)
+    assert fit.proved and likelihood - 1e-6 <= fit.log_likelihood <= likelihood + 0.01
+    assert list(fit.values.values()) == pytest.approx(links, abs=2e-3)
+    assert fit.values["p4"] == 1 and 0 in fit.values.values()
+    assert [error is None for error in fit.standard_errors.values()] == [
+        value in (0, 1) for value in fit.values.values()
+    ]
+
+
+def test_a_sample_that_suits_the_boundary_hides_no_case():
+    cases = simulated([0.9] * 12, 0.001, 20_000)
+    fit = sg.gate("noisy-or-net").fit(cases=cases, effect="Y")
+    absent = 0.999 * 0.1 ** cases.drop(columns="Y").sum(axis=1)
+    of_the_truth = np.log(np.where(cases["Y"], 1 - absent, absent)).sum()
+    assert fit.proved and of_the_truth < fit.log_likelihood < of_the_truth + 20
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_gate_is_at_least_as_likely_as_the_truth(seed):
+    rng = seeded("cases", seed)
+    keys = random_gate(rng, "sum-product", most_parents=3)
+    gate, rows = sg.Gate(**keys), brute_force(keys, random_values(rng, keys), lambda a, b: a * b)
+    draw = np.random.default_rng(seed).multinomial
+    counts = np.array([draw(200, np.array(row, float)) for row in rows]).ravel()
+    variables = (*gate.parents, gate.output)
+    cells = itertools.product(*(own.states for own in variables))
+    cases = pd.DataFrame(cells, columns=[own.name for own in variables]).assign(count=counts)
+
+    def likelihood(table):
+        return counts[counts > 0] @ np.log(np.array(table, float).ravel()[counts > 0])
+
+    fit = gate.fit(cases=cases)
+    found = brute_force(keys, random_values(rng, keys) | dict(fit.estimate.values), lambda a, b: a * b)
+    assert fit.log_likelihood == pytest.approx(likelihood(found)), keys
+    assert fit.log_likelihood >= likelihood(rows) - 1e-6, keys
+
+
+def test_standard_errors_are_those_of_the_curvature():
+    cases, gate = simulated([0.6, 0.3, 0.5], 0.2, 20_000), sg.gate("leaky-noisy-or", n=3)
+    counts = np.bincount(np.ravel_multi_index(cases.to_numpy().T, (2,) * 4))
+
+    def surprise(point):
+        return -counts @ np.log(gate.evaluate(dict(zip(gate.parameters, point, strict=True))).ravel())
+
+    best = minimize(surprise, [0.5] * 4, method="SLSQP", bounds=[(0.01, 0.99)] * 4, tol=1e-9).x
+    steps = 1e-3 * np.eye(4)
+    corners = list(itertools.product((1, -1), repeat=2))
+    curvature = [
+        [sum(s * t * surprise(best + s * a + t * b) for s, t in corners) for a in steps] for b in steps
+    ]
+    errors = np.sqrt(np.diag(np.linalg.inv(np.array(curvature) / 4e-6)))
+    fit = gate.fit(cases=cases, effect="Y")
+    assert list(fit.values.values()) == pytest.approx(best, abs=1e-4)
+    assert list(fit.standard_errors.values()) == pytest.approx(errors, rel=0.03)
+
+
+def test_causes_that_never_act_or_always_act_together():
+    cases = {"a": [1, 1, 1, 0], "b": [1, 1, 1, 0], "c": [0] * 4, "Y": [1, 1, 0, 0]}
+    fit = sg.gate("noisy-or").fit(cases=cases, effect="Y")
+    assert fit.undetermined == ["q1", "q2", "q3"] and set(fit.standard_errors.values()) == {None}
+    assert fit.values["q1"] * fit.values["q2"] == pytest.approx(1 / 3, abs=1e-3)
+    assert fit.gate.parameters == ["q3"]
+
+
+def saved(folder, name):
+    frame, path = pd.read_csv(io.StringIO(COUNTED)), folder / name
+    if name.endswith(".xlsx"):
+        frame.to_excel(path, index=False)
+    elif name == "unicode.txt":
+        frame.to_csv(path, sep="\t", index=False, encoding="utf-16")
+    elif name == "french.csv":
+        frame.assign(Id=range(5))[["Id", "count", "Fever", "Cold", "Flu"]].to_csv(path, sep=";", index=False)
+    elif name == "each.csv":
+        frame.loc[frame.index.repeat(frame["count"])].drop(columns="count").to_csv(path)
+    else:
+        path.write_text(f"Patients in May\n\n{COUNTED}\n,,,\n".replace("\n", "\r\n"), "utf-8-sig", newline="")
+    return path
+
+
+@pytest.mark.parametrize("name", ["book.xlsx", "unicode.txt", "french.csv", "each.csv", "titled.csv"])
+def test_files_as_they_are_saved(name, tmp_path):
+    result = run("fit", "noisy-or", "--cases", saved(tmp_path, name), "--effect", "Fever", "--format", "json")
+    found = json.loads(result.stdout)
+    assert (found["values"], found["cases"], found["undetermined"]) == ({"q1": 0.6, "q2": 0.2}, 60, [])
+    binomial = {"q1": (0.6 * 0.4 / 10) ** 0.5, "q2": (0.2 * 0.8 / 20) ** 0.5}
+    assert found["standard_errors"] == pytest.approx(binomial)
+    assert found["log_likelihood"] == pytest.approx(np.log(0.4**4 * 0.6**6 * 0.8**16 * 0.2**4))
+
+
+def test_missing_values_are_counted_and_left_out(tmp_path):
+    (path := tmp_path / "cases.csv").write_text(COUNTED + "yes,,yes,3\nNA,no,no,2\n")
+    for cases in (path, pd.read_csv(path)):
+        fit = sg.gate("noisy-or").fit(cases=cases, effect="Fever")
+        assert (fit.left_out, fit.values) == (5, {"q1": 0.6, "q2": 0.2}) and "value: 5 more" in str(fit)
+
+
+def test_the_fitted_file_is_a_gate(tmp_path):
+    (path := tmp_path / "cases.csv").write_text(COUNTED)
+    run("fit", "noisy-or", "--cases", path, "--effect", "Fever", "-o", tmp_path / "fitted.toml")
+    assert float(sg.gate(tmp_path / "fitted.toml").entry("no", {"Cold": "yes", "Flu": "yes"})) == 0.12
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "complaint"),
+    [
+        (COUNTED + "no,no,yes,1", [], "row 7: Fever=1 given Cold=0, Flu=0 is impossible.* leak"),
+        (COUNTED + "no,maybe,no,1", [], 'row 7, column "Flu".*maybe'),
+        (COUNTED + "no,no,no,-1", [], "row 7.*no count"),
+        (COUNTED + "no,no,no,1,1", [], "row 7 has 5 cells"),
+        (COUNTED.replace("Flu", "Cold"), [], "Cold"),
+        (COUNTED.replace("Fever", "Fevers"), [], "Fevers"),
+        (COUNTED, ["--calculus", "max-min"], "no likelihood"),
+        (COUNTED, ["--digits", "2"], "only to a table"),
+        ("Cold,Fever\n,yes", [], "no case is left"),
+    ],
+)
+def test_refusals(text, options, complaint, tmp_path):
+    (path := tmp_path / "cases.csv").write_text(text)
+    message = refusal("fit", "noisy-or", "--cases", path, "--effect", "Fever", *options)
+    assert re.search(complaint, message), message
