@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import count
 from os import PathLike
 from typing import Any, Literal
@@ -17,7 +16,14 @@ from symgates.fit.cases import fit_cases
 from symgates.fit.identify import Catalogue
 from symgates.fit.screening import Screen
 from symgates.fit.shapes import Pattern, has_shared_table
-from symgates.fit.sources import Numbers, given_in_claims, numbers_in_print, numbers_of_array, numbers_of_node
+from symgates.fit.sources import (
+    Numbers,
+    UnnamedTable,
+    given_in_claims,
+    numbers_in_print,
+    numbers_of_array,
+    numbers_of_node,
+)
 from symgates.fit.tables import TableFit
 from symgates.fit.tnorms import best_of, variants_of
 from symgates.model.gate import Model
@@ -58,10 +64,13 @@ def fit_to_table(model: Model, table: Any, hints: Hints) -> FitToTable:
 
 
 def _in_its_own_words(model: Model, table: Any, hints: Hints, refusal: InputError) -> Numbers:
-    if has_shared_table(model.keys):
-        with suppress(InputError):
-            return numbers_in_print(read_source(table), hints)
-    raise refusal
+    """Where the table has names of its own, what is wrong under those says more than that they are unknown."""
+    if not has_shared_table(model.keys):
+        raise refusal
+    try:
+        return numbers_in_print(read_source(table), hints)
+    except UnnamedTable:
+        raise refusal from None
 
 
 def _fit_over(model: Model, numbers: Numbers) -> TableFit:

@@ -26,6 +26,10 @@ from symgates.read.tables.sources import Source, document_of, read_table
 _POSSIBILITY = re.compile(r'(?:π|\\pi)\s*(?:\\left)?\(|"max-')
 
 
+class UnnamedTable(InputError):
+    """No guess at its variables made sense."""
+
+
 class Numbers(NamedTuple):
     """A table over its own `variables`: the parents, and then the output."""
 
@@ -97,7 +101,7 @@ def numbers_in_print(source: Source, hints: Hints) -> Numbers:
             given = given_in_claims(claims, model, hints)
             calculus = MAX_TNORM if _POSSIBILITY.search(source.text) else _calculus_of(given)
             return Numbers(variables, given, calculus, claims.notes)
-    raise failure or InputError(
+    raise failure or UnnamedTable(
         "its parents and its output are not evident. Give each parent a column with its name, and head the "
         "entries as in P(Y=1)."
     )

@@ -16,6 +16,8 @@ MISSING = -1
 
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "*", ".", "<na>"}  # unless a state is so named
 _COUNTS = re.compile(r"counts?|freq|frequency|n|weights?", re.IGNORECASE)
+_COUNT = re.compile(r"[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _ROW_NUMBERS = re.compile(r"|id|index|case|row|unnamed: \d+", re.IGNORECASE)
 
 
@@ -82,20 +84,24 @@ class Columns:
             try:
                 found.append(MISSING if is_blank else variable.index(text))
             except InputError as error:
-                self._refuse(
-                    column, code, f"{error} Where the file has its own words, pass --rename ITS=OURS."
-                )
+                mend = "Where the file has its own words, pass --rename ITS=OURS. Remove a column that is no variable."
+                self._refuse(column, code, f"{error} {mend}")
                 found.append(MISSING)
         return np.array(found, np.int16).take(column.places)
 
     def counts(self, place: int) -> NDArray[np.float64]:
         column, found = self._data.columns[place], []
+        may_group = self._data.is_continental and all(
+            _GROUPED.fullmatch(own) for own in column.labels if "." in own
+        )
         for code, text in enumerate(column.labels):
-            is_number = re.fullmatch(r"[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]{1,2})?", text, re.IGNORECASE)
-            if not is_number:
+            if not (is_number := _COUNT.fullmatch(text)):
                 self._refuse(
                     column, code, f'"{brief(text)}" is no count. Write a number, without separators.'
                 )
+            elif may_group and _GROUPED.fullmatch(text):
+                message = f"{text} may have a point between its thousands. Write {text.replace('.', '')} or {text}0."
+                self._refuse(column, code, message)
             found.append(float(text) if is_number else 0)
         return np.array(found).take(column.places)
 

@@ -38,6 +38,7 @@ class DataSet(NamedTuple):
 
     columns: Sequence[Labels]
     numbers: Any
+    is_continental: bool = False  # with semicolons, as where the comma is the decimal sign
 
 
 def read_dataset(source: object) -> DataSet:
@@ -56,7 +57,7 @@ def read_dataset(source: object) -> DataSet:
     text, delimiter = delimiter_of(read_saved_text(source, limits.CASE_BYTES))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " ")
     try:
-        return _of_rows(reader)
+        return _of_rows(reader)._replace(is_continental=delimiter == ";")
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: this is not valid CSV: {error}.") from None
 

@@ -147,6 +147,7 @@ def test_the_fitted_file_is_a_gate(tmp_path):
         (COUNTED + "no,no,yes,1", [], "row 7: Fever=1 given Cold=0, Flu=0 is impossible.* leak"),
         (COUNTED + "no,maybe,no,1", [], 'row 7, column "Flu".*maybe'),
         (COUNTED + "no,no,no,-1", [], "row 7.*no count"),
+        (COUNTED.replace(",", ";") + "no;no;no;1.600", [], "row 7.*Write 1600 or 1.6000"),
         (COUNTED + "no,no,no,1,1", [], "row 7 has 5 cells"),
         (COUNTED.replace("Flu", "Cold"), [], "Cold"),
         (COUNTED.replace("Fever", "Fevers"), [], "Fevers"),

@@ -228,6 +228,8 @@ def test_a_gate_without_names_takes_the_tables():
     frame = pd.DataFrame({"Cold": ["no", "yes", "no"], "Flu": ["yes", "no", "no"], "P(Fever)": [0.8, 0.4, 0]})
     fit = sg.gate("noisy-or").fit(frame)
     assert fit.values == {"q1": 0.6, "q2": 0.2} and fit.gate.output.name == "Fever" and "Cold=yes" in str(fit)
+    shuffled = frame[["P(Fever)", "Cold", "Flu"]].assign(Remark="checked")
+    assert sg.gate("noisy-or").fit(shuffled).values == fit.values
 
 
 @pytest.mark.parametrize(
@@ -235,6 +237,7 @@ def test_a_gate_without_names_takes_the_tables():
     [
         ("X1,X2,P(Y=1)\n1,0,1 - q1", "line 2, column 3: .* is no number"),
         ("X1,X2,P(Y=1)\n1,0,40", "outside"),
+        ("Cold,Flu,P(Fever=yes)\nno,yes,0.8\nyes,no,#DIV/0!", "line 3.*DIV"),
         ("X1,X2,P(Y=1)\n1,0,0.4\n1,0,0.5", "line 3.*before"),
         (np.ones((2, 2, 3)) / 3, "does not have the 3 states"),
         (np.full((2, 2, 2), np.nan), "numbers from 0 to 1"),

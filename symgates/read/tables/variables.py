@@ -56,24 +56,39 @@ def _in_columns(grid: Grid, is_latex: bool) -> Iterator[Variables]:
     header = heads[-1]
     body = [row + [""] * (len(header) - len(row)) for row in rows[len(heads) :] if row not in heads]
     columns = list(zip(*body, strict=False))[: len(header)]
-    for split in range(1, len(columns)):
-        named = [(name, cells) for name, cells in zip(header[:split], columns, strict=False) if name]
-        if named and all(
-            _NUMBER.fullmatch(cell) or not cell for column in columns[split:] for cell in column
-        ):
-            parents = [
-                _variable(name, [cell for cell in dict.fromkeys(cells) if cell]) for name, cells in named
-            ]
-            if len(columns) == split + 1 and VALUES.fullmatch(header[split]):
-                yield parents
-            elif not any(HEADING.fullmatch(name) for name, _ in named):
-                with suppress(InputError):
-                    yield [*parents, _output(header[split:])]
+    for values in _value_columns(header, columns):
+        parents = [
+            _variable(name, states)
+            for k, (name, cells) in enumerate(zip(header, columns, strict=False))
+            if name and k not in values and _tell_apart(states := list(filter(None, dict.fromkeys(cells))))
+        ]
+        if parents and not values[1:] and VALUES.fullmatch(header[values[0]]):
+            yield parents
+        elif parents:
+            with suppress(InputError):
+                yield [*parents, _output([header[k] for k in values])]
+
+
+def _value_columns(header: Sequence[str], columns: Sequence[Sequence[str]]) -> list[Sequence[int]]:
+    """Those that are headed as P(Y=1) is, or else any number of the last ones that hold numbers."""
+    if headed := [k for k in range(len(columns)) if HEADING.fullmatch(header[k])]:
+        return [headed]
+    are_numbers = [all(map(_NUMBER.fullmatch, filter(None, column))) for column in columns]
+    return [range(split, len(columns)) for split in range(1, len(columns)) if all(are_numbers[split:])]
+
+
+def _tell_apart(states: Sequence[str]) -> bool:
+    """A column with one word in it is a remark, unless that is one of two states."""
+    return len(states) > 1 or any(own in ("0", "1") or truth(own) is not None for own in states)
 
 
 def _is_body(row: Sequence[str], first: Sequence[str]) -> bool:
     """A header may end in states such as 0 and 1, so the first row is one in any case."""
-    return row is not first and bool(_NUMBER.fullmatch(row[-1]))
+    return row is not first and any(_NUMBER.fullmatch(cell) for cell in _values_in(row, first))
+
+
+def _values_in(row: Sequence[str], header: Sequence[str]) -> Sequence[str]:
+    return [cell for cell, head in zip(row, header, strict=False) if HEADING.fullmatch(head)] or row[-1:]
 
 
 def _output(heads: Sequence[str]) -> Variable:
@@ -93,7 +108,7 @@ def _output(heads: Sequence[str]) -> Variable:
 
 def _variable(name: str, states: Sequence[str]) -> Variable:
     """A table may show one state of two. Words stand lowest first, unless they speak against that."""
-    if len(states) == 1 and (states[0] in "01" or truth(states[0]) is not None):
+    if len(states) == 1 and _tell_apart(states):
         states = (
             ["0", "1"] if states[0] in "01" else ["no", states[0]] if truth(states[0]) else [states[0], "yes"]
         )

@@ -126,7 +126,8 @@ def _of_a_table(estimate: TableEstimate, wording: Wording) -> Iterator[str]:
     count, calculus = int(estimate.given.known.sum()), estimate.model.calculus
     if estimate.is_exact:
         how = "to its printed digits" if estimate.largest_error else "exactly"
-        yield f"The gate gives {'the one cell' if count == 1 else f'all {count:,} cells'} {how}."
+        cells = {1: "the one cell", 2: "both cells"}.get(count, f"all {count:,} cells")
+        yield f"The gate gives {cells} {how}."
     else:
         largest, squares = (wording.number(own, 3) for own in errors_of(estimate).values())
         aim = "least largest error" if calculus.overlaps else "least squares"
