@@ -8,8 +8,10 @@ import subprocess
 from importlib import import_module
 from pathlib import Path
 
+import nbformat
 import pytest
 from manual import EXAMPLES, ROOT, needs_module, needs_program, run
+from nbclient import NotebookClient
 from runners import build_stan
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -50,8 +52,32 @@ def test_page(page, tmp_path, monkeypatch):
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
             names = test.globs
-    for target in re.findall(r"\]\((?!http|#)([^)#\s]+\.\w+|[^)#\s]+/)(?:#[^)]*)?\)", text):
-        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"^```.*?^```|`.*?`", "", page.read_text("utf-8"), flags=re.M | re.S)
+    for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings], path
+
+
+def test_the_readme_lists_every_page_and_shows_the_gate_of_its_picture():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert (EXAMPLES / "alarm.toml").read_text("utf-8") in readme
+
+
+def test_the_notebook_runs_and_shows_its_results(tmp_path):
+    notebook = nbformat.read(EXAMPLES / "tour.ipynb", 4)
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert not [output for output in outputs if output.get("name") == "stderr"]
+    shown = {kind for output in outputs for kind in output.get("data", ())}
+    assert {"text/latex", "text/markdown", "image/svg+xml"} <= shown
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.name)

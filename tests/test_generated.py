@@ -12,3 +12,4 @@ def test_generated_is_fresh_and_holds_nothing_else():
     fresh = dict(script["files"]())
     assert script["present"]() == fresh.keys(), MEND
     assert [path.name for path, text in fresh.items() if path.read_text("utf-8") != text] == [], MEND
+    assert script["picture_is_fresh"](), MEND
