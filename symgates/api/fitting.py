@@ -31,10 +31,8 @@ from symgates.model.pairing import parent_places
 from symgates.progress import tracked
 from symgates.read.cases import Columns
 from symgates.read.datasets import read_dataset
-from symgates.read.files import FilePath
-from symgates.read.formats.extensions import is_foreign, split_node
+from symgates.read.formats.extensions import is_foreign, shipped, split_node
 from symgates.read.gate import read_calculus, read_gate
-from symgates.read.network_sources import shipped
 from symgates.read.sources import keys_of
 from symgates.read.tables.claims import Hints
 from symgates.read.tables.sources import read_source, read_table, source_name
@@ -184,13 +182,15 @@ def _tables_in(source: Any, hints: Hints) -> list[Numbers]:
         return [numbers_in_print(read_source(source), hints)]
     if not _is_network(source):
         return [numbers_of_array(source, hints.digits)]
-    file, name = _split(source) if isinstance(source, str | PathLike) else (source, None)
+    file, name = split_node(source) if isinstance(source, str | PathLike) else (source, None)
     net = (file if isinstance(file, Network) else network(file)).net
     nodes = (
-        [node for node in net.nodes.values() if node.parents[1:]]
+        [node for node in net.nodes.values() if node.parents[1:] and not node.unread]
         if name is None
         else [net.nodes[net.variable(name).name]]
     )
+    for node in (own for own in nodes if own.unread):
+        raise InputError(f"{node.name} is {node.unread}, for which symgates has no probabilities.")
     if not nodes:
         raise InputError("it has no node with two parents or more.")
     return [numbers_of_node(net, node, hints.digits) for node in nodes]
@@ -207,14 +207,9 @@ def _plain(source: Any) -> Any:
     return source.to_csv(index=any(source.index.names)) if hasattr(source, "to_csv") else source
 
 
-def _split(source: FilePath) -> tuple[str, str | None]:
-    file, _, node = str(source).partition(":")
-    return (file, node) if node and file.casefold() in shipped() else split_node(source)
-
-
 def _is_network(source: Any) -> bool:
     if isinstance(source, str | PathLike):
-        file = _split(source)[0]
+        file = split_node(source)[0]
         return "\n" not in file and (
             is_foreign(file) or file.lower().endswith(".toml") or file.casefold() in shipped()
         )

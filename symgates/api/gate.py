@@ -289,7 +289,7 @@ class Gate:
         return to_pyagrum(self.model, values)
 
     def export(self, path: FilePath, format: str | None = None) -> None:
-        """Write the gate, with its parents, as `bif`, `xmlbif` or `xdsl`. By default the extension says which."""
+        """Write the gate, with its parents, as `bif`, `xmlbif`, `xdsl`, `pgmx` or `toml`, or as the extension says."""
         from symgates.api.network import network_of_gate
 
         network_of_gate(self.model).export(path, format)

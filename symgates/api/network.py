@@ -18,6 +18,7 @@ from symgates.model.network import Factor, Net, Node
 from symgates.model.variables import Variable
 from symgates.networks import structure
 from symgates.networks.inference import Inference
+from symgates.networks.unread import without_unread
 from symgates.read.files import FilePath
 from symgates.read.keys import as_count
 from symgates.read.network import read_network
@@ -189,16 +190,22 @@ class Network:
             return self._of(structure.rebuilt(self.net, read_names(self.net, order)))
 
     def exported(self, format: str) -> str:
-        """The text of a file in `bif`, `xmlbif` or `xdsl`."""
+        """The text of a file in `toml`, `bif`, `xmlbif`, `xdsl` or `pgmx`."""
         format = export_format(None, format)
         with at(self.name):
-            require_exportable(self.net)
-            net = self.net
+            net = without_unread(self.net)
+            if format == "toml":
+                from symgates.render.networks.network_file import render_network_file
+
+                return render_network_file(net)
+            require_exportable(net)
             return render_export(structure.rebuilt(net, list(net.variables)) if net.joint else net, format)
 
-    def export(self, path: FilePath, format: str | None = None) -> None:
-        """Write BIF, XMLBIF or XDSL. The file's extension picks the format unless one is given."""
+    def save(self, path: FilePath, format: str | None = None) -> None:
+        """Write a network file in TOML, or BIF, XMLBIF, XDSL or PGMX. By default the extension says which."""
         write_file(path, self.exported(export_format(path, format)))
+
+    export = save
 
     def draw(self, order: Names | None = None) -> Drawing:
         """The graph, or the one that another order gives, which renders as TikZ or DOT."""
@@ -234,7 +241,7 @@ def network(
     assume: Assumptions | None = None,
     set: Settings | None = None,
 ) -> Network:
-    """A shipped network, a TOML, BIF, XMLBIF or XDSL file, or a Bayesian network of pgmpy or pyAgrum.
+    """A shipped network, a TOML, BIF, XMLBIF, XDSL or PGMX file, or a Bayesian network of pgmpy or pyAgrum.
 
     The options are those of `gate`.
 
@@ -262,4 +269,6 @@ def network_of_gate(model: Model) -> Network:
         weights = [model.calculus.ignorance(parent.size)] * parent.size
         nodes[parent.name] = Node(parent, (), Factor.of([parent.name], weights))
     nodes[model.output.name] = Node(model.output, tuple(nodes), model)
-    return Network._of(Net(model.name, model.algebra, {name: nodes[name].variable for name in nodes}, nodes))
+    keys = {key: model.keys[key] for key in ("calculus", "tnorm") if key in model.keys}
+    variables = {name: node.variable for name, node in nodes.items()}
+    return Network._of(Net(model.name, model.algebra, variables, nodes, keys=keys))

@@ -69,8 +69,8 @@ def query(
 ) -> None:
     """Derive a joint, a marginal or a posterior in a network.
 
-    NETWORK is a TOML, BIF, XMLBIF or XDSL file, or one of burglary, dentist, level, meningitis,
-    north-american and wumpus. Ask for variables, or for a proposition such as "cavity or toothache".
+    NETWORK is a TOML, BIF, XMLBIF, XDSL or PGMX file, or one of burglary, dentist, level, marseille,
+    meningitis, north-american and wumpus. Ask for variables, or for a proposition such as "cavity or toothache".
     """
     emit(network.query(asked, **options), format, output, standalone=standalone)
 
@@ -127,10 +127,10 @@ def structure(
 @click.command()
 @takes_either
 @_order_option
-@click.option("--format", type=click.Choice(["bif", "xmlbif", "xdsl"], case_sensitive=False))
+@click.option("--format", type=click.Choice(["bif", "xmlbif", "xdsl", "pgmx", "toml"], case_sensitive=False))
 @shared.output_option
 def export(subject: Any, order: str | None, format: str | None, output: str | None) -> None:
-    """Write a gate or a network as BIF, XMLBIF or XDSL."""
+    """Write a gate or a network as BIF, XMLBIF, XDSL, PGMX or TOML."""
     from symgates.api.network import Network, network_of_gate
     from symgates.render.networks.exports import export_format
 

@@ -1,6 +1,7 @@
 """A network as the engine sees it, and a question put to it."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -36,6 +37,13 @@ class Factor:
         return self.variables, tuple(self.weights.flat)
 
 
+@dataclass(frozen=True)
+class Unread:
+    """In the keys of another tool's network, it stands for the table of a node such as a decision."""
+
+    kind: str
+
+
 @dataclass(frozen=True, eq=False)
 class Node:
     """A variable with its table or its gate, whose parents and output are the network's own variables."""
@@ -44,6 +52,7 @@ class Node:
     parents: tuple[str, ...]
     definition: Factor | Model
     before_set: Factor | Model | None = None  # the network's. In a table, None stands for "rest"
+    unread: str = ""  # what it is, if it has no table that can be read. A uniform row then stands in
 
     @property
     def typed(self) -> Factor | Model:
@@ -69,7 +78,7 @@ class Node:
     def signature(self) -> Hashable:
         gate = self.definition
         if isinstance(gate, Factor):
-            return self.variable, gate.signature
+            return self.variable, self.parents, gate.signature, self.unread
         rule = tuple(gate.function.layers) if gate.function else gate.formula
         return self.variable, self.parents, gate.sources, rule, gate.threshold
 
@@ -86,6 +95,9 @@ class Net:
     latex: Mapping[str, str] = field(default_factory=dict)  # parameters' own LaTeX
     settings: Settings = field(default_factory=Settings)
     joint_before_set: Factor | None = None
+    keys: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # its file, with the gates of other files written in
 
     @property
     def calculus(self) -> Calculus:
@@ -94,6 +106,10 @@ class Net:
     @cached_property
     def parents(self) -> dict[str, tuple[str, ...]]:
         return {name: node.parents for name, node in self.nodes.items()}
+
+    @cached_property
+    def unread(self) -> dict[str, str]:
+        return {name: node.unread for name, node in self.nodes.items() if node.unread}
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -139,3 +155,20 @@ def ancestry(parents: Mapping[str, tuple[str, ...]], names: Iterable[str]) -> li
                 found[parent] = None
                 pending.append(parent)
     return pending
+
+
+def boundary(parents: Mapping[str, tuple[str, ...]], starts: Collection[str], others: set[str]) -> set[str]:
+    """Those of `others` that the moral graph of all their ancestors joins to `starts` by way of no other."""
+    families: dict[str, list[str]] = defaultdict(list)
+    for name in ancestry(parents, [*starts, *others]):
+        for member in (name, *parents[name]):
+            families[member].append(name)
+    reached, pending, opened = set(starts), list(starts), set()
+    while pending:
+        for child in families[pending.pop()]:
+            if child not in opened:
+                opened.add(child)
+                fresh = {child, *parents[child]} - reached
+                reached |= fresh
+                pending += fresh - others
+    return reached & others

@@ -49,7 +49,7 @@ def tabulated(gate: Model, evidence: Mapping[str, int]) -> Factor:
             raise LimitError(
                 f"it has to be written out over {len(free)} parents, which passes the limit of "
                 f"{limits.TABLE_ENTRIES:,} entries. Only a gate with combine and no threshold stays factorised, "
-                "in a query, and only a noisy-MAX in an XDSL file."
+                "in a query or a TOML file. XDSL keeps only a noisy-MAX, and PGMX also MIN and the tuning gate."
             )
         weights = np.array([column.terms() for column in valid_table(gate, evidence)], dtype=object)
     return Factor.of([*(parent.name for parent in free), gate.output.name], weights.T.reshape(*shape, size))

@@ -25,6 +25,7 @@ from symgates.networks.elimination import Elimination, Schedule, schedule
 from symgates.networks.forms import Forms, forms_for
 from symgates.networks.gates import chained, closed_tables, ranks_of, tabulated
 from symgates.networks.rounding import DIGITS
+from symgates.networks.unread import require_read
 
 ANSWER_ENTRIES = 2**16
 _SMALL_TABLE = 64  # up to this size, decimals are as quick as floats and need no second attempt
@@ -66,8 +67,9 @@ class Inference:
         return list(map(number if exact else to_digits, self._numeric(task, conditioned, exact)[wanted]))
 
     def conditions(self, question: Question, joint: bool) -> bool:
-        """Whether the answer is a posterior."""
+        """Whether the answer is a posterior. One that the network does not settle is refused."""
         calculus, conditioned = self.net.calculus, bool(question.evidence) and not joint
+        require_read(self.net, question, conditioned)
         if conditioned and calculus.conditioning is None:
             raise InputError(
                 "possibilities are conditioned under max-min and max-product, and not under "

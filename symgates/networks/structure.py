@@ -1,8 +1,7 @@
 """What a network's graph, or a joint table's numbers, say about independence."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,8 @@ from symgates.algebra.terms import NUMBER, ONE, ZERO, Term
 from symgates.decide.procedure import PROVED, UNDECIDED, decide
 from symgates.errors import InputError, LimitError, listed
 from symgates.model.gate import Model
-from symgates.model.network import Factor, Net, Node, Question, ancestry
+from symgates.model.network import Factor, Net, Node, Question, ancestry, boundary
 from symgates.networks.inference import Inference
-
-Parents = Mapping[str, tuple[str, ...]]
 
 REBUILT_NUMBERS = 2**14
 _PROOF_SECONDS = 5.0
@@ -35,6 +32,8 @@ def table_numbers(net: Net, name: str, parents: Sequence[str]) -> int:
 def node_numbers(net: Net, node: Node) -> int:
     """The free numbers of a node. The zeros of a gate's local tables are part of its shape."""
     gate = node.definition
+    if node.unread:
+        return 0
     if not isinstance(gate, Model):
         return table_numbers(net, node.name, node.parents)
     rows = [row for latent in gate.latents for row in latent.rows]
@@ -48,14 +47,14 @@ def is_independent(net: Net, first: Collection[str], second: Collection[str], gi
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"{twice} is named twice. Name each variable on one side only.")
     if net.joint is None:
-        return not _boundary(net.parents, first, {*second, *given}) & set(second)
+        return not boundary(net.parents, first, {*second, *given}) & set(second)
     return _factorises(net, first, second, given)
 
 
 def parents_among(net: Net, name: str, others: Sequence[str]) -> tuple[str, ...]:
     """A smallest set of `others` given which the variable is independent of the rest of them."""
     if net.joint is None:
-        needed = _boundary(net.parents, [name], set(others))
+        needed = boundary(net.parents, [name], set(others))
     else:
         needed = set(others)
         for other in reversed(others):
@@ -109,24 +108,9 @@ def rebuilt(net: Net, order: Sequence[str]) -> Net:
                 question = Question((variable,), dict(zip(parents, states, strict=True)))
                 weights[states] = family.answer(question, exact=True)
         nodes[name] = Node(variable, parents, Factor.of([*parents, name], weights))
-    return Net(net.name, net.algebra, {name: net.variables[name] for name in order}, nodes, latex=net.latex)
-
-
-def _boundary(parents: Parents, starts: Collection[str], others: set[str]) -> set[str]:
-    """Those of `others` that the moral graph of all their ancestors joins to `starts` by way of no other."""
-    families: dict[str, list[str]] = defaultdict(list)
-    for name in ancestry(parents, [*starts, *others]):
-        for member in (name, *parents[name]):
-            families[member].append(name)
-    reached, pending, opened = set(starts), list(starts), set()
-    while pending:
-        for child in families[pending.pop()]:
-            if child not in opened:
-                opened.add(child)
-                fresh = {child, *parents[child]} - reached
-                reached |= fresh
-                pending += fresh - others
-    return reached & others
+    keys = {key: net.keys[key] for key in ("description", "source", "calculus", "tnorm") if key in net.keys}
+    variables = {name: net.variables[name] for name in order}
+    return Net(net.name, net.algebra, variables, nodes, latex=net.latex, keys=keys)
 
 
 def _marginal(inference: Inference, names: Sequence[str]) -> Any:

@@ -51,6 +51,8 @@ class Variation:
             return
         node = self._nodes[name]
         table = node.definition
+        if node.unread:
+            raise InputError(f"vary: {name} is {node.unread}, which has no entries.")
         if isinstance(table, Factor):
             table = self._changed(table, rows)
         elif latent is not None:

@@ -12,7 +12,7 @@ from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term, number, parameters_of
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Model
-from symgates.model.network import Factor, Net, Node
+from symgates.model.network import Factor, Net, Node, Unread
 from symgates.model.variables import Variable, label
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import exact
@@ -45,7 +45,7 @@ class _NetworkReader:
     """Reads every table as typed first, since `set` and `assume` need to know all the parameters."""
 
     def __init__(self, keys: dict[str, Any], folder: str) -> None:
-        self._keys = keys
+        self._keys = dict(keys)
         self._folder = folder
         self._reader = Reader(Algebra(read_calculus(keys)))
         with at("set"):
@@ -85,14 +85,13 @@ class _NetworkReader:
         latex = {name: text for model in models.values() for name, text in model.latex.items()}
         latex |= read_latex(keys, sorted(checker.names), self._reader)
         variables = {name: self._variables[name] for name in map(label, keys.get("node", self._variables))}
-        return Net(
-            label(keys.get("name", "network")), algebra, variables, nodes, joint, latex, checker.values, typed
-        )
+        title = label(keys.get("name", "network"))
+        return Net(title, algebra, variables, nodes, joint, latex, checker.values, typed, keys)
 
     def _specs(self) -> dict[str, dict[str, Any]]:
         """Each node's keys, with `parents` filled in. Parents come before their children."""
         with at("node"):
-            entries = as_table(self._keys["node"])
+            entries = self._keys["node"] = as_table(self._keys["node"])
             if not entries:
                 raise InputError("the network has no nodes. Add a [node.Name] table.")
         shared: dict[str, Any] = {key: self._keys[key] for key in ("calculus", "tnorm") if key in self._keys}
@@ -103,7 +102,8 @@ class _NetworkReader:
                 if "table" in spec:
                     spec = as_table(spec, _TABLE_KEYS)
                 else:
-                    spec = gates.completed(spec, shared, self._settings, self._folder, entries)
+                    spec = entries[name] = gates.written_in(spec, self._folder)
+                    spec = gates.completed(spec, shared, self._settings, entries)
                 with at("parents"):
                     parents = spec["parents"] = list(map(label, as_list(spec.get("parents", []))))
                     for parent in (other for other in parents if other not in entries):
@@ -129,6 +129,9 @@ class _NetworkReader:
             if "states" not in spec:
                 raise InputError('it needs states, as in states = ["no", "yes"].')
             variable = self._declare(name, spec)
+            if isinstance(unread := spec["table"], Unread):
+                row = [self._reader.algebra.calculus.ignorance(variable.size)] * variable.size
+                return Node(variable, parents, Factor.of([name], row), unread=unread.kind)
             return Node(variable, parents, self._table([*parents, name], spec["table"]))
 
     def _joint(self) -> Factor:

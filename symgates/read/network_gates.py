@@ -25,11 +25,21 @@ _INLINE_KEYS = ("states", "order", "parents", "table", "gate", *_OF_A_GATE)
 _BORROWING_KEYS = ("states", "order", "parents", "gate", "n", "levels", "set", "assume", "description")
 
 
+def written_in(spec: dict[str, Any], folder: str) -> dict[str, Any]:
+    """The node with the keys of the gate file that it names, in place of that name."""
+    if isinstance(source := spec.get("gate", {}), Mapping):
+        return spec
+    with at("gate"):
+        path = os.path.join(folder, as_text(source))
+        if source in CATALOGUE or not ("." in source or os.path.exists(path)):
+            return spec
+        return spec | {"gate": keys_of(path, spec.get("levels"))}
+
+
 def completed(
     spec: dict[str, Any],
     calculus: Mapping[str, Any],
     settings: Mapping[str, Any],
-    folder: str,
     nodes: Mapping[str, Any],
 ) -> dict[str, Any]:
     """The node with its `parents`, and with the `keys` of its gate under the network's calculus."""
@@ -39,7 +49,7 @@ def completed(
         )
     spec = dict(spec)
     if "gate" in spec:
-        keys = _borrowed(as_table(spec, _BORROWING_KEYS), folder, nodes)
+        keys = _borrowed(as_table(spec, _BORROWING_KEYS), nodes)
     else:
         keys = {key: value for key, value in as_table(spec, _INLINE_KEYS).items() if key in GATE_KEYS}
         if not keys.keys() & {"combine", "formula", "rule"}:
@@ -75,19 +85,20 @@ def constants_of(spec: Mapping[str, Any]) -> list[str]:
         return list(as_table(spec.get("keys", {}).get("constants", {})))
 
 
-def _borrowed(spec: dict[str, Any], folder: str, nodes: Mapping[str, Any]) -> dict[str, Any]:
+def _borrowed(spec: dict[str, Any], nodes: Mapping[str, Any]) -> dict[str, Any]:
     """A graded gate of the catalogue gets as many levels as its parents have states."""
     with at("parents"):
         parents = [nodes.get(label(parent)) for parent in as_list(spec.get("parents", []))]
     stated = [node["states"] for node in (*parents, spec) if isinstance(node, Mapping) and "states" in node]
     with at("gate"):
-        source = as_text(spec["gate"])
-        listing = CATALOGUE.get(source)
-        levels = spec.get("levels")
-        if listing and listing.levels and levels is None and stated:
-            levels = len(as_list(stated[0]))
-        is_file = "." in source or os.path.exists(os.path.join(folder, source))
-        keys = keys_of(os.path.join(folder, source) if is_file and not listing else source, levels)
+        source, levels = spec["gate"], spec.get("levels")
+        if isinstance(source, Mapping):
+            keys = as_table(source, GATE_KEYS)
+        else:
+            listing = CATALOGUE.get(source)
+            if listing and listing.levels and levels is None and stated:
+                levels = len(as_list(stated[0]))
+            keys = keys_of(source, levels)
     n = spec.get("n")
     if n is None and "parent" not in keys and len(as_table(keys.get("group", {}))) == 1 and parents:
         n = len(parents)

@@ -2,23 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed, unknown
-from symgates.model.variables import UNKNOWN
+from symgates.model.variables import UNKNOWN, label
 from symgates.read.files import read_toml
-from symgates.read.formats.extensions import is_foreign, open_network
-
-_SHIPPED = Path(__file__).parent.parent / "published" / "networks"
-
-
-def shipped() -> list[str]:
-    """The networks that are known by name."""
-    return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
+from symgates.read.formats.extensions import is_foreign, located, open_network, shipped
+from symgates.read.formats.numbers import Numbers
 
 
 def is_network(source: str) -> bool:
@@ -42,10 +35,8 @@ def network_keys(source: object) -> tuple[dict[str, Any], str]:
         raise InputError(
             f"a name, a path, or a Bayesian network of pgmpy or pyAgrum is due, not a {type(source).__name__}."
         )
-    path = Path(source)
-    if isinstance(source, str) and source.strip().casefold() in shipped():
-        path = _SHIPPED / f"{source.strip().casefold()}.toml"
-    elif isinstance(source, str) and not path.suffix and len(path.parts) <= 1 and not os.path.exists(path):
+    path = located(source)
+    if isinstance(source, str) and not path.suffix and len(path.parts) <= 1 and not os.path.exists(path):
         raise unknown("network", source, shipped())
     with at(str(source)):
         return open_network(path).network_keys(), os.path.dirname(path)
@@ -73,7 +64,7 @@ def _from_pgmpy(model: Any) -> dict[str, Any]:
                         f"its table gives {parent} the states {listed(here)}, not {listed(there)}."
                     )
                 values = values.take(list(map(here.index, there)), axis)
-        nodes[name] = _node(table.state_names[name], parents, np.moveaxis(values, 0, -1))
+        nodes[name] = _node(name, table.state_names[name], parents, np.moveaxis(values, 0, -1))
     return _network(model.name, nodes)
 
 
@@ -84,15 +75,18 @@ def _from_pyagrum(model: Any) -> dict[str, Any]:
         table, variable = model.cpt(place), model.variable(place)
         parents = [name for name in table.names if name != variable.name()]
         values = table.reorganize([variable.name(), *reversed(parents)]).toarray()
-        nodes[variable.name()] = _node(variable.labels(), parents, values)
+        nodes[variable.name()] = _node(variable.name(), variable.labels(), parents, values)
         if "{" not in variable.toFast():  # intervals, which pyAgrum keeps in order
             nodes[variable.name()]["order"] = list(variable.labels())
     return _network(model.propertyWithDefault("name", ""), nodes)
 
 
-def _node(states: Any, parents: Any, values: Any) -> dict[str, Any]:
-    table = values.reshape(-1, len(states)).tolist()
-    return {"states": list(states), "order": UNKNOWN, "parents": list(parents), "table": table}
+def _node(name: object, states: Any, parents: Any, values: Any) -> dict[str, Any]:
+    numbers = Numbers()
+    with at(f"node {name}"):
+        rows = list(map(numbers.row_of_floats, values.reshape(-1, len(states)).tolist()))
+    states, parents = list(map(label, states)), list(map(label, parents))
+    return {"states": states, "order": UNKNOWN, "parents": parents, "table": rows}
 
 
 def _network(name: object, nodes: Mapping[Any, Any]) -> dict[str, Any]:

@@ -139,7 +139,7 @@ def test_faulty_bif_names_its_fault(old, new, message, tmp_path):
     [
         ("BIF", "smile", "this is not XMLBIF"),
         ("DEFINITION", "PROBABILITY", "Save it as XMLBIF 0.3"),
-        ('"nature"', '"decision"', "it is a decision node"),
+        ('"nature"', '"decision"', "It is a decision node"),
         ("0.5 0.5", "0.5", "node smoke: <TABLE> has 1 numbers, and needs 2"),
         ("<FOR>smoke", "<FOR>asia", '"asia" has two <DEFINITION>'),
         ("<FOR>smoke</FOR>", "", "<DEFINITION> needs one <FOR>"),

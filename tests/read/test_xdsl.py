@@ -107,10 +107,9 @@ def test_a_gate_comes_back_from_its_file(name, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("</nodes>", '<utility id="Gain"/></nodes>', "node Gain: <utility> is a kind of node"),
-        ("</nodes>", '<decision id="D"><state id="a"/></decision></nodes>', "node D: <decision> is a kind"),
-        ('id="Cold"', 'id="Cold" dynamic="plate"', "node Cold: it is dynamic"),
-        ("</nodes>", '</nodes><dynamic><cpt id="Flu" order="1"/></dynamic>', "node Flu: it is dynamic"),
+        ("noisymax", "noisyadder", "depends on Fever. It is a node of the kind <noisyadder>"),
+        ('id="Cold"', 'id="Cold" dynamic="plate"', "depends on Cold. It is a dynamic node"),
+        ("</nodes>", '</nodes><dynamic><cpt id="Flu" order="1"/></dynamic>', "Flu. It is a dynamic node"),
         ('id="Rest"', 'id="Cold"', 'two nodes have the id "Cold"'),
         ("0.1 0.9<", "0.1 0.8 0.1<", "node Cold: <probabilities> has 3 numbers, and needs 2"),
         ("0.1 0.9<", "0,1 0,9<", '"0,1", which is not a number'),

@@ -176,7 +176,7 @@ class Weights:
         table = self.net.joint if node is None else self.net.nodes[node].definition
         assert table is not None
         for latent, rows in blocks_of(table, node is None).items():
-            first = 0
+            first = len(rows) if node in self.net.unread else 0
             if isinstance(table, Model) and latent is not None:
                 is_structural = table.latents[latent].is_deterministic or table.formula_names_parameters
                 first = len(rows) if is_structural else int(bool(table.latents[latent].when))

@@ -1,17 +1,21 @@
 """What all formats share: a file of nodes with tables, as the keys of a network file or of a gate file."""
 
 import itertools
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from symgates.errors import InputError, at, listed, unknown
+from symgates.model.network import Unread
 from symgates.model.variables import UNKNOWN, Variable, label
 from symgates.model.words import falling_pair
 from symgates.read.keys import as_variable
 
 Keys = dict[str, Any]
+
+_TAKEN = re.compile(r"n|parents|(ζ|zeta)_?L?[0-9]*")
 
 
 class NetworkFile(ABC):
@@ -35,11 +39,19 @@ class NetworkFile(ABC):
     def table(self, name: str) -> Sequence[Sequence[Any]]:
         """A row for each combination of the parents, the last varying fastest."""
 
+    def unread(self, name: str) -> str:
+        """What the node is, as in "a decision node", if it has no table or gate that can be read."""
+        return ""
+
     def network_keys(self) -> Keys:
         nodes = {}
         for name in self.names:
             with at(f"node {name}"):
-                nodes[name] = self.node(name) | self.variable(name)
+                if kind := self.unread(name):  # its arcs still tell which questions depend on it
+                    variable = self.variable(name) if self.states(name) else {"states": ["value"]}
+                    nodes[name] = variable | {"parents": self.parents(name), "table": Unread(kind)}
+                else:
+                    nodes[name] = self.node(name) | self.variable(name)
         return {"name": self.name, "calculus": "sum-product", "node": nodes}
 
     def gate_keys(self, node: str | None = None) -> Keys:
@@ -54,12 +66,14 @@ class NetworkFile(ABC):
         if name not in self.names:
             raise unknown("node", name, self.names)
         with at(f"node {name}"):
+            if kind := self.unread(name):
+                raise InputError(f"it is {kind}, for which symgates has no probabilities. Name another node.")
             if not self.parents(name):
                 raise InputError("it has no parents, so it is not a gate. Name a node that has some.")
             return {"name": name, "calculus": "sum-product"} | self.gate(name)
 
     def likely_gates(self) -> list[str]:
-        return [name for name in self.names if self.parents(name)]
+        return [name for name in self.names if self.parents(name) and not self.unread(name)]
 
     def variable(self, name: str) -> Keys:
         """The keys `states` and `order`."""
@@ -78,9 +92,8 @@ class NetworkFile(ABC):
             for given, row in zip(itertools.product(*self.parent_states(name)), rows, strict=True)
         ]
         keys: Keys = {"output": output, "parent": entries, "rule": rules}
-        values = as_variable(name, output).values
-        if values != tuple(range(len(values))):  # ζ counts places, and these states are other integers
-            keys["combine"] = " + ".join(f"{value}*(max(ζ) == {k})" for k, value in enumerate(values))
+        if (combine := in_values("max(ζ)", as_variable(name, output).values)) != "max(ζ)":
+            keys["combine"] = combine
         return keys
 
     def parent_states(self, name: str) -> list[Sequence[str]]:
@@ -95,6 +108,22 @@ class NetworkFile(ABC):
             step = -1 if falling_pair(variable.states) else 1  # for the reader's eye alone
             return {"name": name, "states": list(variable.states[::step]), "order": UNKNOWN}
         return {"name": name, "states": [variable.states[place] for place in variable.ascending]}
+
+
+def as_node(gate: Keys) -> Keys:
+    """The keys of a gate as those of a node. Inside it, a parent cannot go by a name that `combine` has already."""
+    keys, parents = {key: gate[key] for key in gate if key != "output"}, gate["parent"]
+    if any(_TAKEN.fullmatch(parent["name"]) for parent in parents):
+        keys["parents"] = [parent["name"] for parent in parents]
+        keys["parent"] = [parent | {"name": f"cause {k}"} for k, parent in enumerate(parents, 1)]
+    return keys
+
+
+def in_values(place: str, values: Sequence[int]) -> str:
+    """A `combine` that gives the place of a state, turned into one that gives the state's own number."""
+    if list(values) == list(range(values[0], values[0] + len(values))):
+        return f"{place} {'+-'[values[0] < 0]} {abs(values[0])}" if values[0] else place
+    return " + ".join(f"{value}*({place} == {k})" for k, value in enumerate(values))
 
 
 def checked_states(name: str, states: Sequence[str]) -> Sequence[str]:

@@ -1,9 +1,12 @@
 """The probabilities that other tools print, as the numbers that they meant."""
 
+import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+
+import numpy as np
 
 from symgates.errors import InputError, brief
 
@@ -29,6 +32,12 @@ class Numbers(dict[str, Decimal]):
         if (key := tuple(words)) not in self._rows:
             self._rows[key] = _normalised(tuple(map(self.__getitem__, key)))
         return self._rows[key]
+
+    def row_of_floats(self, row: Sequence[float]) -> Row:
+        """pyAgrum reads files at single precision, which turns 0.1 into 0.10000000149011612."""
+        may_be_single = all(0 <= value <= 1 for value in row) and math.fsum(row) != 1
+        is_single = may_be_single and np.array(row, np.float32).tolist() == row
+        return self.row(list(map(str, np.array(row, np.float32) if is_single else row)))
 
     def rows(self, words: Sequence[str], count: int, size: int, place: str) -> list[Row]:
         """`count` rows of `size` numbers, one after the other."""

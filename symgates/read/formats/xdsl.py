@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from symgates.errors import InputError, brief, listed, unknown
 from symgates.model.variables import UNKNOWN, Variable, label
 from symgates.model.words import digits_in
-from symgates.read.formats.nodes import Keys, NetworkFile, checked_states
+from symgates.read.formats.nodes import Keys, NetworkFile, as_node, checked_states
 from symgates.read.formats.numbers import Numbers, Row
 from symgates.read.formats.xml import read_xml, text_of
 
@@ -44,28 +44,28 @@ class File(NetworkFile):
         return [name for name in self.nodes if self.nodes[name].tag == "noisymax"] or super().likely_gates()
 
     def node(self, name: str) -> Keys:
-        if self.kind(name) != "noisymax" or not self.parents(name):
+        if self.nodes[name].tag != "noisymax" or not self.parents(name):
             return super().node(name)
-        return {key: value for key, value in self.noisy_max(name).items() if key != "output"}
+        return as_node(self.noisy_max(name))
 
     def gate(self, name: str) -> Keys:
-        return self.noisy_max(name, may_turn=True) if self.kind(name) == "noisymax" else super().gate(name)
+        is_gate = self.nodes[name].tag == "noisymax"
+        return self.noisy_max(name, may_turn=True) if is_gate else super().gate(name)
 
-    def kind(self, name: str) -> str:
+    def unread(self, name: str) -> str:
         element = self.nodes[name]
+        if element.tag in ("decision", "utility"):
+            return f"a {element.tag} node"
         if element.tag not in _KINDS:
-            raise InputError(
-                f"<{element.tag}> is a kind of node that symgates does not read. It reads {listed(_KINDS)}. "
-                "Remove the node, or turn it into one of these."
-            )
+            return f"a node of the kind <{brief(element.tag)}>"
         if element.get("dynamic") or name in self._dynamic:
-            raise InputError(
-                "it is dynamic, and symgates reads static nodes. Unroll the network in GeNIe first."
-            )
-        return element.tag
+            return "a dynamic node"
+        known = [parent for parent in self.parents(name) if parent in self.nodes]
+        return "" if all(map(self.states, known)) else "a node with a numeric parent"
 
     def states(self, name: str) -> Sequence[str]:
-        return checked_states(name, [state.get("id", "") for state in self.nodes[name].iterfind("state")])
+        states = [state.get("id", "") for state in self.nodes[name].iterfind("state")]
+        return checked_states(name, states) if states or self.nodes[name].tag in _KINDS else []
 
     def parents(self, name: str) -> Sequence[str]:
         return text_of(self.nodes[name], "parents", "").split()

@@ -35,15 +35,17 @@ class File(NetworkFile):
         return self._variables
 
     def states(self, name: str) -> Sequence[str]:
-        return checked_states(name, texts_of(self._variables[name], "OUTCOME"))
+        states = texts_of(self._variables[name], "OUTCOME")
+        return checked_states(name, states) if any(states) or not self.unread(name) else []
 
     def parents(self, name: str) -> Sequence[str]:
         return texts_of(self._definitions[name], "GIVEN") if name in self._definitions else []
 
-    def table(self, name: str) -> list[Row]:
+    def unread(self, name: str) -> str:
         kind = next((text for key, text in self._variables[name].items() if key.upper() == "TYPE"), "")
-        if kind.lower() in ("decision", "utility"):
-            raise InputError(f"it is a {kind.lower()} node, and symgates reads chance nodes. Remove it.")
+        return f"a {kind.lower()} node" if kind.lower() in ("decision", "utility") else ""
+
+    def table(self, name: str) -> list[Row]:
         if name not in self._definitions:
             raise InputError("it has no <DEFINITION>. Add one with its table.")
         words = text_of(self._definitions[name], "TABLE").split()
