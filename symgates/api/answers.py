@@ -13,6 +13,7 @@ from symgates.algebra.terms import Term
 from symgates.api.arguments import Given, State
 from symgates.errors import InputError
 from symgates.model.labelled import in_order
+from symgates.model.network import Question
 from symgates.render.networks import queries
 from symgates.render.output import Result
 from symgates.render.templates import as_json, fill
@@ -49,15 +50,7 @@ class Answer(Result):
         return float(self.value)
 
     def __getitem__(self, states: State | Given) -> float | Expr:
-        targets, row = self.reply.question.targets, 0
-        names = in_order(targets, states) or (states if isinstance(states, tuple) else (states,))
-        if self.reply.question.claim or len(names) != len(targets):
-            raise InputError(
-                "name one state for each variable of the query. A proposition has a .value instead."
-            )
-        for variable, state in zip(targets, names, strict=True):
-            row = row * variable.size + variable.index(state)
-        return _value(self.reply.weights[row])
+        return _value(self.reply.weights[place_of(self.reply.question, states, "a .value")])
 
     def __iter__(self) -> Iterator[tuple[str, float | Expr]]:
         return iter(self.entries.items())
@@ -73,6 +66,19 @@ class Answer(Result):
 
     def _repr_latex_(self) -> str:
         return queries.render_notebook(self.reply)
+
+
+def place_of(question: Question, states: State | Given, instead: str) -> int:
+    """That of the entry for one state of each target."""
+    targets, place = question.targets, 0
+    names = in_order(targets, states) or (states if isinstance(states, tuple) else (states,))
+    if question.claim or len(names) != len(targets):
+        raise InputError(
+            f"name one state for each variable of the query. A proposition has {instead} instead."
+        )
+    for variable, state in zip(targets, names, strict=True):
+        place = place * variable.size + variable.index(state)
+    return place
 
 
 def _value(weight: Term | Decimal) -> float | Expr:

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Never
+from typing import TYPE_CHECKING, Never, overload
 
 from symgates.algebra.terms import Term, parameter
 from symgates.api.answers import Answer, Blanket, Independence, Structure
 from symgates.api.arguments import Assumptions, Keys, Settings
 from symgates.derive.validity import require_valid
-from symgates.errors import at
+from symgates.errors import InputError, at
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net, Node
 from symgates.model.variables import Variable
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
     from pyagrum import BayesNet
 
+    from symgates.api.cases import Answers
     from symgates.api.sensitivities import Sensitivities
     from symgates.networks.sensitivity.weights import Weights
 
@@ -108,6 +109,7 @@ class Network:
         """The names of the parameters, in natural order."""
         return list(self.net.parameters)
 
+    @overload
     def query(
         self,
         asked: Names = (),
@@ -116,14 +118,54 @@ class Network:
         joint: bool = False,
         exact: bool = False,
         vary: Varied = (),
-    ) -> Answer:
+    ) -> Answer: ...
+
+    @overload
+    def query(
+        self,
+        asked: Names = (),
+        given: Evidence | None = None,
+        *,
+        joint: bool = False,
+        exact: bool = False,
+        cases: object,
+        rename: Mapping[str, str] | None = None,
+        ignore: str | Sequence[str] = (),
+    ) -> Answers: ...
+
+    def query(
+        self,
+        asked: Names = (),
+        given: Evidence | None = None,
+        *,
+        joint: bool = False,
+        exact: bool = False,
+        vary: Varied = (),
+        cases: object = None,
+        rename: Mapping[str, str] | None = None,
+        ignore: str | Sequence[str] = (),
+    ) -> Answer | Answers:
         """The weights of a variable, of several, or of a proposition, conditioned on `given` unless `joint`.
 
         With nothing asked, it is the weight of the evidence. Numbers are floats unless `exact`.
         `vary` makes entries symbols, as {"θ": "P(lung=yes | smoke=yes)"} does, and scales the rest of their rows.
+        `cases` is a file, a DataFrame or a mapping with a column for each observed variable, and gives `Answers`.
+        `rename` has the network's word for a column or a state, and the columns in `ignore` are only copied.
+
+        >>> network("burglary").query("Burglary", cases={"JohnCalls": ["yes", "no", None]})["yes"].round(4)
+        array([0.0163, 0.0002, 0.001 ])
         """
-        question = read_question(self.net, asked, () if given is None else given)
+        question = read_question(self.net, asked, () if given is None else given, has_cases=cases is not None)
         joint = joint or not question.targets
+        if cases is not None:
+            from symgates.api.cases import query_cases
+
+            if vary:
+                raise InputError("--vary gives a formula, and --cases gives numbers. Choose one.")
+            ignore = [ignore] if isinstance(ignore, str) else ignore
+            return query_cases(self._inference, question, cases, rename or {}, ignore, joint, exact)
+        if rename or ignore:
+            raise InputError("--rename and --ignore name columns, so they go with --cases.")
         if not vary:
             return Answer(Reply(self.net, question, joint, self._inference.answer(question, joint, exact)))
         from symgates.networks.interpolation import interpolated

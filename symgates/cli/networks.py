@@ -57,7 +57,16 @@ _question_options = shared.stacked(
     metavar="NAME=ENTRY",
     help='An entry as a symbol: "t=P(lung=yes | smoke=yes)". Repeats.',
 )
-@shared.format_options("text", "latex", "json", "python")
+@click.option("--cases", metavar="FILE", help="Answer each row of a CSV file or a workbook, as CSV.")
+@click.option(
+    "--rename",
+    multiple=True,
+    callback=shared.assignments,
+    metavar="ITS=OURS",
+    help="The cases' name for a variable or a state. Repeats.",
+)
+@click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is no observation. Repeats.")
+@shared.format_options("text", "latex", "json", "python", "csv")
 @shared.standalone_option
 def query(
     network: "symgates.Network",

@@ -23,7 +23,7 @@ from symgates.model.network import Factor, Net, Node, Question, ancestry
 from symgates.networks import domains
 from symgates.networks.elimination import Elimination, Schedule, schedule
 from symgates.networks.forms import Forms, forms_for
-from symgates.networks.gates import chained, closed_tables, ranks_of, tabulated
+from symgates.networks.gates import FEW_ROWS, chained, closed_tables, ranks_of, tabulated
 from symgates.networks.rounding import DIGITS
 from symgates.networks.unread import require_read
 
@@ -102,7 +102,9 @@ class Inference:
         if not isinstance(gate, Model):
             return [gate]
         if not gate.is_plain:
-            return [tabulated(gate, evidence)]
+            if gate.row_count > FEW_ROWS:
+                return [tabulated(gate, evidence)]
+            return [gate.remember("whole table", lambda: tabulated(gate, {}))]
         if node.name not in self.net.nodes:
             return chained(gate, self._ranks)
         if node.name not in self._chains:

@@ -4,8 +4,8 @@ import csv
 import io
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,7 +41,8 @@ class DataSet(NamedTuple):
     is_continental: bool = False  # with semicolons, as where the comma is the decimal sign
 
 
-def read_dataset(source: object) -> DataSet:
+def read_dataset(source: object, keeps_blanks: bool = False) -> DataSet:
+    """With `keeps_blanks`, a row of blank cells is a case of which nothing is known."""
     if not isinstance(source, str | PathLike):
         return _of_object(source)
     suffix = Path(source).suffix.lower()
@@ -53,38 +54,50 @@ def read_dataset(source: object) -> DataSet:
             raise InputError(
                 f"the workbook has the sheets {listed(sheets)}. Save the one with the cases on its own."
             )
-        return _of_rows(iter(next(iter(sheets.values()), [])))
+        rows = next(iter(sheets.values()), [])
+        while rows and not any(rows[-1]):
+            rows.pop()
+        return _of_rows((row or [""] for row in rows), keeps_blanks)
     text, delimiter = delimiter_of(read_saved_text(source, limits.CASE_BYTES))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " ")
+    reader = csv.reader(
+        io.StringIO(text.rstrip("\n")), delimiter=delimiter, skipinitialspace=delimiter != " "
+    )
     try:
-        return _of_rows(reader)._replace(is_continental=delimiter == ";")
+        return _of_rows(reader, keeps_blanks)._replace(is_continental=delimiter == ";")
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: this is not valid CSV: {error}.") from None
 
 
-def _of_rows(rows: Iterator[list[str]]) -> DataSet:
-    """The header is the first row with two cells or more. Blank rows are no cases."""
-    numbered = enumerate(islice(rows, _TITLES), 1)
-    last, header = next(
-        ((k, row) for k, row in numbered if sum(map(bool, map(str.strip, row))) > 1), (0, None)
-    )
-    if header is None:
-        raise InputError(
-            "it needs a row of names, and under it a row for each case, with commas or tabs between."
-        )
+def _of_rows(rows: Iterator[list[str]], keeps_blanks: bool) -> DataSet:
+    first = list(islice(rows, _TITLES))
+    last = _header_place(first) + 1
+    header, rows = first[last - 1], chain(first[last:], rows)
+    # An empty line has no cells, and so is no case, unless a case has just one.
+    is_case: Callable[[list[str]], bool] = (bool if header[1:] else lambda _: True) if keeps_blanks else any
     codes = [defaultdict[str, int](count().__next__) for _ in header]
     places, numbers = [[np.zeros(0, np.int32)] for _ in header], [np.zeros(0, np.intp)]
     while chunk := list(islice(rows, _CHUNK)):
-        numbers.append(last + 1 + np.flatnonzero(list(map(any, chunk))))
-        last, chunk = last + len(chunk), list(filter(any, chunk))
+        numbers.append(last + 1 + np.flatnonzero(list(map(is_case, chunk))))
+        last, chunk = last + len(chunk), list(filter(is_case, chunk))
         if set(map(len, chunk)) != {len(header)}:
             chunk = list(_evened(chunk, numbers[-1], len(header)))
         for own, known, cells in zip(places, codes, zip(*chunk, strict=True), strict=False):
             own.append(np.fromiter(map(known.__getitem__, cells), np.int32, len(cells)))
     columns = zip(header, codes, places, strict=True)
     return DataSet(
-        [Labels(_text(name), list(map(_text, known)), np.concatenate(own)) for name, known, own in columns],
+        [Labels(_cell(name), list(map(_cell, known)), np.concatenate(own)) for name, known, own in columns],
         np.concatenate(numbers),
+    )
+
+
+def _header_place(rows: Sequence[list[str]]) -> int:
+    """The first row with two cells or more, or else the first with one. pandas gives row numbers no name."""
+    filled = [[bool(cell.strip()) for cell in row] for row in rows]
+    wide = [place for place, row in enumerate(filled) if sum(row) > 1 or row == [False, True]]
+    for place in [*wide, *(place for place, row in enumerate(filled) if any(row))]:
+        return place
+    raise InputError(
+        "it needs a row of names, and under it a row for each case, with commas or tabs between."
     )
 
 
@@ -98,10 +111,13 @@ def _evened(rows: Iterable[list[str]], numbers: Iterable[int], width: int) -> It
         yield row[:width] + [""] * (width - len(row))
 
 
-def _text(value: object) -> str:
+def _cell(text: str) -> str:
     """An apostrophe in front keeps a spreadsheet from taking a cell for a formula."""
-    is_missing = value is None or (isinstance(value, float) and math.isnan(value))
-    return "" if is_missing else label(value).removeprefix("'")
+    return label(text).removeprefix("'")
+
+
+def _text(value: object) -> str:
+    return "" if value is None or (isinstance(value, float) and math.isnan(value)) else label(value)
 
 
 def _of_object(data: Any) -> DataSet:

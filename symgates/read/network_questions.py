@@ -19,7 +19,9 @@ Names = str | Sequence[object]
 Evidence = str | Sequence[str] | Mapping[object, object]
 
 
-def read_question(net: Net, asked: Names = (), given: Evidence = (), is_claim: bool = False) -> Question:
+def read_question(
+    net: Net, asked: Names = (), given: Evidence = (), is_claim: bool = False, has_cases: bool = False
+) -> Question:
     """With `is_claim` a proposition is due, so the name of a variable stands for its yes."""
     evidence: dict[str, int] = {}
     propositions: list[Node] = []
@@ -38,7 +40,7 @@ def read_question(net: Net, asked: Names = (), given: Evidence = (), is_claim: b
                 propositions.append(fact)
             stated.append(variable.name.removeprefix(" given ") if isinstance(fact, Node) else fact)
     items = _items(net, asked)
-    if not items and not stated:
+    if not items and not stated and not has_cases:
         raise InputError("name a variable or a proposition to ask for.")
     if all(map(net.find, items)) and not (is_claim and items):
         targets = tuple(net.variables[name] for name in read_names(net, items))
