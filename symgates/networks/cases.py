@@ -8,7 +8,7 @@ import math
 import sys
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +25,9 @@ from symgates.read.cases import MISSING
 
 _CASE = " case"  # no variable's name starts with a space
 _AT_ONCE = 4096  # cases
+_FEW = 8  # cases. NumPy is slow along so short an axis
 _SHARE = 8  # the arrays of that many may take this fraction of a query's limit
-_PER_TABLE = 10_000  # entries that take as long as the handling of one table
+_PER_TABLE = 50_000  # entries that take a few times as long as the handling of one table
 _WRITTEN_OUT = 4096  # rows of a gate without a chain, past which it is derived for its parents' states alone
 
 
@@ -76,38 +77,30 @@ def _grouped(cases: Any, columns: Any) -> list[Any]:
 def _batches(
     inference: Inference, question: Question, names: Sequence[str], states: Any, joint: bool
 ) -> Iterator["_Batch"]:
-    """All cases go together, unless the variables that only some observe make that slower than going apart."""
-
-    def batch(cases: Any) -> _Batch:
-        return _Batch(inference, question, dict(zip(names, states[:, cases], strict=True)), cases, joint)
-
-    net = inference.net
-    nodes = inference.task(
-        replace(question, evidence=dict.fromkeys(names, 0) | dict(question.evidence))
-    ).nodes
-    gates = [node.definition for node in nodes if isinstance(node.definition, Model)]
+    """Cases go together, until the variables that only some of them observe make them worth parting."""
+    net, evidence = inference.net, dict.fromkeys(names, 0) | dict(question.evidence)
+    gates = [node.definition for node in inference.task(replace(question, evidence=evidence)).nodes]
     wide = {
-        own.name
+        parent.name
         for gate in gates
-        if not gate.is_plain and gate.row_count > _WRITTEN_OUT
-        for own in gate.parents
+        if isinstance(gate, Model) and not gate.is_plain and gate.row_count > _WRITTEN_OUT
+        for parent in gate.parents
     }
-    for cases in _grouped(np.arange(states.shape[1]), states[[name in wide for name in names]]):
-        alike = _grouped(cases, states[:, cases] == MISSING)
-        if not net.unread:  # otherwise each kind of case has to be known to settle the answer
-            whole = batch(cases)
-            handling = len(alike) * len(whole.tables) * _PER_TABLE
-            is_quick = not alike[1:] or whole.work * len(cases) < handling
-            samples = [] if is_quick else alike[:: len(alike) // 4 + 1]
-            apart = sum(batch(own[:1]).work for own in samples) / max(len(samples), 1)
-            if whole.work <= Floats.limit and (is_quick or (whole.work - apart) * len(cases) < handling):
-                yield whole
-                continue
-        yield from map(batch, alike)
+    kinds = states[[name in wide for name in names]]
+    if net.unread:  # whether their tables matter turns on which variables a case observes
+        kinds = np.concatenate([kinds, states == MISSING])
+    pending = _grouped(np.arange(states.shape[1]), kinds)
+    while pending:
+        seen = dict(zip(names, states[:, (cases := pending.pop())], strict=True))
+        batch = _Batch(inference, question, seen, cases, joint)
+        if parts := batch.parts():
+            pending += parts
+        else:
+            yield batch
 
 
 class _Batch:
-    """Cases that share one plan. `size` of them go at once, and each costs `work` entries."""
+    """Cases that share one plan. `size` of them go at once."""
 
     def __init__(
         self, inference: Inference, question: Question, seen: Mapping[str, Any], cases: Any, joint: bool
@@ -128,8 +121,8 @@ class _Batch:
         self._task = task = task._replace(
             evidence={k: v for k, v in task.evidence.items() if k not in others}
         )
-        self.tables = inference.tables(task)
-        if net.calculus.takes_tnorm or not all(table.is_numeric for table in self.tables):
+        self._tables = inference.tables(task)
+        if net.calculus.takes_tnorm or not all(table.is_numeric for table in self._tables):
             mend = (
                 f"Give {listed(net.parameters)} values with --set" if net.parameters else "Choose a --tnorm"
             )
@@ -139,13 +132,33 @@ class _Batch:
         self._indexed = {name: varying[name] for name in others if varying[name].min() != MISSING}
         self._allowed = {name: own for name, own in varying.items() if name not in self._indexed}
         self._plan = cache(self._planned)
-        self.size = self._size(Floats.limit, min(len(cases), _AT_ONCE))
-        self.work = self._plan(self.size).work / self.size
+
+    @cached_property
+    def size(self) -> int:
+        return self._size(Floats.limit, min(len(self.cases), _AT_ONCE))
+
+    def parts(self) -> list[Any]:
+        """Fewer cases at a time, if the arrays take far longer than planning anew would.
+
+        They part by whether they observe the variable that stays longest in the elimination.
+        """
+        cases = self.cases
+        plan = self._plan(size := min(len(cases), _AT_ONCE))
+        if plan.work * len(cases) < _PER_TABLE * len(self._tables) * size and plan.work < Floats.limit * size:
+            return []
+        if 1 < len(cases) <= _FEW:
+            return list(cases[:, None])
+        places = {name: place for place, name in enumerate(plan.order)}  # a hopeless plan lacks the last ones
+        partial = [name for name in self._allowed if name not in self._task.keep]
+        if not partial:
+            return []
+        is_blank = self._allowed[max(partial, key=lambda name: places.get(name, len(places)))] == MISSING
+        return [cases[is_blank], cases[~is_blank]]
 
     def _planned(self, size: int) -> Schedule:
         sizes = {name: self._inference.net.variables[name].size for name in self._allowed}
         shapes: list[dict[Hashable, int]] = [{name: own, _CASE: size} for name, own in sizes.items()]
-        for table in self.tables:
+        for table in self._tables:
             axes = zip(table.variables, table.weights.shape, strict=True)
             shape = {name: own for name, own in axes if name not in self._indexed}
             shapes.append(shape | ({_CASE: size} if len(shape) < len(table.variables) else {}))
@@ -178,7 +191,7 @@ class _Batch:
     @property
     def _floats_keep_order(self) -> bool:
         """Then max and min choose in floats just as they do in exact numbers."""
-        values = [weight.value for weight in {own for table in self.tables for own in table.weights.flat}]
+        values = [weight.value for weight in {own for table in self._tables for own in table.weights.flat}]
         floats = {float(value) for value in {*values, 0, 1}}
         return len(floats) == len({*values, 0, 1}) and min(floats - {0}) >= sys.float_info.min
 
@@ -204,7 +217,7 @@ class _Batch:
         for name, states in self._allowed.items():
             own, places = states[cases], np.arange(self._inference.net.variables[name].size)[:, None]
             yield ready([name], units.take((own == places) | (own == MISSING)))
-        for table in self.tables:
+        for table in self._tables:
             if self._indexed.keys().isdisjoint(table.variables):
                 yield table
                 continue

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from symgates.model.network import Factor
 from symgates.networks.domains import Domain
 
 _RECORDING = 4  # times the memory of a query, since the arrays stay and each has its gains
+_SECOND_LOOK = 50_000  # entries for each table, from which another order may save more time than it takes
 _HOPELESS = 60  # log2 of a table size at which planning stops
 
 
@@ -27,28 +28,50 @@ class Schedule(NamedTuple):
 
 
 def schedule(tables: Sequence[Factor], evidence: Mapping[Any, int], keep: Mapping[Any, int]) -> Schedule:
-    """Greedily, the variable that leaves the smallest table. `keep` has the sizes of those that stay."""
+    """The order for an elimination. `keep` has the sizes of the variables that stay."""
     sizes: dict[Hashable, int] = dict(keep)
-    near: dict[Hashable, set[Hashable]] = {name: set() for name in keep}
+    scopes = [[name for name in table.variables if name not in evidence] for table in tables]
     for table in tables:
-        scope = [name for name in table.variables if name not in evidence]
         sizes.update(zip(table.variables, table.weights.shape, strict=True))
+    plan = _greedy(scopes, sizes, keep, by_fill=False)
+    if plan.work > _SECOND_LOOK * len(tables):
+        return min(plan, _greedy(scopes, sizes, keep, by_fill=True), key=lambda own: own.work)
+    return plan
+
+
+def _greedy(
+    scopes: Sequence[Sequence[Hashable]],
+    sizes: Mapping[Hashable, int],
+    keep: Mapping[Any, int],
+    by_fill: bool,
+) -> Schedule:
+    """Next goes the variable that leaves the smallest table, or `by_fill` the one that joins the fewest strangers."""
+    near: dict[Hashable, set[Hashable]] = {name: set() for name in keep}
+    for scope in scopes:
         for name in scope:
             near.setdefault(name, set()).update(scope)
     # Whole numbers, so that the running totals are exact and ties fall the same way on every run.
     bits = {name: round(1024 * math.log2(sizes[name])) for name in near}
     cost = {name: sum(map(bits.__getitem__, others)) - bits[name] for name, others in near.items()}
+
+    def fill(name: Hashable) -> tuple[float, int]:
+        if len(others := near[name]) > _HOPELESS:
+            return math.inf, cost[name]
+        return sum(len(others - near[other]) for other in others), cost[name]
+
+    score: Callable[[Hashable], Any] = fill if by_fill else cost.__getitem__
     names = list(near)
     places = {name: place for place, name in enumerate(names)}
-    heap = [(cost[name], places[name]) for name in names if name not in keep]
+    scores = {name: score(name) for name in names if name not in keep}
+    heap = [(own, places[name]) for name, own in scores.items()]
     heapq.heapify(heap)
     order = []
     largest = work = math.prod(keep.values())
     while heap and largest < 2**_HOPELESS:
-        score, place = heapq.heappop(heap)
-        name = names[place]
-        if name not in near or score != cost[name]:
+        least, place = heapq.heappop(heap)
+        if scores.get(name := names[place]) != least:
             continue
+        del scores[name]
         others = near.pop(name)
         size = math.prod(map(sizes.__getitem__, others))
         largest, work = max(largest, size), work + size
@@ -60,8 +83,10 @@ def schedule(tables: Sequence[Factor], evidence: Mapping[Any, int], keep: Mappin
             fresh = others - own
             own |= fresh
             cost[other] += sum(map(bits.__getitem__, fresh)) - bits[name]
-            if other not in keep:
-                heapq.heappush(heap, (cost[other], places[other]))
+        for other in others:
+            if other in scores:
+                scores[other] = own_score = score(other)
+                heapq.heappush(heap, (own_score, places[other]))
     return Schedule([*order, *keep], len(keep), sizes, largest, work)
 
 

@@ -57,7 +57,7 @@ def read_dataset(source: object, keeps_blanks: bool = False) -> DataSet:
         rows = next(iter(sheets.values()), [])
         while rows and not any(rows[-1]):
             rows.pop()
-        return _of_rows((row or [""] for row in rows), keeps_blanks)
+        return _of_rows((row if any(row) else ["", ""] for row in rows), keeps_blanks)
     text, delimiter = delimiter_of(read_saved_text(source, limits.CASE_BYTES))
     reader = csv.reader(
         io.StringIO(text.rstrip("\n")), delimiter=delimiter, skipinitialspace=delimiter != " "
@@ -72,8 +72,12 @@ def _of_rows(rows: Iterator[list[str]], keeps_blanks: bool) -> DataSet:
     first = list(islice(rows, _TITLES))
     last = _header_place(first) + 1
     header, rows = first[last - 1], chain(first[last:], rows)
-    # An empty line has no cells, and so is no case, unless a case has just one.
-    is_case: Callable[[list[str]], bool] = (bool if header[1:] else lambda _: True) if keeps_blanks else any
+
+    def has_cells(row: list[str]) -> bool:
+        """An empty line is no case, unless a case has just one cell."""
+        return len(row) > 1 or len(header) == 1 or any(map(str.strip, row))
+
+    is_case: Callable[[list[str]], bool] = has_cells if keeps_blanks else any
     codes = [defaultdict[str, int](count().__next__) for _ in header]
     places, numbers = [[np.zeros(0, np.int32)] for _ in header], [np.zeros(0, np.intp)]
     while chunk := list(islice(rows, _CHUNK)):

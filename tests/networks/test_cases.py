@@ -56,6 +56,7 @@ def test_cases_agree_with_enumeration(calculus, monkeypatch, rounds=range(16)):
         rng = seeded("cases", calculus, seed)
         monkeypatch.setattr(engine, "_AT_ONCE", rng.choice([3, 100]))
         monkeypatch.setattr(engine, "_PER_TABLE", rng.choice([0, 10**4]))
+        monkeypatch.setattr(engine, "_FEW", 2)
         keys, _, rows = random_network(rng, calculus, symbolic=False)
         network, worlds = sg.Network(**keys), joint_of(keys, rows, {}, reference.tnorms_of(calculus)[0])
         asked, given, events, holds = random_question(rng, keys)
