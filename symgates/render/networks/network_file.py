@@ -13,6 +13,8 @@ from symgates.render.gate_file import assignment, toml_key, toml_value
 from symgates.render.templates import fill
 
 _LINE = 100
+_SECTIONS = ("latex", "joint", "node")
+_FIRST = ("name", "description", "source", "states", "order", "parents")
 
 
 def render_network_file(net: Net) -> str:
@@ -20,19 +22,20 @@ def render_network_file(net: Net) -> str:
     keys = {**net.keys, "name": net.name}
     if not keys.keys() & {"node", "joint"}:
         keys |= _derived(net)
-    top = [_assignment(key, keys[key]) for key in NETWORK_KEYS[:-3] if keys.get(key)]
+    top = [_assignment(key, keys[key]) for key in NETWORK_KEYS if key not in _SECTIONS and keys.get(key)]
     tables = [(f"[{key}]", _assignments(keys[key])) for key in ("latex", "joint") if keys.get(key)]
     for name, node in keys.get("node", {}).items():
         gate = node["gate"] if isinstance(node.get("gate"), Mapping) else None
         own = {key: value for key, value in node.items() if key != "gate" or gate is None}
+        if "table" in own and not own.get("parents") and isinstance(own["table"][0], list | tuple):
+            own["table"] = own["table"][0]
         tables.append((f"[node.{toml_key(name)}]", _assignments(own)))
         tables += [(f"[node.{toml_key(name)}.gate]", _assignments(gate))] if gate else []
     return fill("gate.toml.j2", top=top, tables=tables)
 
 
 def _assignments(table: Mapping[str, Any]) -> list[str]:
-    """The states and parents come before what is long."""
-    keys = sorted(table, key=lambda key: key not in ("states", "order", "parents"))
+    keys = [*(key for key in _FIRST if key in table), *(key for key in table if key not in _FIRST)]
     return [_assignment(key, table[key]) for key in keys if key != "parents" or table[key]]
 
 
@@ -70,4 +73,4 @@ def _node(node: Node, printer: Printer) -> dict[str, Any]:
     elif Variable.of(node.name, variable.states).ascending is None:  # the words speak against it
         keys["order"] = variable.states
     rows = [list(map(weight, row)) for row in table.weights.reshape(-1, variable.size)]
-    return keys | {"table": rows if node.parents else rows[0]}
+    return keys | {"table": rows}
