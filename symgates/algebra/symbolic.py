@@ -1,17 +1,15 @@
-"""SymPy at the edge of the API: results as SymPy expressions, and the symbols that users build gates from."""
+"""The SymPy functions that users build gates from, and that results hold."""
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 import sympy
 from sympy.printing.precedence import PRECEDENCE
 
 from symgates.algebra.names import natural_key
-from symgates.algebra.terms import IF, KEPT, MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, Term, fold
 from symgates.errors import InputError
-
-_LARGEST_SORTED = 600  # SymPy sorts arguments by walking each as a tree, however much they share
 
 
 class T(sympy.Function):  # type: ignore[misc]
@@ -34,7 +32,7 @@ class T(sympy.Function):  # type: ignore[misc]
             return sympy.S.Zero
         if len(factors) < 2:
             return factors[0] if factors else sympy.S.One
-        ordered = tuple(sorted(factors, key=_natural))
+        ordered = tuple(sorted(factors, key=natural_order))
         return None if ordered == args else cls(*ordered, evaluate=False)
 
     def _sympystr(self, printer: Any) -> str:
@@ -44,13 +42,19 @@ class T(sympy.Function):  # type: ignore[misc]
         text = r" \ast ".join(self._powers(printer, r"{{{}}}^{{\ast {}}}"))
         return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
 
+    def _pythoncode(self, printer: Any) -> str:
+        """In pairs, so that `lambdify` takes any function of two arguments for it."""
+        return str(reduce("T({}, {})".format, map(printer._print, self.args)))
+
+    _numpycode = _mpmathcode = _pythoncode
+
     def _powers(self, printer: Any, layout: str) -> Iterator[str]:
         for factor, count in Counter[Any](self.args).items():
             text = printer.parenthesize(factor, PRECEDENCE["Mul" if count == 1 else "Pow"])
             yield text if count == 1 else layout.format(text, count)
 
 
-def _natural(expression: Any) -> tuple[int, Any]:
+def natural_order(expression: Any) -> tuple[int, Any]:
     if expression.is_Symbol:
         return 1, natural_key(expression.name)
     return (0 if expression.is_Number else 2), sympy.default_sort_key(expression)
@@ -97,35 +101,3 @@ class _Zeta:
 
 
 zeta = _Zeta()
-
-
-def to_sympy(term: Term, memo: dict[Term, Any] | None = None) -> Any:
-    """The same form in SymPy, with plain symbols. Max and Min are not evaluated again, which would be slow."""
-    return fold(term, _converted, memo)
-
-
-def _converted(term: Term, args: list[Any]) -> Any:
-    op = term.op
-    is_sortable = all(arg.size <= _LARGEST_SORTED for arg in term.args)
-    if op == NUMBER:
-        result = sympy.Rational(term.value.numerator, term.value.denominator)
-    elif op == PARAMETER:
-        result = sympy.Symbol(term.value)
-    elif op == KEPT:
-        result = new(*args)
-    elif op == SUM:
-        result = sympy.Add(*args[: term.value], *(-arg for arg in args[term.value :]))
-    elif op == PRODUCT:
-        result = sympy.Mul(*args)
-    elif op == QUOTIENT:
-        result = args[0] / args[1]
-    elif op in (MAX, MIN):
-        kind = sympy.Max if op == MAX else sympy.Min
-        result = kind(*args, evaluate=False) if is_sortable else sympy.Expr.__new__(kind, *args)
-        result._argset = frozenset(args)
-    elif op == IF:
-        result = sympy.Piecewise((args[2], sympy.Rel(args[0], args[1], term.value)), (args[3], True))
-    else:
-        result = T(*(sorted(args, key=_natural) if is_sortable else args), evaluate=False)
-    hash(result)  # cached now, from the leaves up, so that a deep expression never has to recurse for it
-    return result

@@ -84,7 +84,7 @@ def place_of(question: Question, states: State | Given, instead: str) -> int:
 def _value(weight: Term | Decimal) -> float | Expr:
     if isinstance(weight, Decimal):
         return float(weight)
-    from symgates.algebra.symbolic import to_sympy
+    from symgates.render.symbolic.terms import to_sympy
 
     return to_sympy(weight)
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from symgates.api.answers import place_of
 from symgates.api.arguments import Given, State
-from symgates.errors import InputError, at, listed, warn
+from symgates.api.peers import peer
+from symgates.errors import at, listed, warn
 from symgates.model.network import Question
 from symgates.networks.cases import answer_cases
 from symgates.networks.inference import Inference
@@ -62,10 +63,7 @@ class Answers(Result):
 
     def to_pandas(self) -> Any:
         """The cases' own columns, and then one for each state."""
-        try:
-            import pandas
-        except ImportError:
-            raise InputError("a DataFrame needs pandas. Run pip install pandas, or use `values`.") from None
+        pandas = peer("pandas")
         frame, columns = self.frame, self.replies.data.columns
         if frame is None:
             cells = [np.array([text or None for text in own.labels], object)[own.places] for own in columns]

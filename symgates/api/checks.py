@@ -17,7 +17,6 @@ from symgates.check.verdicts import EXIT_STATUS, Judgement, worst
 from symgates.decide.procedure import Counterexample, checked_seconds
 from symgates.errors import InputError, LimitError, at, unknown
 from symgates.model.gate import Model
-from symgates.read.files import FilePath
 from symgates.read.sources import plain_values
 from symgates.read.tables.claims import Hints
 from symgates.render.latex.spelling import latex_name
@@ -128,7 +127,7 @@ class Proof(_Verdict):
         return render_proof(self.claim, self.algebra, self.judgement, format, **options)
 
 
-def check_file(model: Model, table: FilePath, hints: Hints, timeout: float) -> Check | Formula:
+def check_file(model: Model, table: object, hints: Hints, timeout: float) -> Check | Formula:
     """The verdict on a table, or else on the equations that stand in its place."""
     from symgates.read.tables.sources import read_source, read_table, source_name
 
@@ -149,7 +148,9 @@ def _check_equations(model: Model, source: Source, hints: Hints, refusal: InputE
     from symgates.api.formulas import check_equations
     from symgates.read.equations.sources import read_equations
 
-    verdict = check_equations(*read_equations(source, model, hints, refusal))
+    with source.locating(refusal):
+        stated = read_equations(source, model, hints, refusal)
+    verdict = check_equations(*stated)
     if verdict.status == "checked" and not verdict.sizes:
         raise LimitError("written out, the equation is past a limit even for the smallest gate. Shorten it.")
     return verdict

@@ -35,6 +35,7 @@ from symgates.read.formats.extensions import is_foreign, shipped, split_node
 from symgates.read.gate import read_calculus, read_gate
 from symgates.read.sources import keys_of
 from symgates.read.tables.claims import Hints
+from symgates.read.tables.objects import is_object
 from symgates.read.tables.sources import read_source, read_table, source_name
 from symgates.render.tables.latex_headers import shown_in_tables
 
@@ -44,7 +45,7 @@ _MOST_PARAMETERS = 500
 def fit_to_table(model: Model, table: Any, hints: Hints) -> FitToTable:
     """The table is read in the gate's words. Failing that, a gate that names no parents takes the table's."""
     _require_few(model)
-    table, name = _plain(table), _name_of(table)
+    name = _name_of(table)
     variants = variants_of(model.keys, model.calculus) if model.calculus.takes_tnorm else [model]
     with at(name):
         if not _is_printed(table):
@@ -164,7 +165,7 @@ def identify(
     """
     name, hints = _name_of(source), Hints(label, digits=digits, decimal=decimal)
     with at(name):
-        tables = _tables_in(_plain(source), hints)
+        tables = _tables_in(source, hints)
         catalogue = Catalogue(_chosen(calculus, tnorm) or tables[0].calculus)
         rankings = [catalogue.ranked(numbers) for numbers in tracked(tables, "identifying", 2)]
         if not any(ranking.candidates for ranking in rankings):
@@ -202,11 +203,6 @@ def _only(tables: list[Numbers], name: str) -> Numbers:
     return tables[0]
 
 
-def _plain(source: Any) -> Any:
-    """A DataFrame as the CSV that it would save, with its index if that has names."""
-    return source.to_csv(index=any(source.index.names)) if hasattr(source, "to_csv") else source
-
-
 def _is_network(source: Any) -> bool:
     if isinstance(source, str | PathLike):
         file = split_node(source)[0]
@@ -217,7 +213,7 @@ def _is_network(source: Any) -> bool:
 
 
 def _is_printed(source: Any) -> bool:
-    return isinstance(source, str | PathLike) and not _is_network(source)
+    return (isinstance(source, str | PathLike) or is_object(source)) and not _is_network(source)
 
 
 def _name_of(source: Any) -> str:

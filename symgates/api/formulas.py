@@ -8,11 +8,11 @@ from typing import Any
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import Term
-from symgates.api.arguments import Assumptions, Settings
+from symgates.api.arguments import Assumptions, Settings, State
 from symgates.api.gate import Gate, gate
 from symgates.api.tables import Entry
 from symgates.derive.steps import Step, derive_steps
-from symgates.errors import InputError
+from symgates.errors import InputError, at
 from symgates.formulas import claims, derived, findings
 from symgates.formulas.conversion import conversion, families, for_set
 from symgates.model.equations import Equation
@@ -64,6 +64,20 @@ class Formula(Result):
     def exit_status(self) -> int:
         return int(self.status == findings.WRONG)
 
+    def to_sympy(self, y: State | None = None, *, in_parameters: bool = True) -> Any:
+        """The weight of the state `y` in SymPy, or by default of the state whose number is the symbol y.
+
+        It is `in_parameters` if it has such a form, and otherwise over the ζ. Indices count from 1.
+
+        >>> gate("noisy-or").formula().to_sympy(0)
+        Product(q[i]**X[i], (i, 1, n))
+        """
+        from symgates.render.symbolic.formulas import finding_in_sympy
+
+        with at("y"):
+            place = None if y is None else self.finding.model.output.index(y)
+        return finding_in_sympy(self.finding, place, in_parameters)
+
     def _render(self, format: str, **options: Any) -> str:
         if format in ("text", "json"):
             return render_finding(self.finding, format, **options)
@@ -106,7 +120,7 @@ class Conversion(Result):
     @property
     def formulas(self) -> dict[str, Any]:
         """Each parameter of the target, as a SymPy expression in those of the source."""
-        from symgates.algebra.symbolic import to_sympy
+        from symgates.render.symbolic.terms import to_sympy
 
         return {name: to_sympy(value) for name, value in self.values.items()}
 

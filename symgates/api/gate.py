@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, Never
+from typing import TYPE_CHECKING, Literal, Never, TypeAlias
 
 from symgates import limits
 from symgates.api.arguments import (
@@ -33,6 +33,7 @@ from symgates.render.texts import assumption_texts
 
 if TYPE_CHECKING:
     import numpy as np
+    import pandas
     import pyagrum
     import sympy
     from numpy.typing import ArrayLike, NDArray
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
     from symgates.api.formulas import Derivation, Formula
     from symgates.api.papers import Definition, Section
     from symgates.render.diagrams.drawing import Drawing
+
+    TableObject: TypeAlias = pandas.DataFrame | pandas.Series | TabularCPD | pyagrum.Tensor
 
 
 class Gate:
@@ -180,7 +183,7 @@ class Gate:
 
     def check(
         self,
-        table: FilePath | None = None,
+        table: FilePath | TableObject | None = None,
         *,
         label: str | int | None = None,
         y: State | None = None,
@@ -191,8 +194,9 @@ class Gate:
         juxtaposition: Literal["tnorm", "product"] | None = None,
         timeout: float = limits.PROOF_SECONDS,
     ) -> Check | Formula:
-        """A verdict on a table or an equation, given as a file or as text. Without one, on the gate's own `formula`.
+        """A verdict on a table or an equation, as a file or as text. Without one, on the gate's own `formula`.
 
+        A table may also be a DataFrame, a Series, a CPD of pgmpy or a tensor of pyAgrum.
         `label` picks one of a document's tables or equations. `y` is the output's state where that is not named, and
         `across` the variable whose states head the columns. `rename` maps the paper's names to the gate's.
         Decimals are rounded to `digits`, and have the sign `decimal`. `juxtaposition` is what factors side by side
@@ -210,7 +214,7 @@ class Gate:
 
     def fit(
         self,
-        table: FilePath | ArrayLike | None = None,
+        table: FilePath | TableObject | ArrayLike | None = None,
         *,
         cases: FilePath | Mapping[str, ArrayLike] | None = None,
         effect: str | None = None,
@@ -224,7 +228,7 @@ class Gate:
     ) -> FitToTable | FitToCases:
         """The parameters that come closest to a `table` of numbers, or under which the `cases` are likeliest.
 
-        The table is any that `check` reads, a DataFrame, an array as `evaluate` gives it, or "file.bif:Node".
+        The table is any that `check` reads, an array as `evaluate` gives it, or "file.bif:Node".
         Cases are a file, a DataFrame or a mapping, with a column for each variable and perhaps one of `counts`.
         Given the `effect`'s column, a gate with a shared table takes the other columns as its parents.
         The other options are those of `check`.
@@ -276,17 +280,19 @@ class Gate:
 
         return evaluate(self.model, values, x, tnorm)
 
-    def to_pgmpy(self, values: Values | None = None) -> TabularCPD:
-        """The table for pgmpy's `add_cpds`, at `values` as `evaluate` takes them."""
+    def to_pgmpy(self, values: Values | None = None, network: object = None) -> TabularCPD:
+        """The table for pgmpy's `add_cpds`, at `values` as `evaluate` takes them, in the states of a `network`."""
         from symgates.api.peers import to_pgmpy
 
-        return to_pgmpy(self.model, values)
+        return to_pgmpy(self.model, values, network)
 
-    def to_pyagrum(self, values: Values | None = None) -> pyagrum.Tensor:
-        """The table for pyAgrum's `fillWith`, at `values` as `evaluate` takes them."""
+    def to_pyagrum(
+        self, values: Values | None = None, network: pyagrum.BayesNet | None = None
+    ) -> pyagrum.Tensor:
+        """The table for pyAgrum's `fillWith`, at `values` as `evaluate` takes them, over a `network`'s variables."""
         from symgates.api.peers import to_pyagrum
 
-        return to_pyagrum(self.model, values)
+        return to_pyagrum(self.model, values, network)
 
     def export(self, path: FilePath, format: str | None = None) -> None:
         """Write the gate, with its parents, as `bif`, `xmlbif`, `xdsl`, `pgmx` or `toml`, or as the extension says."""

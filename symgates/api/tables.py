@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symgates.algebra.printer import text_spelling
-from symgates.algebra.terms import Term, parameter
+from symgates.algebra.terms import NUMBER, Term, parameter
 from symgates.derive.columns import Column
 from symgates.derive.entries import derive_row
+from symgates.derive.validity import valid_table
 from symgates.errors import at
 from symgates.model.gate import Model
 from symgates.read.settings import free_parameter
@@ -62,7 +63,7 @@ class Table(Result):
         return self.model.row_count
 
     def __getitem__(self, given: Any) -> list[Any]:
-        from symgates.algebra.symbolic import to_sympy
+        from symgates.render.symbolic.terms import to_sympy
 
         row = 0
         places = self.model.locate(given)
@@ -76,6 +77,23 @@ class Table(Result):
         """Each row as (the parents' states, its entries). The last parent varies fastest."""
         for given in itertools.product(*(parent.states for parent in self.model.parents)):
             yield given, self[given]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame, indexed by the parents' states. It holds floats if all entries are numbers, and else SymPy."""
+        import numpy as np
+
+        from symgates.api.peers import to_pandas
+        from symgates.render.symbolic.terms import to_sympy
+
+        columns, memo = self.columns or valid_table(self.model), dict[Term, Any]()
+        is_numeric = all(term.op == NUMBER for column in columns for term in column.values)
+        distinct = (
+            np.array([float(term.value) if is_numeric else to_sympy(term, memo) for term in column.values])
+            for column in columns
+        )
+        return to_pandas(
+            self.model, [own[column.places] for own, column in zip(distinct, columns, strict=True)]
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -104,7 +122,7 @@ class Entry(Result):
     @property
     def expression(self) -> Any:
         """The entry in SymPy."""
-        from symgates.algebra.symbolic import to_sympy
+        from symgates.render.symbolic.terms import to_sympy
 
         return to_sympy(self.term)
 

@@ -86,9 +86,11 @@ def numbers_of_array(table: Any, digits: int | None = None) -> Numbers:
 
 
 def numbers_in_print(source: Source, hints: Hints) -> Numbers:
-    """By the first guess at its variables under which the table reads, with no column left over."""
-    failure = None
+    """By the first guess at its variables under which the table reads, and which has the output in its place."""
+    failure = doubtful = None
     for variables, is_named in _guesses(source, hints):
+        if doubtful and not is_named:
+            break
         model = Model("table", Algebra(SUM_PRODUCT), tuple(variables[:-1]), variables[-1], (), None)
         try:
             claims = read_table(source, model, hints)
@@ -97,10 +99,15 @@ def numbers_in_print(source: Source, hints: Hints) -> Numbers:
             continue
         if model.row_count * model.output.size > limits.TABLE_ENTRIES:
             raise LimitError(f"in full, the table would pass the limit of {limits.TABLE_ENTRIES:,} entries.")
-        if is_named or not claims.notes:
+        if is_named or set(claims.notes) <= set(source.notes):
             given = given_in_claims(claims, model, hints)
             calculus = MAX_TNORM if _POSSIBILITY.search(source.text) else _calculus_of(given)
-            return Numbers(variables, given, calculus, claims.notes)
+            numbers = Numbers(variables, given, calculus, claims.notes)
+            if not is_named or _is_normalised(given, bool(doubtful)):
+                return numbers
+            doubtful = doubtful or numbers
+    if doubtful:
+        return doubtful
     raise failure or UnnamedTable(
         "its parents and its output are not evident. Give each parent a column with its name, and head the "
         "entries as in P(Y=1)."
@@ -112,8 +119,17 @@ def _guesses(source: Source, hints: Hints) -> Iterator[tuple[Sequence[Variable],
     if source.format == "json":
         yield from ((own, True) for own in guessed.in_json(source.text))
         return
-    yield from ((own, True) for own in guessed.in_columns(document_of(source, hints, ())))
+    with source.locating():
+        document = document_of(source, hints, ())
+    yield from ((own, True) for own in guessed.in_grid(document))
     yield from ((own, False) for own in guessed.unnamed())
+
+
+def _is_normalised(given: Given, needs_rows: bool) -> bool:
+    """Whether its whole rows add up to 1, but for rounding, or all reach 1."""
+    whole = given.numbers[:, ~np.isnan(given.numbers).any(axis=0)]
+    holds = (abs(whole.sum(axis=0) - 1) < 0.025).all() or (whole.max(axis=0) == 1).all()
+    return bool(holds and (whole.size or not needs_rows))
 
 
 def _calculus_of(given: Given) -> Calculus:

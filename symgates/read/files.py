@@ -1,6 +1,7 @@
 """Text and TOML files, with a mend for each of TOML's traps."""
 
 import gzip
+import math
 import re
 import tomllib
 import zlib
@@ -59,12 +60,14 @@ def read_saved_text(path: FilePath, limit: int = limits.FILE_BYTES) -> str:
     """Text in any of the encodings that spreadsheets write."""
     from charset_normalizer import from_bytes
 
-    found = from_bytes(
-        read_bytes(path, limit), threshold=1, cp_isolation=_SAVED, preemptive_behaviour=False
-    ).best()
-    if found is None:
+    fitting = from_bytes(
+        read_bytes(path, limit), threshold=math.inf, cp_isolation=_SAVED, preemptive_behaviour=False
+    )
+    # Its own ranking goes by how much the text looks like prose, and takes κ for two letters of cp1252.
+    text = str(min(fitting, key=lambda own: _SAVED.index(own.encoding), default="\0"))
+    if "\0" in text:
         raise InputError("the file is not text. Save it as CSV in UTF-8.")
-    return re.sub("\r\n?", "\n", str(found))
+    return re.sub("\r\n?", "\n", text)
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:

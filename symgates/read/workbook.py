@@ -1,6 +1,7 @@
 """The cells of an Excel workbook as text. Formulas give the values that Excel saved, and nothing is evaluated."""
 
 import io
+import re
 import warnings
 import zipfile
 from decimal import Decimal
@@ -14,6 +15,7 @@ UNREAD = (".xls", ".ods", ".numbers", ".docx", ".pdf")
 
 _UNPACKED = 20 * limits.FILE_BYTES
 _MOST_CELLS = 50_000_000
+_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def read_sheets(path: FilePath) -> dict[str, list[list[str]]]:
@@ -22,8 +24,7 @@ def read_sheets(path: FilePath) -> dict[str, list[list[str]]]:
 
     stream, sheets, cells = io.BytesIO(read_bytes(path)), dict[str, list[list[str]]](), 0
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > _UNPACKED:
-            raise LimitError(f"unpacked, the workbook is larger than the limit of {_UNPACKED:,} bytes.")
+        _require_readable(zipfile.ZipFile(stream))
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it leaves out
             for sheet in load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets:
                 sheet.reset_dimensions()  # some programs state wrong ones
@@ -39,6 +40,18 @@ def read_sheets(path: FilePath) -> dict[str, list[list[str]]]:
             f"this is not a workbook that can be read: {brief(error)}. Save it as .xlsx again."
         ) from None
     return {name: rows for name, rows in sheets.items() if any(map(any, rows))}
+
+
+def _require_readable(archive: zipfile.ZipFile) -> None:
+    """A formula that was saved without its value would pass for a blank cell."""
+    if sum(part.file_size for part in archive.infolist()) > _UNPACKED:
+        raise LimitError(f"unpacked, the workbook is larger than the limit of {_UNPACKED:,} bytes.")
+    for name in archive.namelist():
+        if "worksheets/" in name and (cell := _UNCALCULATED.search(archive.read(name))):
+            raise InputError(
+                f"cell {cell[1].decode()} holds a formula without its value, and symgates evaluates none. "
+                "Open the workbook in a spreadsheet program, and save it again."
+            )
 
 
 def _text(value: object) -> str:

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from manual import needs_module
 from reference import brute_force, random_gate, random_values, seeded, tnorms_of
@@ -42,7 +43,8 @@ def test_pgmpy_accepts_the_table(seed):
         network.add_cpds(TabularCPD(parent.name, size, [[1 / size]] * size, state_names=names))
     network.add_cpds(cpd)
     assert network.check_model()
-    assert [cpd.get_value(**cell) for cell, _ in entries] == pytest.approx([entry for _, entry in entries])
+    cells = [cell | {"Y": int(cell["Y"])} for cell, _ in entries]
+    assert [cpd.get_value(**cell) for cell in cells] == pytest.approx([entry for _, entry in entries])
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -58,6 +60,65 @@ def test_pyagrum_accepts_the_table(seed):
         network.addArc(parent.name, "Y")
     network.cpt("Y").fillWith(tensor)
     assert [network.cpt("Y")[cell] for cell, _ in entries] == pytest.approx([entry for _, entry in entries])
+
+
+def test_pgmpys_default_states_and_a_networks_own():
+    needs_module("pgmpy")
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.inference import VariableElimination
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    gate = sg.gate("noisy-or-link", 3)
+    for states, present in (([0, 1], 1), (["True", "False"], "True")):
+        network = DiscreteBayesianNetwork([(f"X{k}", "Y") for k in (1, 2, 3)])
+        names = [{} if present == 1 else {f"X{k}": states} for k in (1, 2, 3)]
+        network.add_cpds(*(TabularCPD(f"X{k}", 2, [[0.5]] * 2, state_names=names[k - 1]) for k in (1, 2, 3)))
+        network.add_cpds(gate.to_pgmpy(pd.Series(LINKS), None if present == 1 else network))
+        assert network.check_model()
+        posterior = VariableElimination(network).query(["Y"], {"X1": present})
+        assert posterior.get_value(Y=0) == pytest.approx(0.2 * 0.7 * 0.875)
+
+
+@pytest.mark.parametrize("states", ["", "{0|1}", "{yes|no}"])
+def test_pyagrums_default_states_and_a_networks_own(states):
+    needs_module("pyagrum")
+    import pyagrum
+
+    network = pyagrum.fastBN(f"X2{states}->Y{states}<-X1{states};X3{states}->Y")
+    network.cpt("Y").fillWith(sg.gate("noisy-or-link", 3).to_pyagrum(LINKS, network if states else None))
+    no, yes = ("no", "yes") if "y" in states else (0, 1)
+    assert network.cpt("Y")[{"X1": yes, "X2": no, "X3": yes, "Y": no}] == pytest.approx(0.2 * 0.75)
+
+
+@pytest.mark.parametrize(
+    ("network", "complaint"),
+    [
+        ("X1->Y", 'unknown node "X2"'),
+        ("X1->Y<-X2[3]", "node X2: it has the states"),
+        ("X1{a|b}->Y<-X2", "order"),
+    ],
+)
+def test_a_network_that_does_not_fit(network, complaint):
+    needs_module("pyagrum")
+    import pyagrum
+
+    with pytest.raises(sg.InputError, match=complaint):
+        sg.gate("noisy-or").to_pyagrum({"q_i": 0.5}, pyagrum.fastBN(network))
+
+
+@pytest.mark.parametrize("name", sg.gates())
+def test_a_table_goes_to_pandas_and_back(name):
+    gate = sg.gate(name)
+    table = gate.table()
+    frame, last = table.to_pandas(), [parent.states[-1] for parent in gate.parents]
+    assert list(frame.iloc[-1]) == table[last] and frame.index.names == [own.name for own in gate.parents]
+    assert gate.check(frame).counts["proved"] == frame.size == len(table) * gate.output.size
+
+
+def test_a_table_of_numbers_holds_floats():
+    frame = sg.gate("noisy-or-link", 3, set=pd.Series(LINKS)).table().to_pandas()
+    assert frame.loc[(1, 0, 1), 0] == 0.15 and set(frame.dtypes) == {np.dtype(float)}
+    assert sg.gate("noisy-or", 1).table().to_pandas().index.tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("form", ["Net", "Compound"])

@@ -10,6 +10,7 @@ from symgates.notation.syntax import parse
 from symgates.notation.writing import write
 from symgates.read.equations.paper import Paper
 from symgates.read.tables.claims import Hints
+from symgates.read.tables.sources import Source
 
 OR = r"P(\neg y \mid x) = \prod_{i=1}^n q_i^{x_i}"
 READ = "prod(q_i**X_i for i in parents)"
@@ -20,7 +21,13 @@ def gate_named(name):
 
 
 def read(text, gate="noisy-or", is_markdown=False, **hints):
-    equations = Paper(text, is_markdown, gate_named(gate).model, Hints(**hints)).stated().equations
+    equations = (
+        Paper(
+            Source(text, "markdown" if is_markdown else "latex", True), gate_named(gate).model, Hints(**hints)
+        )
+        .stated()
+        .equations
+    )
     return [(write(equation.tree), equation.states, equation.sign) for equation in equations]
 
 

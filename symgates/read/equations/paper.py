@@ -20,6 +20,7 @@ from symgates.read.equations.statements import Statement, rows_of, statements_of
 from symgates.read.equations.values.expressions import Translation
 from symgates.read.gate import read_gate
 from symgates.read.tables.claims import Hints
+from symgates.read.tables.sources import Source
 
 MATHEMATICS = 1_000_000  # characters in all the equations that are looked through
 
@@ -32,11 +33,11 @@ class Stated(NamedTuple):
 
 
 class Paper:
-    def __init__(self, text: str, is_markdown: bool, model: Model, hints: Hints) -> None:
+    def __init__(self, source: Source, model: Model, hints: Hints) -> None:
         if hints.juxtaposition not in (None, *JUXTAPOSITIONS):
             raise unknown("juxtaposition", hints.juxtaposition, JUXTAPOSITIONS)
-        self._text, self._is_markdown, self._model, self._hints = text, is_markdown, model, hints
-        self.displays = displays_of(text, is_markdown)
+        self._source, self._model, self._hints = source, model, hints
+        self.displays = displays_of(source.text, source.format == "markdown")
         self._statements: dict[int, list[Statement]] = {}
         self._claims: dict[int, list[Claim]] = {}
         self._room = MATHEMATICS
@@ -59,7 +60,7 @@ class Paper:
         claims, size = self._of_one_size(claims)
         if size is not None:
             keys = {**self._model.keys, "parent": [{}] * size, "n": size}
-            return Paper(self._text, self._is_markdown, read_gate(keys), self._hints).stated()
+            return Paper(self._source, read_gate(keys), self._hints).stated()
         with at("y"):
             y = None if self._hints.y is None else self._model.output.index(self._hints.y)
         equations = Equations(self._reading, y, self._all_claims)
@@ -76,7 +77,7 @@ class Paper:
                 f"y: the equation is about another state than {brief(self._hints.y)}. Leave out --y."
             )
         for reason in [*passed, *equations.steps]:
-            warn(f"not checked: {reason}")
+            warn(self._source.located(f"not checked: {reason}"))
         for source in [own for own in equations.sources if own not in claims]:
             found += Equations(self._reading, None, self._all_claims).of(source)
         return Stated(self._model, list(dict.fromkeys(found)))
@@ -94,7 +95,11 @@ class Paper:
         if None not in sizes.values() or self._hints.label is not None:
             raise claims[0].head.error("the equations are about different numbers of parents. Label each.")
         for claim in filter(sizes.get, claims):
-            warn(f"not checked: {claim.head.place}: it is about {sizes[claim]} parents only.")
+            warn(
+                self._source.located(
+                    f"not checked: {claim.head.place}: it is about {sizes[claim]} parents only."
+                )
+            )
         return [claim for claim in claims if not sizes.get(claim)], None
 
     def _unlabelled(self) -> list[Claim]:
@@ -141,10 +146,9 @@ class Paper:
         for lexeme in (own for statement in statements for own in statement.lexemes if own.type == "BAD"):
             return lexeme.error(lexeme.text)
         name = self._model.output.name
-        elsewhere = r" If it comes by \input, name that file." if r"\input" in self._text else ""
         return InputError(
             rf"{what} of the form P({name} = … \mid x) = …. If the paper has its own name for {name}, "
-            f"pass --rename ITS={name}. If its left side names no state, pass --y.{elsewhere}"
+            f"pass --rename ITS={name}. If its left side names no state, pass --y."
         )
 
     def _statements_of(self, display: Display) -> list[Statement]:

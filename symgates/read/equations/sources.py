@@ -22,7 +22,7 @@ def read_equations(source: Source, model: Model, hints: Hints, refusal: InputErr
     if not is_guessed and not isinstance(refusal, NoTableError):
         raise refusal
     tables = refusal.labels if isinstance(refusal, NoTableError) else []
-    paper = partial(Paper, source.text, source.format == "markdown", hints=hints)
+    paper = partial(Paper, source, hints=hints)
     if hints.label is not None:
         _require_label(str(hints.label), paper(model), tables, refusal)
     elif tables or is_guessed:

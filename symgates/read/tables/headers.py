@@ -9,6 +9,8 @@ from symgates.read.tables.claims import Row
 from symgates.read.tables.compact import Facts
 from symgates.read.tables.labels import Vocabulary
 
+DOTS = "..."  # for columns that a printout leaves out
+
 
 @dataclass
 class Column:
@@ -24,6 +26,7 @@ class Column:
     is_headed: bool = False  # by P(…) or the like
     is_foreign: bool = False  # by the weight of something that the gate lacks
     is_unknown: bool = False
+    is_left_out: bool = False  # it stands for columns that a printout lacks
     is_carried: bool = False  # its header is that of the column to its left
 
 
@@ -35,33 +38,52 @@ class Panel(NamedTuple):
 
 
 class Header:
-    """`across` is the variable whose bare states head the columns, where the table itself does not say."""
+    """`across` is the variable whose bare states head the columns, where the table itself does not say.
+
+    `width` is that of the row under the header.
+    """
 
     def __init__(
-        self, rows: Sequence[Row], words: Vocabulary, across: int | None, order: tuple[int, ...]
+        self, rows: Sequence[Row], width: int, words: Vocabulary, across: int | None, order: tuple[int, ...]
     ) -> None:
         self.rows, self._words, self._across = rows, words, across
         self.order = order  # of the parents, if a heading or a title lists them
         self.columns = [Column(number) for number in range(max(len(row.cells) for row in rows))]
+        self._unnamed: set[int] = set()  # the parents that only the order of a tuple puts along the top
         for row in rows:
             self._add(row, is_last=row is rows[-1])
         headed = {variable for column in self.columns for variable in column.facts if variable != words.y}
         self.is_grid = bool(headed)  # some parents run along the top
+        if len({column.facts[words.y] for column in self.columns if words.y in column.facts}) > 1:
+            headed.add(words.y)
         for column in self.columns:
-            if headed.intersection(column.owners):
-                column.owners = ()
+            if (headed - self._unnamed) & {*column.owners}:  # the name only says what runs along the top
+                column.owners, column.text = (), ""
+        self._take_last_for_entries(width)
         self.panels = self._panels()
         self.entries = [column for panel in self.panels for column in panel.entries]
+
+    def _take_last_for_entries(self, width: int) -> None:
+        """Once each variable has its column, the one that is left holds the entries, whatever it is called."""
+        *others, last = self.columns + [Column(width - 1)] * (width == len(self.columns) + 1)
+        owned, y = {owner for column in others for owner in column.owners}, self._words.y
+        is_due = owned >= set(range(y)) and not any(map(self._holds_entries, self.columns))
+        if is_due and last.owners == (() if y in owned else (y,)):
+            last.implied = self._words.fact(last.text, literals=True) or {} if last.owners else {}
+            last.owners, last.is_headed, last.is_unknown = (), True, False
+            self.columns = [*others, last]
 
     def _add(self, row: Row, is_last: bool) -> None:
         texts = [self._words.cleaned(text) for text in row.cells]
         texts += [""] * (len(self.columns) - len(texts))
-        owner = self._row_owner(texts)
+        owner = self._row_owner(texts, is_last)
         across = self._across if owner is None else owner
         first, carried = next((k for k, text in enumerate(texts) if text), 0), ""
         for column, own in zip(self.columns, texts, strict=True):
             # A spreadsheet keeps the text of merged cells in the first of them.
             text = carried = own or (carried if owner is not None or not is_last else "")
+            if own == DOTS:  # what the columns behind it would repeat is among those left out
+                text, carried, column.is_left_out = "", "", True
             if not text or (text == column.text and column.owners):
                 continue
             corner = column.implied | column.facts if column.is_headed and not column.is_carried else {}
@@ -79,11 +101,13 @@ class Header:
                 column.facts, column.is_headed = {}, False
                 column.implied = {k: state for k, state in corner.items() if k == self._words.y}
 
-    def _row_owner(self, texts: Sequence[str]) -> int | None:
+    def _row_owner(self, texts: Sequence[str], is_last: bool) -> int | None:
         """The variable of a row such as `Flu | yes | no | yes | no`."""
-        words, filled = self._words, [(k, text) for k, text in enumerate(texts) if text]
-        if len(filled) < 2 or (variable := words.name(filled[0][1])) is None or self._across == words.y:
+        words, filled = self._words, [(k, text) for k, text in enumerate(texts) if text not in ("", DOTS)]
+        if len(filled) < 2 or (variable := words.name(filled[0][1])) is None:
             return None
+        if is_last and self._across is not None and (self._across != variable or variable == words.y):
+            return None  # the name is that of its column
         rest = [(k, text) for k, text in filled[1:] if text != filled[0][1] or k > filled[0][0] + 1]
         states = {words.state(variable, text) for _, text in rest}
         if not rest or None in states:
@@ -123,6 +147,7 @@ class Header:
             column.facts |= facts
         elif found := self._bare(text, across):
             column.facts |= found
+            self._unnamed |= found.keys() if len(found) > 1 else set()
         elif "=" in text and words.name(text.partition("=")[0].strip()) == words.y:
             column.is_headed = column.is_foreign = True
         else:
@@ -148,6 +173,8 @@ class Header:
         panels = [Panel([], [])]
         for column in self.columns:
             labels, entries = panels[-1]
+            if column.is_left_out:
+                continue
             if self._holds_entries(column):
                 entries.append(column)
                 continue

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from symgates.algebra.names import canonical
 from symgates.errors import AmbiguityError, InputError, at, unknown
 from symgates.model.gate import Model
 from symgates.model.symbols import ANY_WORDS
@@ -20,7 +21,8 @@ _BARRED = re.compile("[\u0304\u0305]")
 _WEIGHT = r"(?:p|pr|prob|π|pi|poss|ℙ)"
 HEADING = re.compile(rf"{_WEIGHT}\s*[(\[](.*)[)\]]", re.IGNORECASE | re.DOTALL)
 _HEADING_INSIDE = re.compile(rf"(?<!\w){_WEIGHT}\s*\((?:[^()]|\([^()]*\))*\)", re.IGNORECASE)
-VALUES = re.compile(rf"{_WEIGHT}|probability|possibility|value|weight|degree", re.IGNORECASE)
+VALUES = re.compile(rf"{_WEIGHT}|probability|possibility|value|weight|degree|freq", re.IGNORECASE)
+JOINED = re.compile(rf"(?:{VALUES.pattern})[._](.+)", re.IGNORECASE)  # as a wide data frame has it
 _CAUSES = re.compile(r"\(?(?:x|given|parents?|causes?|states?|configuration|entry)?\)?", re.IGNORECASE)
 _TALLY = re.compile(r"(?:# ?[{(]|\| ?\{)(?: ?i ?[:|])?(.+)(?:[})]|\} ?\|)")
 _STATED = re.compile(r"(.+?)\s*(?:\((.+)\)|:\s*(.+))")
@@ -198,6 +200,9 @@ class Vocabulary:
     def heading(self, text: str) -> Heading | None:
         if VALUES.fullmatch(text):
             return Heading({}, {})
+        if (joined := JOINED.fullmatch(text)) and canonical(text) not in self.parameters:
+            state = self.bare(self.y, joined[1])
+            return None if state is None else Heading({self.y: state}, {})
         if len(text) > self._longest or not (match := HEADING.fullmatch(text)):
             return None
         inside = match[1]
@@ -220,12 +225,21 @@ class Vocabulary:
         found = [heading.implied | heading.facts for heading in self._headings(title)]
         if found:
             return found[0] if all(facts == found[0] for facts in found) else {}
-        return self.facts(title, literals=False) or {}
+        return self.facts(title.strip(", "), literals=False) or {}
 
     def order(self, title: str) -> tuple[int, ...]:
         """The parents as a title or a caption lists them, as in P(Y | X2, X1)."""
         orders = {heading.order for heading in self._headings(title) if heading.order}
         return orders.pop() if len(orders) == 1 else ()
+
+    def is_about_output(self, texts: Iterable[str]) -> bool:
+        """Whether a table mentions the output, or else has every parent and weighs no other variable."""
+        cleaned = set(map(self.cleaned, texts))
+        headings = [heading for text in cleaned for heading in self._headings(text)]
+        named = {self.name(word) for text in cleaned for word in (text, *re.findall(r"\w+", text))}
+        if self.y in named or not all(heading.is_foreign for heading in headings):
+            return True
+        return not headings and named >= set(range(self.y))
 
     def is_generic(self, text: str) -> bool:
         """Whether a header stands for the parents without naming any, as `x` does."""

@@ -134,7 +134,8 @@ class _LatexSource:
             if not group.tabulars or not group.labels:
                 outer.labels += group.labels
                 outer.captions += group.captions
-        elif group.tabulars:
+        elif any(not re.search(r"(?<!\\)#", self._text[own.body : own.stop]) for own in group.tabulars):
+            # One with #1 in it is the body of a command.
             gap = (found[-1].tabulars[-1].end, group.tabulars[0].start) if found else (0, 0)
             if not group.labels and any(
                 own.fullmatch(self._text, *gap) for own in (_CONTINUED, _CONTINUED_FLOAT)

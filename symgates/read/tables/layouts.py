@@ -27,16 +27,25 @@ def read_claims(document: Document, model: Model, hints: Hints, shown: Shown | N
         )
     cells: list[Claim] = []
     notes: list[str] = []
+    passed: list[InputError] = []
     for grid in document.grids:
         words.look_over(text for row in grid.rows for text in row.cells)
         try:
             scan = _scanned(grid, words, across, context)
         except InputError as error:
-            if words.ambiguity is None:
+            if words.ambiguity is not None:
+                raise AmbiguityError(f"{error} Note that {words.ambiguity}") from None
+            heads = [text for row in grid.rows[: ROWS_ABOVE + words.y] for text in row.cells]
+            if not document.grids[1:] or isinstance(error, LimitError) or words.is_about_output(heads):
                 raise
-            raise AmbiguityError(f"{error} Note that {words.ambiguity}") from None
+            passed.append(error)
+            line = next((row.line for row in grid.rows if any(row.cells)), grid.rows[0].line)
+            notes.append(f"The table at line {line} is not read, as it is not about {model.output.name}.")
+            continue
         cells += scan.claims
         notes += scan.notes
+    if passed and not cells:
+        raise passed[0]
     if context and not any(cell.y == context[words.y] for cell in cells):
         raise InputError(
             f"y: the table's own headings say that none of its cells is for the state {hints.y}."
@@ -47,7 +56,7 @@ def read_claims(document: Document, model: Model, hints: Hints, shown: Shown | N
 def _scanned(grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> "_GridScan":
     """With one parent, `X1 | 0 | 1` may head the states of the parent or those of the output."""
     scans, errors = [], []
-    for variable in (words.y, None) if words.y == 1 and across is None else (across,):
+    for variable in (words.y, 0) if words.y == 1 and across is None else (across,):
         try:
             scans.append(_GridScan(grid, words, variable, context))
         except InputError as error:
@@ -62,6 +71,16 @@ def _scanned(grid: Grid, words: Vocabulary, across: int | None, context: Facts) 
                 f"Pass --across {output} or --across {parent}."
             )
     return scans[0]
+
+
+def _aligned(rows: list[Row], words: Vocabulary) -> list[Row]:
+    """R gives its row numbers no cell in the header. They are told from states by being more."""
+    head, *body = rows or [Row(0, [])]
+    is_short = all(len(row.cells) == len(head.cells) + 1 and row.cells[0].isdigit() for row in body)
+    is_short = is_short and len({row.cells[0] for row in body}) == len(body)
+    if is_short and len(body) > max(own.size for own in words.variables) and len(head.cells) > words.y:
+        return [Row(head.line, ["", *head.cells]), *body]
+    return rows
 
 
 class _GridScan:
@@ -83,8 +102,10 @@ class _GridScan:
         for row in grid.rows:
             while row.cells and not row.cells[-1]:
                 row.cells.pop()
-            if row.cells:
-                self._take(row)
+        rows = _aligned([row for row in grid.rows if row.cells], words)
+        for row, below in zip(rows, [*rows[1:], *rows[-1:]], strict=True):
+            self._width = len(below.cells)
+            self._take(row)
         self._close()
         if self._failure or not self.claims:
             raise self._failure or self._headless(grid)
@@ -118,6 +139,8 @@ class _GridScan:
         if len(texts) > 1 or not row.cells[0]:
             return None
         title = self._words.cleaned(row.cells[0])
+        if self._above and self._words.name(title) is not None:  # it heads the column of labels
+            return None
         is_faulty = failure is not None and self._words.states(range(self._words.y), title) is not None
         return title if any(map(str.isalpha, title)) and not is_faulty else None
 
@@ -153,7 +176,9 @@ class _GridScan:
             self._context = self._outer
         self._above = [*self._above, row]
         self._failure = self._failure or (failure if self.claims else None)
-        self._reader = RowReader(Header(self._above, self._words, self._across, self._order), self._words)
+        self._reader = RowReader(
+            Header(self._above, self._width, self._words, self._across, self._order), self._words
+        )
 
     def _close(self) -> None:
         for column in self._reader.unread.values() if self._reader else ():

@@ -1,7 +1,7 @@
 """Just enough of TeX's reading: comments, groups, and the commands that a document defines. Nothing runs."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from symgates.errors import InputError, LimitError
@@ -15,19 +15,22 @@ _HIDDEN = re.compile(
     re.DOTALL,
 )
 _DEFINES = re.compile(
-    r"\\(?:((?:re)?new|provide|DeclareRobust)[cC]ommand|(DeclareMathOperator))\*?\s*\{?\s*\\([A-Za-z]+)\s*\}?\s*"
-    r"(?:\[([0-9])\]\s*(?:\[([^\]]*)\])?)?|\\def\s*\\([A-Za-z]+)\s*((?:#[0-9])*)"
+    r"\\(?:((?:re)?new|provide|DeclareRobust)[cC]ommand|(DeclareMathOperator))\*?\s*\{?\s*\\([A-Za-z@]+)\s*\}?\s*"
+    r"(?:\[([0-9])\]\s*(?:\[([^\]]*)\])?)?|\\g?def\s*\\([A-Za-z@]+)\s*((?:#[0-9])*)"
 )
 _COMMAND = re.compile(r"\\(?:([A-Za-z]+)|.)", re.DOTALL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\\.|[^\s}])", re.DOTALL)
 _OPTION = re.compile(r"\s*\[([^\]]{0,200})\]")
+_EXTRAS = {"*": re.compile(r"(\*)"), "[": _OPTION, "(": re.compile(r"\s*\(([lr{}0-9.a-z]{1,20})\)")}
 
 
 class Macro(NamedTuple):
+    """`signature` has a sign for each argument: { for one that is due, and [, ( or * for one that may be left out."""
+
     body: str
-    arity: int = 0
-    default: str | None = None
+    signature: str = ""
+    default: str = ""
 
 
 def visible(source: str) -> str:
@@ -70,48 +73,45 @@ def definitions(source: str) -> Iterator[tuple[str, Macro, int, int]]:
         name, count = match[3] or match[6], int(match[4] or len(match[7] or "") // 2)
         if match[1] != "provide" or name not in names:
             names.add(name)
-            yield name, Macro(" ".join(body.split()), count, match[5]), match.start(), end
+            signature = "{" * count if match[5] is None else "[" + "{" * (count - 1)
+            yield name, Macro(" ".join(body.split()), signature, match[5] or ""), match.start(), end
 
 
-def rewritten(text: str, rewrite: Callable[[str, str, int], tuple[str, int] | None]) -> str:
-    """`rewrite(name, text, end)` gives what stands for a command and where its arguments end, or None."""
-    pieces, done, start = [], 0, 0
-    while match := _COMMAND.search(text, start):
-        start = match.end()
-        if match[1] and (found := rewrite(match[1], text, start)):
-            lost = text.count("\n", match.start(), found[1]) - found[0].count("\n")
-            pieces += [text[done : match.start()], found[0], "\n" * lost]
-            done = start = found[1]
-    return "".join([*pieces, text[done:]])
-
-
-def expanded(text: str, macros: Mapping[str, Macro]) -> str:
+def expanded(text: str, macros: Mapping[str, Macro], is_one_line: bool = False) -> str:
+    """Every line keeps its number. Where an argument `is_one_line`, its breaks become spaces."""
     room = MACRO_GROWTH + 10 * len(text)
-
-    def rewrite(name: str, text: str, end: int) -> tuple[str, int] | None:
-        nonlocal room
-        if name not in macros:
-            return None
-        body, count, default = macros[name]
-        args = []
-        if default is not None:
-            given, end = option(text, end)
-            args.append(default if given is None else given)
-        while len(args) < count:
-            found, end = argument(text, end)
-            args.append(found.replace("\n", " "))
-        if not count and text.startswith("{}", end):
-            end += 2
-        room -= 10 + len(body) + body.count("#") * max(map(len, args), default=0)
-        if room < 0:
-            raise LimitError(f"the document's own commands add more than {MACRO_GROWTH:,} characters.")
-        # A space keeps a command apart from the letters that follow it.
-        body = " " * body[:1].isalpha() + body
-        body = re.sub(r"(\\[A-Za-z]+)(?=#|$)", r"\1 ", body)
-        return re.sub(r"#([1-9])", lambda match: "".join(args[int(match[1]) - 1 : int(match[1])]), body), end
-
-    for _ in range(MACRO_DEPTH):
-        if (changed := rewritten(text, rewrite) if macros else text) == text:
+    for _ in range(MACRO_DEPTH + 1):
+        pieces, done, end = [], 0, 0
+        while macros and (match := _COMMAND.search(text, end)):
+            end = match.end()
+            if macro := macros.get(match[1]):
+                args, end = _arguments(macro, text, end)
+                room -= 10 + len(macro.body) + macro.body.count("#") * max(map(len, args), default=0)
+                if room < 0:
+                    raise LimitError(f"the document's commands add more than {MACRO_GROWTH:,} characters.")
+                body = _filled(macro.body, args).replace("\n", " ")
+                body = body.replace("\\\\", " ") if is_one_line else body
+                pieces += [text[done : match.start()], body, "\n" * text.count("\n", match.start(), end)]
+                done = end
+        if not pieces:
             return text
-        text = changed
-    raise LimitError(f"the document's own commands are nested more than {MACRO_DEPTH} deep.")
+        text = "".join([*pieces, text[done:]])
+    raise LimitError(f"the document's commands are nested more than {MACRO_DEPTH} deep.")
+
+
+def _arguments(macro: Macro, text: str, end: int) -> tuple[list[str], int]:
+    args = []
+    for sign in macro.signature:
+        if sign == "{":
+            found, end = argument(text, end)
+        else:
+            match = _EXTRAS[sign].match(text, end)
+            found, end = (match[1], match.end()) if match else (macro.default, end)
+        args.append(found)
+    return args, end + 2 * (not args and text.startswith("{}", end))
+
+
+def _filled(body: str, args: list[str]) -> str:
+    """A space keeps a command apart from the letters that follow it."""
+    body = " " * body[:1].isalpha() + re.sub(r"(\\[A-Za-z]+)(?=#|$)", r"\1 ", body)
+    return re.sub(r"#([1-9])", lambda match: "".join(args[int(match[1]) - 1 : int(match[1])]), body)

@@ -17,12 +17,16 @@ _NO_TABLE = re.compile(
 _CELL = re.compile(r"(?:\\.|`[^`]*`|\$[^$]*\$|(?<=[Pπrib])\([^()|]*\|[^()|]*\)|[^|])*")
 
 
+def out_of_blockquotes(text: str) -> str:
+    return re.sub(r"(?m)^[ \t]*>+(?: +>+)*(?=[ |]|$)", "", text)
+
+
 def has_table(text: str) -> bool:
     return any(map(_is_rule, text.split("\n")))
 
 
 def _is_rule(line: str) -> bool:
-    is_bare = len(line) < 100_000 and not line.strip("|+-=: \t")
+    is_bare = len(line) < 100_000 and not line.strip("|+-=:> \t")
     return (
         is_bare and ("|" in line or "+" in line) and any(mark in line for mark in ("--", "==", "|:-", "|-|"))
     )

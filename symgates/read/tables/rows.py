@@ -16,6 +16,7 @@ from symgates.read.tables.labels import Vocabulary
 
 RENAME = "Where the table has its own name for one, pass --rename ITS=OURS."
 _OPENS_A_HEADING = re.compile(r"[$\s]*(?:\\\w+\{)?(?:P|Pr|π|\\pi|\\Pr)\}?\s*(?:\\left)?\(")
+_ROW_NUMBER = re.compile(r"\[?[0-9]+[.:,]?\]?")
 _BLANKS = {"", "-", "--", "---", "–", "—", "?", "…", "...", "⋮", "⋯", "n/a", "N/A", "NA"}
 _BLANKS |= {r"\dots", r"\ldots", r"\cdots", r"\vdots", r"\ddots"}
 
@@ -97,7 +98,10 @@ class RowReader:
 
     def is_blank(self, row: Row) -> bool:
         """Whether a row without entries has the labels of a row of entries."""
-        panel = self.header.panels[0]
+        panel, words = self.header.panels[0], self._words
+        names = [words.name(words.cleaned(text)) for text in row.cells if text]
+        if None not in names and len(set(names)) > 1 and not words.has_literals:
+            return False  # though Y may stand for yes
         with suppress(InputError):
             stated = self._labels(row, panel, set())[0]
             return bool(stated) and set(range(self._words.y)) <= {*stated, *panel.entries[0].facts}
@@ -152,7 +156,11 @@ class RowReader:
             missing = [k for k in range(words.y + 1) if k not in stated and k not in panel.entries[0].facts]
             needs_no_y = column.is_unknown or panel.entries[0].implied
             is_spare = not missing or (missing == [words.y] and needs_no_y)
-            if is_spare and not self.header.is_grid:  # as are remarks and the numbers of the rows
+            is_number = column.number == 0 and bool(stated) and _ROW_NUMBER.fullmatch(text) is not None
+            if is_number and (not column.text or set(missing) <= {words.y}) and not column.implied:
+                used.add(column.number)
+                continue
+            if is_spare and not self.header.is_grid:  # as remarks are
                 continue
             if (found := self._unowned(column, text, missing)) is None:
                 doubt = doubt or self._unreadable(column, text, missing, row)
@@ -222,6 +230,10 @@ class RowReader:
 
     def _incomplete(self, facts: Facts, place: str) -> InputError:
         words = self._words
+        if any(column.is_left_out for column in self.header.columns):
+            return InputError(
+                f"{place}: the printout leaves out columns, and with them states of this cell. Print it in full."
+            )
         if names := [words.variables[k].name for k in range(words.y) if k not in facts]:
             return InputError(
                 f"{place}: nothing gives the state of {listed(names)} for this cell. Add it to the table, "

@@ -19,7 +19,7 @@ class NoTableError(InputError):
 def choose(tables: Sequence[tuple[Sequence[str], T]], label: str | None) -> T:
     """Of tables with their labels, the one with `label` or with that number, or else the only one."""
     if not tables:
-        raise NoTableError(r"the file holds no table. If it has one by \input, name that file.")
+        raise NoTableError("the file holds no table.")
     numbers = [str(k + 1) for k in range(len(tables))]
     names = [labels[0] if labels else number for (labels, _), number in zip(tables, numbers, strict=True)]
     if label is None:

@@ -1,20 +1,22 @@
-"""A table from a file or from text, in whichever format it is."""
+"""A table from a file, from text or from an object, in whichever format it is."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import starmap
 from os import PathLike
 from os.path import isfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symgates import limits
 from symgates.errors import InputError, LimitError
 from symgates.model.gate import Model
 from symgates.read import workbook
-from symgates.read.files import FilePath, read_saved_text
-from symgates.read.tables import delimited, latex, markdown
+from symgates.read.files import read_saved_text
+from symgates.read.tables import delimited, latex, markdown, objects, printouts
 from symgates.read.tables.claims import Claims, Document, Hints, Row, Shown
+from symgates.read.tables.inputs import Assembly
 from symgates.read.tables.labels import Vocabulary
 from symgates.read.tables.layouts import read_claims
 from symgates.read.tables.records import read_json
@@ -33,6 +35,24 @@ class Source(NamedTuple):
     format: str
     is_named: bool
     sheets: Mapping[str, list[list[str]]] = {}
+    origins: Sequence[str] = ()  # what each line is called, where some come from other files
+    notes: Sequence[str] = ()
+
+    def located(self, message: str) -> str:
+        def origin(line: re.Match[str]) -> str:
+            return "".join(self.origins[int(line[0]) - 1 : int(line[0])]) or line[0]
+
+        return re.sub(r"(?<=\b[Ll]ine )[0-9]{1,9}", origin, message) if self.origins else message
+
+    @contextmanager
+    def locating(self, *located: InputError) -> Iterator[None]:
+        """An error names the file of its line, and any file that was not read, which may be its cause."""
+        try:
+            yield
+        except InputError as error:
+            if error not in located:
+                error.args = (self.located(" ".join([str(error), *self.notes[:3]])),)
+            raise
 
 
 def _is_text(table: object) -> bool:
@@ -41,8 +61,10 @@ def _is_text(table: object) -> bool:
 
 
 def source_name(table: object) -> str:
+    if objects.is_object(table):
+        return "the table"
     if not isinstance(table, str | PathLike):
-        raise InputError("the table is the path of a file, or its text.")
+        raise InputError("the table is the path of a file, its text, a DataFrame, a CPD or a tensor.")
     if not _is_text(table):
         return str(table)
     return (
@@ -54,7 +76,9 @@ def _is_mathematics(text: str) -> bool:
     return bool(_DISPLAY.search(text) or ("\n" not in text.strip() and _EQUATION.search(text)))
 
 
-def read_source(table: FilePath) -> Source:
+def read_source(table: Any) -> Source:
+    if objects.is_object(table):
+        return Source("", "object", True, {"": objects.sheet_of(table)})
     suffix = "" if _is_text(table) else Path(table).suffix.lower()
     if suffix in workbook.UNREAD:
         raise InputError(f"symgates does not read {suffix} files. Save the table as CSV or .xlsx.")
@@ -65,7 +89,15 @@ def read_source(table: FilePath) -> Source:
         if _is_text(table)
         else read_saved_text(table)
     )
-    return Source(text, _FORMATS.get(suffix) or _format_of(text), suffix in _FORMATS)
+    format = _FORMATS.get(suffix) or _format_of(text)
+    source = Source(
+        markdown.out_of_blockquotes(text) if format == "markdown" else text, format, suffix in _FORMATS
+    )
+    if format == "latex" and not _is_text(table):
+        whole = Assembly(text, table)
+        origins = whole.origins if whole.files else ()
+        return source._replace(text="\n".join(whole.lines), origins=origins, notes=whole.notes)
+    return source
 
 
 def read_table(source: Source, model: Model, hints: Hints, shown: Shown | None = None) -> Claims:
@@ -73,10 +105,15 @@ def read_table(source: Source, model: Model, hints: Hints, shown: Shown | None =
         _require_no_label(hints)
         return read_json(source.text, Vocabulary(model, hints.rename, is_latex=False))
     names = [name for variable in model.variables for name in (variable.name, *variable.states)]
-    document = document_of(source, hints, names)
-    if sum(len(row.cells) for grid in document.grids for row in grid.rows) > 16 * limits.TABLE_ENTRIES:
-        raise LimitError(f"the table has more than {16 * limits.TABLE_ENTRIES:,} cells.")
-    return read_claims(document, model, hints, shown)
+    with source.locating():
+        document = document_of(source, hints, names)
+        if sum(len(row.cells) for grid in document.grids for row in grid.rows) > 16 * limits.TABLE_ENTRIES:
+            raise LimitError(f"the table has more than {16 * limits.TABLE_ENTRIES:,} cells.")
+        cells, where, notes, is_latex = read_claims(document, model, hints, shown)
+    if source.origins:
+        cells = [cell._replace(place=source.located(cell.place)) for cell in cells]
+        where = [own._replace(place=source.located(own.place)) for own in where]
+    return Claims(cells, where, list(map(source.located, [*notes, *source.notes])), is_latex)
 
 
 def _require_no_label(hints: Hints) -> None:
@@ -95,7 +132,7 @@ def _format_of(text: str) -> str:
         return "markdown"
     if _is_mathematics(text):
         return "markdown" if "$$" in text and "\\documentclass" not in text else "latex"
-    return "text" if delimited.is_aligned(text) else "csv"
+    return "text" if printouts.is_printout(text) else "csv"
 
 
 def document_of(source: Source, hints: Hints, names: Iterable[str]) -> Document:
@@ -105,8 +142,9 @@ def document_of(source: Source, hints: Hints, names: Iterable[str]) -> Document:
         return latex.read_latex(text, label)
     if format == "markdown":
         return markdown.read_markdown(text, label)
-    if format == "workbook":
+    if format != "workbook":
+        _require_no_label(hints)
+    if format in ("workbook", "object"):
         rows = choose([([name], rows) for name, rows in source.sheets.items()], label)
-        return delimited.document_of(starmap(Row, enumerate(rows, 1)))
-    _require_no_label(hints)
-    return delimited.read_delimited(text) if format == "csv" else delimited.read_aligned(text, names)
+        return delimited.document_of(starmap(Row, enumerate(map(list, rows), 1)))
+    return delimited.read_delimited(text) if format == "csv" else printouts.read_printout(text, names)

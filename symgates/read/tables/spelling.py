@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from symgates.model.variables import NameIndex
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_SPACING = re.compile(r"[\s_{}$]|(?<=[^\W\d])(?:\.(?=\w)|-(?=[^\W\d]))")
 _INDEXED = re.compile(r"(?:¬ ?)?[^\W\d_]_?[0-9]+")
 
 
@@ -16,7 +17,8 @@ def tidy(text: str) -> str:
 
 
 def loose(text: str) -> str:
-    return re.sub(r"[\s_{}$]", "", unicodedata.normalize("NFKC", text).casefold().replace("−", "-"))
+    """R writes a dot for a space or a hyphen in a name."""
+    return _SPACING.sub("", unicodedata.normalize("NFKC", text).casefold().replace("−", "-"))
 
 
 def finder(names: Iterable[str], shown: Iterable[str] = ()) -> Callable[[str], int | None]:
@@ -44,4 +46,8 @@ def items_of(text: str) -> list[str]:
         pieces = _INDEXED.findall(inside)
     elif len(pieces) == 1:
         pieces = re.sub(r"(?<=[¬=]) | (?==)", "", inside).split()
-    return [piece.strip() for piece in pieces]
+    return [unquoted(piece.strip()) for piece in pieces]
+
+
+def unquoted(text: str) -> str:
+    return text[1:-1] if text[1:] and text[0] == text[-1] in "'\"" else text

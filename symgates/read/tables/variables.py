@@ -2,22 +2,27 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import product, takewhile
+from itertools import dropwhile, product, zip_longest
 
 from symgates.errors import InputError
 from symgates.model.variables import Variable
 from symgates.model.words import NUMERAL, falling_pair, truth
-from symgates.read.tables.claims import Document, Grid
-from symgates.read.tables.labels import HEADING, NEGATED, VALUES
+from symgates.read.tables.claims import Document
+from symgates.read.tables.labels import HEADING, JOINED, NEGATED, VALUES
 from symgates.read.tables.markup import text_of
 from symgates.read.tables.spelling import tidy
 
 Variables = Sequence[Variable]  # the parents, and then the output
+Rows = Sequence[Sequence[str]]
+Listed = tuple[str, list[str]]  # a name, if there is one, with the labels under or beside it
 
 _MOST_PARENTS, _MOST_LEVELS = 12, 5  # of a table that has no column for each parent
+_MOST_GRIDS = 10
 _NUMBER = re.compile(rf"(?:{NUMERAL}|[0-9]+[,/][0-9]+) ?%?(?: ?=.*)?")
+_STATE = re.compile(r"(?![0-9]*[.,][0-9]).*")
+_STATED = re.compile(r"([^\W\d][\w .-]*?) ?(?:= ?(.+)|\((.+)\))")
 
 
 def in_json(text: str) -> Iterator[Variables]:
@@ -39,61 +44,118 @@ def unnamed() -> Iterator[Variables]:
         yield numbered([levels] * (count + 1))
 
 
-def in_columns(document: Document) -> Iterator[Variables]:
-    for grid in document.grids[:1]:
+def in_grid(document: Document) -> Iterator[Variables]:
+    """Labels stand to the left of the numbers and above them. Any variable with a name may be the output."""
+    for grid in document.grids[:_MOST_GRIDS]:
+        rows = [_cleaned(row.cells, document.is_latex) for row in grid.rows]
+        titles = _stated(part for row in rows if len(row) == 1 for part in row[0].split(","))
+        rows = [row for row in rows if row[1:] or (row and not re.search("[=:]", row[0]))]
+        rows = list(dropwhile(lambda row: not row[1:], rows))
         with suppress(InputError):
-            yield from _in_columns(grid, document.is_latex)
-
-
-def _in_columns(grid: Grid, is_latex: bool) -> Iterator[Variables]:
-    """A column for each parent, and then one for each state of the output, or the output and a column of values."""
-    rows = [
-        [tidy(text_of(cell) if is_latex or "$" in cell else cell) for cell in row.cells] for row in grid.rows
-    ]
-    rows = [row[: max(k for k, cell in enumerate(row, 1) if cell)] for row in rows if sum(map(bool, row)) > 1]
-    if not (heads := list(takewhile(lambda row: not _is_body(row, rows[0]), rows))):
-        return
-    header = heads[-1]
-    body = [row + [""] * (len(header) - len(row)) for row in rows[len(heads) :] if row not in heads]
-    columns = list(zip(*body, strict=False))[: len(header)]
-    for values in _value_columns(header, columns):
-        parents = [
-            _variable(name, states)
-            for k, (name, cells) in enumerate(zip(header, columns, strict=False))
-            if name and k not in values and _tell_apart(states := list(filter(None, dict.fromkeys(cells))))
-        ]
-        if parents and not values[1:] and VALUES.fullmatch(header[values[0]]):
-            yield parents
-        elif parents:
+            yield from _beside_headings(rows)
+        first = next((k for k, row in enumerate(rows) if k and _NUMBER.fullmatch(row[-1])), len(rows))
+        for count in range(first, min(first + _MOST_PARENTS, len(rows))):
+            heads = rows[:count]
+            body = [row for row in rows[count:] if row[1:] and row not in heads]
             with suppress(InputError):
-                yield [*parents, _output([header[k] for k in values])]
+                yield from _under(heads, body, titles)
+            if rows[count][1:] and not all(map(_STATE.fullmatch, rows[count])):  # it is no row of a header
+                break
 
 
-def _value_columns(header: Sequence[str], columns: Sequence[Sequence[str]]) -> list[Sequence[int]]:
-    """Those that are headed as P(Y=1) is, or else any number of the last ones that hold numbers."""
-    if headed := [k for k in range(len(columns)) if HEADING.fullmatch(header[k])]:
-        return [headed]
-    are_numbers = [all(map(_NUMBER.fullmatch, filter(None, column))) for column in columns]
-    return [range(split, len(columns)) for split in range(1, len(columns)) if all(are_numbers[split:])]
+def _cleaned(cells: Sequence[str], is_latex: bool) -> list[str]:
+    texts = [tidy(text_of(cell) if is_latex or "$" in cell else cell) for cell in cells]
+    return texts[: max((k for k, text in enumerate(texts, 1) if text), default=0)]
 
 
-def _tell_apart(states: Sequence[str]) -> bool:
-    """A column with one word in it is a remark, unless that is one of two states."""
-    return len(states) > 1 or any(own in ("0", "1") or truth(own) is not None for own in states)
+def _stated(texts: Iterable[str]) -> dict[str, list[str]]:
+    """The states of each variable among the likes of `Flu = yes` and `Flu(yes)`."""
+    found: dict[str, list[str]] = {}
+    for match in filter(None, (_STATED.fullmatch(text.strip()) for text in texts)):
+        if not VALUES.fullmatch(match[1]):
+            found.setdefault(match[1], []).append(match[2] or match[3])
+    return found
 
 
-def _is_body(row: Sequence[str], first: Sequence[str]) -> bool:
-    """A header may end in states such as 0 and 1, so the first row is one in any case."""
-    return row is not first and any(_NUMBER.fullmatch(cell) for cell in _values_in(row, first))
+def _beside_headings(rows: Rows) -> Iterator[Variables]:
+    """Columns of numbers that are headed as P(Y=1) is may stand anywhere. One with a single word is a remark."""
+    columns = [(name, [*filter(None, cells)]) for name, *cells in zip_longest(*rows, fillvalue="")]
+    heads = [
+        name for name, cells in columns if HEADING.fullmatch(name) and any(map(_NUMBER.fullmatch, cells))
+    ]
+    parents = [
+        _variable(name, cells)
+        for name, cells in columns
+        if name and name not in heads and cells and all(map(_STATE.fullmatch, cells))
+    ]
+    if heads and (parents := [own for own in parents if own.size > 1]):
+        yield [*parents, _output(heads)]
 
 
-def _values_in(row: Sequence[str], header: Sequence[str]) -> Sequence[str]:
-    return [cell for cell, head in zip(row, header, strict=False) if HEADING.fullmatch(head)] or row[-1:]
+def _under(heads: Rows, body: Rows, titles: Mapping[str, list[str]]) -> Iterator[Variables]:
+    columns = [list(dict.fromkeys(filter(None, cells))) for cells in zip_longest(*body)]
+    if len(heads) == 1 and len(heads[0]) < len(columns) and _is_numbering(columns[0], body):
+        heads = [["", *heads[0]]]
+    first = max([1, *(k for k, cells in enumerate(columns, 1) if not all(map(_NUMBER.fullmatch, cells)))])
+    splits = range(first, min(len(columns), 2 * _MOST_PARENTS))
+    # Whole numbers are more likely states, and decimals entries.
+    likely = next((k for k in splits if not all(map(_STATE.fullmatch, columns[k]))), splits.stop)
+    for split, has_names in product(
+        sorted(splits, key=lambda k: (k > likely, abs(k - likely))), (True, False)
+    ):
+        names = [*heads[-1], *[""] * split] if has_names else [""] * split
+        side = [
+            (name, cells)
+            for place, (name, cells) in enumerate(zip(names[:split], columns, strict=False))
+            if cells and not (place == 0 and split > 1 and _is_numbering(cells, body))
+        ]
+        if not any(HEADING.fullmatch(name) or _NUMBER.fullmatch(name) for name, _ in side):
+            with suppress(InputError):
+                top = list(_along_the_top(heads, split, has_names, len(columns) - split))
+                yield from _with_each_output([*titles.items(), *side, *top])
+
+
+def _is_numbering(cells: Sequence[str], body: Rows) -> bool:
+    return len(cells) == len(body) > 2 and all(cell.strip("[,]").isdigit() for cell in cells)
+
+
+def _along_the_top(heads: Rows, split: int, has_names: bool, width: int) -> Iterator[Listed]:
+    """The name of a row's states stands over them, or else to their left."""
+    above = ""
+    for number, row in enumerate(heads, 1):
+        cells = list(dict.fromkeys(filter(None, row[split:])))
+        left = "" if has_names and row is heads[-1] else "".join([*filter(None, row[:split])][-1:])
+        is_lowest = not any(any(below[split:]) for below in heads[number:])
+        if len(cells) > 1 or (cells and is_lowest and HEADING.fullmatch(cells[0])):
+            yield above or left, cells
+            above = ""
+        elif cells and not VALUES.fullmatch(cells[0]):
+            if row is heads[-1] and width > 1:
+                raise InputError("these columns have no states.")
+            above = "" if HEADING.fullmatch(cells[0]) else cells[0]
+
+
+def _with_each_output(listed: Sequence[Listed]) -> Iterator[Variables]:
+    """One variable may lack a name, or stand in P(…), and is then the output."""
+    named, outputs = [], []
+    for name, cells in listed:
+        if len(stated := _stated(cells)) == 1 and len(cells) == len(stated[min(stated)]):
+            named.append(_variable(*stated.popitem()))
+        elif name and not any(map(HEADING.fullmatch, cells)):
+            named.append(_variable(name, cells))
+        else:
+            outputs.append(_output(cells))
+    for output in outputs or named[::-1]:
+        parents = [own for own in named if own is not output]
+        if parents and not outputs[1:] and len({own.name for own in (*parents, output)}) > len(parents):
+            yield [*parents, output]
 
 
 def _output(heads: Sequence[str]) -> Variable:
     """From P(Y=0) and P(Y=1), from P(Fever) and P(¬Fever), or from its bare states."""
     matches = [HEADING.fullmatch(head) for head in heads]
+    if all(joined := list(map(JOINED.fullmatch, heads))):
+        return _variable("Y", [match[1] for match in joined if match])
     if not all(matches):
         if any(matches) or len(heads) < 2:
             raise InputError("these are not the states of one variable.")
@@ -108,7 +170,8 @@ def _output(heads: Sequence[str]) -> Variable:
 
 def _variable(name: str, states: Sequence[str]) -> Variable:
     """A table may show one state of two. Words stand lowest first, unless they speak against that."""
-    if len(states) == 1 and _tell_apart(states):
+    states = list(dict.fromkeys(states))
+    if len(states) == 1 and (states[0] in "01" or truth(states[0]) is not None):
         states = (
             ["0", "1"] if states[0] in "01" else ["no", states[0]] if truth(states[0]) else [states[0], "yes"]
         )

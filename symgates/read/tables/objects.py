@@ -1,0 +1,83 @@
+"""A DataFrame, a Series, a CPD of pgmpy or a tensor of pyAgrum, as the cells of a sheet."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from symgates import limits
+from symgates.errors import LimitError
+from symgates.model.variables import label
+from symgates.read.sources import plain_values
+
+Sheet = list[list[str]]
+
+
+def is_object(table: object) -> bool:
+    return any(hasattr(table, mark) for mark in ("to_numpy", "state_names", "reorganize"))
+
+
+def sheet_of(table: Any) -> Sheet:
+    if hasattr(table, "reorganize"):  # its first variable varies fastest, and is the child in a network
+        _require_few(table.domainSize())
+        names = list(table.names)  # `toarray` misreads a noisy node that has not been reorganised
+        variables = [(name, table.variable(name).labels()) for name in names[::-1]]
+        return _crossed(variables, table.reorganize(names).toarray())
+    if hasattr(table, "state_names"):  # its first axis is the child
+        values = np.asarray(table.values)
+        _require_few(values.size)
+        first, *others = [(name, table.state_names[name]) for name in table.variables]
+        return _crossed([*others, first], np.moveaxis(values, 0, -1))
+    return _of_frame(
+        table.to_frame("value" if table.name is None else table.name) if table.ndim == 1 else table
+    )
+
+
+def _crossed(variables: Sequence[tuple[object, Iterable[object]]], values: Any) -> Sheet:
+    """A row for each joint state of all but the last variable, whose states head the columns."""
+    names = [label(name) for name, _ in variables]
+    *sides, top = [list(map(label, states)) for _, states in variables]
+    rows = zip(product(*sides), values.reshape(-1, len(top)), strict=True)
+    header = [[""] * len(sides) + names[-1:], names[:-1] + top]
+    return header + [[*states, *map(_text, row)] for states, row in rows]
+
+
+def _of_frame(frame: Any) -> Sheet:
+    """Each level of the columns is a row of the header. Row numbers are left out."""
+    _require_few(frame.size // 16)
+    index, heads = frame.index, frame.columns
+    is_numbered = index.nlevels == 1 and index.name is None and index.dtype.kind in "iu" and index.is_unique
+    is_numbered = is_numbered and not (heads.nlevels > 1 and None not in heads.names)
+    sides = [] if is_numbered else [index.get_level_values(level) for level in range(index.nlevels)]
+    levels = [
+        (_text(name), list(map(_text, heads.get_level_values(k)))) for k, name in enumerate(heads.names)
+    ]
+    if sides:  # as pandas prints it
+        header = [[*[""] * (len(sides) - 1), name, *cells] for name, cells in levels]
+        if heads.names[-1] is not None:
+            header.append([""] * len(header[0]))
+        header[-1][: len(sides)] = [_text(side.name) for side in sides]
+    else:  # after `reset_index`, a level's name is about the columns of floats alone
+        first = next((k for k, dtype in enumerate(frame.dtypes) if dtype.kind == "f"), len(heads))
+        header = [row for name, cells in levels for row in ([""] * first + [name], cells)]
+    columns = [*sides, *(column for _, column in frame.items())]
+    return header + list(map(list, zip(*map(_texts, columns), strict=True)))
+
+
+def _texts(column: Any) -> list[str]:
+    cells = zip(column.to_numpy(), column.isna(), strict=True)
+    return ["" if is_missing else _text(value) for value, is_missing in cells]
+
+
+def _text(value: object) -> str:
+    """A float keeps its point, since an integer is never rounded. Past 15 digits it has only noise."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(float(f"{value:.15g}"))
+    return "" if value is None else label(plain_values(value) if hasattr(value, "free_symbols") else value)
+
+
+def _require_few(entries: int) -> None:
+    if entries > limits.TABLE_ENTRIES:
+        raise LimitError(f"the table passes the limit of {limits.TABLE_ENTRIES:,} entries.")

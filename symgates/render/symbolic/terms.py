@@ -1,0 +1,72 @@
+"""Terms in SymPy."""
+
+from typing import Any
+
+import sympy
+
+from symgates.algebra.names import parts
+from symgates.algebra.symbolic import T, natural_order, new
+from symgates.algebra.terms import IF, KEPT, MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, Term, fold
+from symgates.render.latex.spelling import latex_name
+
+_LARGEST_SORTED = 600  # SymPy sorts arguments by walking each as a tree, however much they share
+
+
+class Symbol(sympy.Symbol):  # type: ignore[misc]
+    """The plain symbol of its name, but for its LaTeX: SymPy's has a bare κ, which pdfLaTeX refuses."""
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer._settings["symbol_names"].get(self) or latex_name(self.name))
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:  # `subs` compares these, and must find a user's own symbol by this one
+        return sympy.Symbol
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, sympy.Symbol)
+            and other.__class__ is sympy.Symbol
+            and (other._hashable_content() == self._hashable_content())
+        )
+
+    def __hash__(self) -> int:
+        return hash(sympy.Symbol(self.name))
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return symbol, (self.name,)
+
+
+def symbol(name: str) -> Any:
+    return (sympy.Symbol if name.isascii() and not parts(name).label else Symbol)(name)
+
+
+def to_sympy(term: Term, memo: dict[Term, Any] | None = None) -> Any:
+    """The same form in SymPy, with plain symbols. Max and Min are not evaluated again, which would be slow."""
+    return fold(term, _converted, memo)
+
+
+def _converted(term: Term, args: list[Any]) -> Any:
+    op = term.op
+    is_sortable = all(arg.size <= _LARGEST_SORTED for arg in term.args)
+    if op == NUMBER:
+        result = sympy.Rational(term.value.numerator, term.value.denominator)
+    elif op == PARAMETER:
+        result = symbol(term.value)
+    elif op == KEPT:
+        result = new(*args)
+    elif op == SUM:
+        result = sympy.Add(*args[: term.value], *(-arg for arg in args[term.value :]))
+    elif op == PRODUCT:
+        result = sympy.Mul(*args)
+    elif op == QUOTIENT:
+        result = args[0] / args[1]
+    elif op in (MAX, MIN):
+        kind = sympy.Max if op == MAX else sympy.Min
+        result = kind(*args, evaluate=False) if is_sortable else sympy.Expr.__new__(kind, *args)
+        result._argset = frozenset(args)
+    elif op == IF:
+        result = sympy.Piecewise((args[2], sympy.Rel(args[0], args[1], term.value)), (args[3], True))
+    else:
+        result = T(*(sorted(args, key=natural_order) if is_sortable else args), evaluate=False)
+    hash(result)  # cached now, from the leaves up, so that a deep expression never has to recurse for it
+    return result

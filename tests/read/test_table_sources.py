@@ -1,0 +1,191 @@
+"""Tables as other programs save, print and hold them. The real programs make them."""
+
+import itertools
+import subprocess
+
+import openpyxl
+import pandas as pd
+import pytest
+from manual import ROOT, needs_module, needs_program, refusal, run
+
+import symgates as sg
+
+FILES = ROOT / "tests/cases/files"
+DRIP = sg.gate(FILES / "drip.toml")
+WEIGHTS = [[0.7, 0.3], [0.4, 0.6], [0.9, 0.1], [0.2, 0.8], [0.5, 0.5]]
+VARIABLES = {
+    "one parent": {"Rust": ["no", "yes"], "Drip": ["no", "yes"]},
+    "numbers": {"X1": [0, 1], "X2": [0, 1], "Y": [0, 1]},
+    "graded": {
+        "Age": ["young", "adult", "old"],
+        "Flu": ["no", "yes"],
+        "Cold": ["no", "yes"],
+        "Fever": ["no", "yes"],
+    },
+    "spaces": {
+        "Water level": ["very low", "high"],
+        "Frost": ["absent", "present"],
+        "Burst pipe": ["no", "yes"],
+    },
+}
+
+
+def gate_over(variables):
+    """Each entry has its own value, so a cell that is read into the wrong place cannot pass."""
+    *parents, (output, states) = variables.items()
+    rows = iter(WEIGHTS)
+    tables = [{own: next(rows) if k else [1, 0] for k, own in enumerate(states)} for _, states in parents]
+    return sg.Gate(
+        calculus="sum-product",
+        combine="any(ζ) or ζL",
+        leak=[0.8, 0.2],
+        output={"name": output, "states": states},
+        parent=[{"name": name, "local": own} for (name, _), own in zip(parents, tables, strict=True)],
+    )
+
+
+def long_frame(variables):
+    frame = pd.DataFrame(itertools.product(*variables.values()), columns=list(variables))
+    return frame.assign(p=gate_over(variables).evaluate().ravel().round(10))
+
+
+def assert_read(variables, table):
+    gate = gate_over(variables)
+    report = gate.check(table)
+    assert report and len(report.cells) == gate.evaluate().size, str(report)
+    if (
+        not isinstance(table, str) or "Water level" not in variables
+    ):  # a printout does not tell where a name ends
+        fit = sg.gate("leaky-noisy-or" if "Age" not in variables else gate).fit(table)
+        assert fit.exact and {own.name for own in fit.gate.parents} == {own.name for own in gate.parents}
+
+
+FRAMES = {
+    "long": lambda long, parents, y: long,
+    "shuffled": lambda long, parents, y: long.sample(frac=1, random_state=1),
+    "a series": lambda long, parents, y: long.set_index([*parents, y])["p"],
+    "indexed": lambda long, parents, y: long.set_index([*parents, y]),
+    "wide": lambda long, parents, y: long.pivot(index=parents, columns=y, values="p"),
+    "transposed": lambda long, parents, y: long.pivot(index=y, columns=parents, values="p"),
+    "headed": lambda long, parents, y: (
+        long.pivot(index=parents, columns=y, values="p")
+        .rename(columns=lambda state: f"P({y}={state})")
+        .rename_axis(columns=None)
+        .reset_index()
+    ),
+}
+
+
+@pytest.mark.parametrize("way", ["object", "printed", "csv", "xlsx"])
+@pytest.mark.parametrize("shape", FRAMES)
+@pytest.mark.parametrize("kind", VARIABLES)
+def test_pandas(kind, shape, way, tmp_path):
+    variables = VARIABLES[kind]
+    table = FRAMES[shape](long_frame(variables), list(variables)[:-1], list(variables)[-1])
+    table.to_excel(path := tmp_path / "table.xlsx")
+    source = {"object": table, "printed": table.to_string(), "csv": table.to_csv(), "xlsx": path}[way]
+    if kind == "one parent" and shape in ("wide", "transposed") and way in ("csv", "xlsx"):  # a name is lost
+        with pytest.raises(sg.InputError, match="--across Drip or --across Rust"):
+            gate_over(variables).check(source)
+        assert gate_over(variables).check(source, across=table.columns.name)
+    else:
+        assert_read(variables, source)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["é", "¬ß×÷°", "Ångström", "κ1", "雨 λ"])
+def test_encodings(name, encoding, tmp_path):
+    name = name.encode(encoding, "replace").decode(encoding)
+    gate = gate_over({name: ["no", "yes"], "Flu": ["no", "yes"], "Y": [0, 1]})
+    (tmp_path / "table.csv").write_text(gate.table().render("csv").replace("\n", "\r\n"), encoding)
+    assert gate.check(tmp_path / "table.csv").counts["proved"] == 8
+
+
+@pytest.mark.parametrize("way", [lambda own: own, str], ids=["object", "printed"])
+@pytest.mark.parametrize("peer", ["pgmpy", "pyagrum"])
+@pytest.mark.parametrize("kind", VARIABLES)
+def test_pgmpy_and_pyagrum(kind, peer, way, monkeypatch):
+    needs_module(peer)
+    monkeypatch.setenv("COLUMNS", "400")
+    assert_read(VARIABLES[kind], way(getattr(gate_over(VARIABLES[kind]), f"to_{peer}")()))
+
+
+IN_R = {
+    "a data frame": "print(long)",
+    "an array": "print(cpt)",
+    "the output first": "print(aperm(cpt))",
+    "a flat table": "print(ftable(cpt))",
+    "as.data.frame": "print(as.data.frame(cpt))",
+    "write.csv": "write.csv(as.data.frame(cpt))",
+    "write.csv2": "write.csv2(long)",
+    "write.table": "write.table(long)",
+}
+
+
+@pytest.mark.parametrize("kind", VARIABLES)
+def test_r(kind, tmp_path):
+    needs_program("Rscript")
+    long_frame(VARIABLES[kind]).to_csv(tmp_path / "long.csv", index=False)
+    script = 'long <- read.csv("long.csv", check.names = FALSE); cpt <- xtabs(p ~ ., long); '
+    script += '; cat("\\f"); '.join(IN_R.values())
+    done = subprocess.run(["Rscript", "-e", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    for text in done.stdout.split("\f"):
+        print(text)
+        assert_read(VARIABLES[kind], text)
+
+
+@pytest.mark.parametrize(
+    "file", sorted({*FILES.iterdir()} - {FILES / "drip.toml", FILES / "house.sty"}), ids=lambda own: own.name
+)
+def test_files_as_people_have_them(file):
+    report = DRIP.check(file)
+    assert report.counts["proved"] == len(report.cells) >= 4
+    assert sorted(sg.gate("noisy-or").fit(file).values.values()) == [0.4, 0.7]
+
+
+TABULAR = (FILES / "house.tex").read_text("utf-8").split(r"\begin{document}")[1].split(r"\end{document}")[0]
+
+
+def test_a_document_brings_in_its_own_files(tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/drip.tex").write_text(TABULAR.replace("0.72", "0.27"), "utf-8")
+    (tmp_path / "macros.tex").write_text((FILES / "house.sty").read_text("utf-8"), "utf-8")
+    (tmp_path / "paper.tex").write_text("\\input macros\n% \\input{none}\n\n\\input{parts/drip}\n", "utf-8")
+    (wrong,) = [cell for cell in DRIP.check(tmp_path / "paper.tex").cells if cell.verdict == "wrong"]
+    assert wrong.place.startswith("line 7 of parts/drip.tex")
+
+
+@pytest.mark.parametrize("name", ["../outside", "link", "{outside}"])
+def test_nothing_outside_the_folder_is_read(name, tmp_path):
+    (tmp_path / "paper").mkdir()
+    (outside := tmp_path / "outside.tex").write_text((FILES / "makebox.tex").read_text("utf-8"), "utf-8")
+    (tmp_path / "paper/link.tex").symlink_to(outside)
+    (tmp_path / "paper/paper.tex").write_text(rf"\input{{{name.format(outside=outside)}}}", "utf-8")
+    assert "folder has no file" in refusal("check", FILES / "drip.toml", tmp_path / "paper/paper.tex")
+
+
+def test_files_that_bring_each_other_in(tmp_path):
+    (tmp_path / "paper.tex").write_text(r"\input{paper}\input{paper}", "utf-8")
+    assert "deep" in refusal("check", FILES / "drip.toml", tmp_path / "paper.tex")
+
+
+def test_sheets_are_chosen_by_name_and_nothing_is_evaluated(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    for name, value in (("draft", 0.27), ("final", 0.72)):
+        sheet = book.create_sheet(name)
+        sheet.append(["Rust", "Frost", "P(Drip)"])
+        sheet.append([True, True, value])
+    book.save(path)
+    assert "--label" in refusal("check", FILES / "drip.toml", path)
+    assert [
+        run("check", FILES / "drip.toml", path, "--label", own).exit_code for own in ("draft", "final")
+    ] == [1, 0]
+    sheet["C2"] = "=1-0.7*0.4"
+    book.save(path)
+    assert "C2 holds a formula" in refusal("check", FILES / "drip.toml", path, "--label", "final")
+
+
+def test_a_table_about_the_output_is_never_passed_over():
+    text = (FILES / "two-tables.md").read_text("utf-8")
+    with pytest.raises(sg.InputError, match="Rust"):
+        DRIP.check(text.replace("P(Rust)", "P(Drip)"))
