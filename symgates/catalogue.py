@@ -12,6 +12,18 @@ DUBOIS = (
 )
 ICI = "a classic model of independent causal influences"
 
+_TITLES = {
+    "uncertain-max-threshold": "thresholded uncertain MAX",
+    "noisy-or-link": "noisy-OR",
+    "noisy-or-net": "net noisy-OR",
+    "noisy-or-compound": "compound noisy-OR",
+    "noisy-and-substitutes": "noisy-AND",
+    "uncertain-and-substitutes": "uncertain AND",
+    "noisy-and-inhibited": "inhibited noisy-AND",
+    "demorgan": "DeMorgan",
+    "cheng": "Cheng",
+}
+
 
 class Family(NamedTuple):
     """What noisy and uncertain twins differ in: the calculus, and the letters of inhibitors and the leak."""
@@ -43,6 +55,16 @@ CATALOGUE: dict[str, Listing] = {}
 def gates() -> dict[str, str]:
     """The name of each catalogue gate, with a line on what it does."""
     return {name: listing.description for name, listing in CATALOGUE.items()}
+
+
+def title_of(name: str) -> str:
+    """What a paper calls a gate of the catalogue. Any other goes by its name."""
+    if name not in CATALOGUE or name in _TITLES:
+        return _TITLES.get(name, name)
+    capitals = re.sub(
+        r"\b(?:x?or|and|not|nin|max|min|din[ao]|nida|rrum)\b", lambda word: word[0].upper(), name
+    )
+    return re.sub(r"(?<=leaky)-|(?<=uncertain)-|(?<=noisy)-(?=[a-z])", " ", capitals)
 
 
 def names_like(name: str) -> list[str]:

@@ -211,6 +211,7 @@ class _Reader:
         folds |= {r"\max": lambda own: max(own, default=0), r"\min": lambda own: min(own, default=1)}
         folds[r"\operatorname{median}"] = lambda own: sorted(own)[(len(own) - 1) // 2]
         folds[r"\operatorname{round}"] = lambda own: math.floor(own[0] + Fraction(1, 2))
+        folds[r"\operatorname{sgn}"] = lambda own: (own[0] > 0) - (own[0] < 0)
         if token in folds and self.take("_"):
             turns = (
                 self.until("}", self.limits)
@@ -225,7 +226,9 @@ class _Reader:
             if None in args:
                 return lambda names: folds[token]([names["state"](k + 1) for k in range(names["n"])])
             return lambda names: folds[token](
-                [arg(names) for arg in args] if args[1:] or "round" in token else list(args[0](names))
+                [arg(names) for arg in args]
+                if args[1:] or token.endswith(("round}", "sgn}"))
+                else list(args[0](names))
             )
         if token in ("P", r"\pi", r"\Pi") and self.take("("):
             return self.weight()

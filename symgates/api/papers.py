@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, combinations
+from itertools import combinations_with_replacement
 from typing import Any, TypeVar
 
 from symgates import limits
@@ -15,7 +15,7 @@ from symgates.render.output import Result
 from symgates.render.sections.definitions import render_definition
 from symgates.render.sections.paper import Paper
 from symgates.render.sections.section import Contents, Example, render_section
-from symgates.render.tables.view import View, excerpt_of, view_of
+from symgates.render.tables.view import View, excerpt_of, rows_with, view_of
 
 _OF_THE_PAPER = ("label", "width", "bare", "standalone")
 _OF_THE_VIEW = ("y", "compact", "descending", "states")
@@ -51,20 +51,22 @@ class Section(Result):
 
     def _render(self, format: str, **options: Any) -> str:
         from symgates.api.formulas import formula, with_letters
-        from symgates.check.properties import examine
+        from symgates.check.properties import SYMMETRIC, Finding, examine
+        from symgates.decide.procedure import PROVED
 
         model = with_letters(self.model)
         paper = Paper(model, format, **{name: options.pop(name) for name in _OF_THE_PAPER if name in options})
         shape = {name: options.pop(name) for name in _OF_THE_VIEW if name in options}
         shape["is_grid"] = options.get("layout") == "grid"
-        example, tables = _example(self.model, shape, _ROWS_ON_A_SLIDE if paper.bare else _ROWS)
-        contents = Contents(
-            _attempt("the closed form", lambda: formula(model).finding),
-            example,
-            tables,
-            _attempt("the properties", lambda: examine(example, limits.PROOF_SECONDS)),
+        rows = _ROWS_ON_A_SLIDE if paper.bare else _ROWS
+        example, tables = _example(self.model, shape, rows)
+        found = _attempt("the closed form", lambda: formula(model).finding)
+        properties = _attempt("the properties", lambda: examine(example, limits.PROOF_SECONDS))
+        is_symmetric = Finding(SYMMETRIC, PROVED) in (properties or ())
+        choices = _choices(example, tables, shape, rows, is_symmetric)
+        return render_section(
+            paper, Contents(found, example, example is not self.model, choices, properties), options
         )
-        return render_section(paper, contents, options)
 
     def _repr_markdown_(self) -> str:
         return self.render("markdown")
@@ -79,8 +81,8 @@ def _attempt(part: str, compute: Callable[[], _Part]) -> _Part | None:
         return None
 
 
-def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, Iterator[Example]]:
-    """The largest gate whose table is short. With the ways to show that table, the best first."""
+def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, list[Example]]:
+    """The largest gate whose table is short. With the ways to show all of that table, the best first."""
     example, tables = model, []
     compacting: dict[str, Any] = shape | {"compact": True}
     for example in _ever_smaller(model):
@@ -92,19 +94,23 @@ def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, Ite
             tables.insert(0, Example(compact, is_compacted=True))
         if _length(tables[0].view) <= rows:
             break
-    tables = [table for table in tables if _length(table.view) <= _MOST_PAGES * rows]
-    return example, chain(tables, _excerpts(example, shape, rows))
+    return example, [table for table in tables if _length(table.view) <= _MOST_PAGES * rows]
 
 
-def _excerpts(model: Model, shape: dict[str, Any], rows: int) -> Iterator[Example]:
-    """The rows with at most two causes present if they are few, or else those with one."""
-    others = [parent.size - 1 for parent in model.parents]
-    singles = 1 + sum(others)
-    if shape["is_grid"] or len(others) > _MOST_IN_AN_EXCERPT:
-        return
-    present = 2 if singles + sum(a * b for a, b in combinations(others, 2)) <= rows else 1
+def _choices(
+    model: Model, tables: list[Example], shape: dict[str, Any], rows: int, is_symmetric: bool
+) -> Iterator[Example]:
+    """Rather than run over several floats, a symmetric table leaves out the rows that only permute another."""
     options = {name: shape[name] for name in ("y", "descending", "states") if name in shape}
-    yield Example(excerpt_of(model, present, **options), present=present)
+    has_excerpts = not shape["is_grid"] and len(model.parents) <= _MOST_IN_AN_EXCERPT
+    if has_excerpts and is_symmetric and tables and len({own.states for own in model.parents}) == 1:
+        yield from (table._replace(is_whole=True) for table in tables)
+        in_order = combinations_with_replacement(range(model.sizes[0]), len(model.parents))
+        yield Example(excerpt_of(model, in_order, **options), is_sorted=True)
+    yield from tables
+    if has_excerpts:
+        present = 2 if len(rows_with(model, 2)) <= rows else 1
+        yield Example(excerpt_of(model, rows_with(model, present), **options), present=present)
 
 
 def _length(view: View) -> int:

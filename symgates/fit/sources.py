@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from symgates.read.tables import variables as guessed
 from symgates.read.tables.claims import Claims, Hints
 from symgates.read.tables.sources import Source, document_of, read_table
 
+_MOST_GUESSES = 40
 _POSSIBILITY = re.compile(r'(?:π|\\pi)\s*(?:\\left)?\(|"max-')
 
 
@@ -121,7 +123,7 @@ def _guesses(source: Source, hints: Hints) -> Iterator[tuple[Sequence[Variable],
         return
     with source.locating():
         document = document_of(source, hints, ())
-    yield from ((own, True) for own in guessed.in_grid(document))
+    yield from ((own, True) for own in islice(guessed.in_grid(document), _MOST_GUESSES))
     yield from ((own, False) for own in guessed.unnamed())
 
 

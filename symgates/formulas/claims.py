@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from symgates.errors import InputError
 from symgates.formulas import proofs
@@ -10,13 +11,13 @@ from symgates.formulas.derived import as_defined, by_laws, finding_of, own_equat
 from symgates.formulas.findings import Finding
 from symgates.formulas.laws import most_sets
 from symgates.formulas.proofs import Basis, Prover
-from symgates.formulas.spelling import standard
+from symgates.formulas.spelling import as_filters, standard
 from symgates.formulas.tables import has_one_size
 from symgates.formulas.trials import ALL_ROWS
 from symgates.model.equations import Equation
 from symgates.model.gate import Model
 from symgates.notation.segments import NoPattern
-from symgates.notation.syntax import Syntax, walk
+from symgates.notation.syntax import Syntax, rewritten, walk
 from symgates.read.family import Family
 
 _LARGEST = 12  # the n up to which a formula without a proof is tried, unless a number in it points further
@@ -87,7 +88,9 @@ def _other_basis(prover: Prover, equations: Sequence[Equation]) -> Basis | None:
 
 def _claims(model: Model, equations: Sequence[Equation]) -> set[Equation]:
     """What they say of each state, whatever they call their indices."""
-    return {own._replace(tree=standard(own.tree)) for _, own in proofs.state_by_state(equations, model)}
+    plainer = partial(as_filters, is_binary=all({*own.values} <= {0, 1} for own in model.parents))
+    each = proofs.state_by_state(equations, model)
+    return {own._replace(tree=standard(rewritten(own.tree, plainer))) for _, own in each}
 
 
 def _constants(model: Model) -> list[Syntax]:

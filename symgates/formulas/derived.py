@@ -112,7 +112,7 @@ def _with_parameters(found: Finding, prover: Prover, by_state: Sequence[Equation
     return replace(
         found,
         in_parameters=restated,
-        shared=shared_in_parameters(prover, found.equations) if by_state else (),
+        shared=shared_in_parameters(prover, found.equations, restated) if by_state else (),
     )
 
 

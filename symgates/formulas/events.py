@@ -11,16 +11,16 @@ from symgates.notation.segments import (
     big,
     substituted,
 )
-from symgates.notation.syntax import Syntax, compare, literal, node, rewritten, walk
+from symgates.notation.syntax import Kind, Syntax, compare, literal, node, rewritten, walk
 
-OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "and": "or", "any": "all"}
+OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "any": "all"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 
 # Kinds of event besides those of the notation.
-EITHER = "either"  # its two arguments exclude each other
-BUT = "but"  # the first argument and not the second, which implies it
-WITNESS = "witness"  # in a segment, the first "big" test holds of some member, and the second of all
-RANK = "order statistic"  # the first argument, an order statistic, is the second
+EITHER: Kind = "either"  # its two arguments exclude each other
+BUT: Kind = "but"  # the first argument and not the second, which implies it
+WITNESS: Kind = "witness"  # in a segment, the first "big" test holds of some member, and the second of all
+RANK: Kind = "order statistic"  # the first argument, an order statistic, is the second
 
 
 def variables(tree: Syntax) -> set[Segment | int]:
@@ -56,7 +56,7 @@ def is_from_top(place: Syntax) -> bool:
     return place.kind == "neg" or (place.kind == "number" and place.value < 0)
 
 
-def joined(kind: str, events: Sequence[Syntax]) -> Syntax:
+def joined(kind: Kind, events: Sequence[Syntax]) -> Syntax:
     """`and` or `or`, flat and without what is settled."""
     unit, zero = (SURE, NEVER) if kind == "and" else (NEVER, SURE)
     parts = [
@@ -88,7 +88,7 @@ def negated(event: Syntax) -> Syntax:
     if event.kind == "not":
         return event.args[0]
     if event.kind in ("and", "or"):
-        return joined(OPPOSITES[event.kind], list(map(negated, event.args)))
+        return joined("or" if event.kind == "and" else "and", list(map(negated, event.args)))
     if event.kind == "big" and is_logical(event):
         return big(OPPOSITES[event.text], negated(event.args[0]), event.value)
     if event.kind == "compare":
@@ -99,10 +99,14 @@ def negated(event: Syntax) -> Syntax:
 
 
 def as_test(tree: Syntax) -> Syntax:
-    """One node, without a comparison that only asks whether a test is 0."""
+    """One node, without a comparison that only asks whether a test holds, or a denied one."""
     match tree:
-        case Syntax("compare", (test, Syntax("number", value=0)), "==" | "!=") if is_logical(test):
-            return test if tree.text == "!=" else negated(test)
+        case Syntax("not", (Syntax("compare") as test,)):
+            return negated(test)
+        case Syntax("compare", (test, Syntax("number", value=0 | 1 as truth)), "==" | "!=") if is_logical(
+            test
+        ):
+            return test if (tree.text == "==") == truth else negated(test)
     return tree
 
 

@@ -96,6 +96,9 @@ class Known:
                 return integers.denied(*values(args))
             case Syntax("//", (top, Syntax("number", value=bottom))) if bottom > 0:
                 return integers.floor(integers.quotient(values([top])[0], bottom))
+            case Syntax("%", (top, Syntax("number", value=bottom) as step)) if bottom > 0:
+                whole, times = values([top, node("//", top, step)])
+                return integers.linear([(1, whole), (-bottom, times)])
             case Syntax("if", args):
                 return integers.choice(*values(args))
             case Syntax("call", args, "max" | "min") if _is_choice(tree) and not args[3:]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from symgates.algebra.calculi import Calculus
-from symgates.notation.syntax import Syntax, call, literal, node, rewritten, walk
+from symgates.notation.syntax import Kind, Syntax, call, literal, node, rewritten, walk
 from symgates.notation.writing import write
 
 DEFINITION, LOGIC, INDEPENDENCE, CASES, COMPLEMENT = (
@@ -49,7 +49,7 @@ def event_of(weight: Syntax) -> Syntax | None:
     return weight.args[0] if (weight.kind, weight.text) == ("call", "P") else None
 
 
-def conjoined(kind: str, events: Iterable[Syntax | None]) -> Syntax | None:
+def conjoined(kind: Kind, events: Iterable[Syntax | None]) -> Syntax | None:
     """`and` or `or` of events, if they all have a wording."""
     parts: list[Syntax] = []
     for event in events:

@@ -14,7 +14,7 @@ from symgates.automaton.saturation import spread
 from symgates.formulas.trees import list_length
 from symgates.formulas.trials import Claim
 from symgates.model.gate import Model
-from symgates.notation.grounding import latent
+from symgates.notation.grounding import REDUCTIONS, latent
 from symgates.notation.segments import OUTER, Segment, substituted
 from symgates.notation.syntax import Syntax, call, literal, named, node
 
@@ -51,8 +51,9 @@ def recurrence_of(automaton: Automaton, model: Model) -> Recurrence:
 
 def _update(accumulator: Accumulator, name: Syntax) -> Update:
     reduction, item = accumulator.big.text, substituted(accumulator.big.args[0], {latent(OUTER): named("z")})
-    kind = {"any": "or", "all": "and"}.get(reduction, accumulator.operation)
-    step = call(kind, name, item) if kind in ("max", "min") else node(kind, name, item)
+    step = (
+        node(REDUCTIONS[reduction][0], name, item) if reduction in REDUCTIONS else call(reduction, name, item)
+    )
     if accumulator.limit:
         cap, period = map(literal, accumulator.limit)
         wrapped = node("+", cap, node("%", node("+", step, node("neg", cap)), period))

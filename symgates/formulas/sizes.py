@@ -131,6 +131,16 @@ def keeps(test: Syntax, size: Syntax, step: int, top: Syntax, known: Known) -> b
     return known.given(test).within(NEVER, moved, top).implies(with_part(test, size, moved))
 
 
+def at_least_sizes(test: Syntax, sizes: Sequence[Syntax], others: Sequence[Syntax], known: Known) -> Syntax:
+    """The test that only the smallest `sizes` pass. Once one of them is settled, an earlier one may be too."""
+    empty = joined("and", [compare(size, "==", NEVER) for size in sizes])
+    if sizes[1:] and known.given(empty).implies(test):
+        return empty
+    for size in [*sizes, *sizes[:-1]]:
+        test = at_least_size(test, size, others, known)
+    return test
+
+
 def at_least_size(test: Syntax, size: Syntax, others: Sequence[Syntax], known: Known) -> Syntax:
     """The test that only the smallest size passes, if that is the same whatever the other sizes are."""
     test = known.plainest(solved(test, others))

@@ -2,13 +2,46 @@
 
 from functools import partial
 
-from symgates.notation.syntax import Syntax, rewritten, walk
+from symgates.formulas.events import joined
+from symgates.formulas.laws import NEVER, SURE
+from symgates.formulas.sums import form_of
+from symgates.formulas.trees import loop, only, over
+from symgates.notation.syntax import Syntax, call, compare, named, node, rewritten, walk
 
 _COMMUTATIVE = ("+", "*", "·", "juxtaposed", "and", "or")
 
 
 def standard(tree: Syntax) -> Syntax:
     return rewritten(_numbered(rewritten(tree, _loops_in_order)), in_order)
+
+
+def as_filters(tree: Syntax, is_binary: bool) -> Syntax:
+    """One node, with a filter for the step of a range, and for an exponent X_i if every parent `is_binary`."""
+    match tree:
+        case Syntax("generator", (item, *clauses)):
+            return tree._replace(args=(item, *(own for clause in clauses for own in _unstepped(clause))))
+        case Syntax(
+            "call", (Syntax("generator", (Syntax("**", (base, power)), first, *filters)),), "prod"
+        ) if is_binary and all(own.kind == "filter" for own in filters):
+            state = named(f"X_{first.text}")
+            for value, form in ((SURE, {state: 1}), (NEVER, {SURE: 1, state: -1})):
+                if form_of(power) == form:
+                    tests = [*(own.args[0] for own in filters), compare(state, "==", value)]
+                    return over("prod", base, first, *only(joined("and", tests)))
+    return tree
+
+
+def _unstepped(clause: Syntax) -> list[Syntax]:
+    match clause:
+        case Syntax(
+            "for", (Syntax("call", (Syntax("number") as start, stop, Syntax("number") as step), "range"),)
+        ) if 0 <= start.value < step.value:
+            variable = named(clause.text)
+            return [
+                loop(variable, call("range", stop)),
+                *only(compare(node("%", variable, step), "==", start)),
+            ]
+    return [clause]
 
 
 def in_order(tree: Syntax) -> Syntax:

@@ -9,10 +9,10 @@ from sympy.core.function import AppliedUndef
 
 from symgates.algebra.symbolic import P, T, new
 from symgates.errors import InputError
-from symgates.notation.syntax import Syntax, call, compare, literal, named, node, parse
+from symgates.notation.syntax import Kind, Syntax, call, compare, literal, named, node, parse
 from symgates.notation.writing import write
 
-_KINDS = {sympy.Add: "+", sympy.Mod: "%", T: "*"}
+_KINDS: dict[type, Kind] = {sympy.Add: "+", sympy.Mod: "%", T: "*"}
 _KINDS |= {sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.ITE: "if"}
 _CALLS = {sympy.Max: "max", sympy.Min: "min", sympy.Abs: "abs", sympy.binomial: "comb", P: "P", new: "new"}
 _ONE = literal(1)
@@ -44,7 +44,7 @@ def _tree(expression: Any) -> Syntax:
             otherwise = node("if", _tree(test), _tree(value), otherwise)
         return otherwise
     trees = [_tree(arg) for arg in args if not isinstance(arg, sympy.Tuple)]
-    times = "*" if expression.has(P) else "·"
+    times: Kind = "*" if expression.has(P) else "·"
     if kind in _KINDS or kind is sympy.Mul:
         return node(_KINDS.get(kind, times), *trees)
     if kind in _CALLS:

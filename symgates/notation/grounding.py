@@ -15,7 +15,7 @@ from symgates.algebra.relations import COMPARISONS
 from symgates.algebra.terms import Rational
 from symgates.errors import InputError, LimitError, unknown
 from symgates.notation.ranks import rank
-from symgates.notation.syntax import NOTHING, Syntax, literal, named, node
+from symgates.notation.syntax import NOTHING, Kind, Syntax, literal, named, node
 
 Scope = Mapping[str, Syntax]
 
@@ -32,7 +32,8 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     **{sign: lambda a, b, test=test: int(test(a, b)) for sign, test in COMPARISONS.items()},
 }
 MIRRORED = str.maketrans("<>", "><")  # a comparison, once its sides are swapped
-REDUCTIONS = {"sum": ("+", 0), "prod": ("*", 1), "mul": ("·", 1), "any": ("or", 0), "all": ("and", 1)}
+REDUCTIONS: dict[str, tuple[Kind, int]] = {"sum": ("+", 0), "prod": ("*", 1), "mul": ("·", 1)}
+REDUCTIONS |= {"any": ("or", 0), "all": ("and", 1)}
 _NEEDS_BRACKETS = ("name", "juxtaposed", "^", "**")  # a power would take only their last factor
 
 
@@ -249,12 +250,14 @@ class Grounder:
         return folded("compare", [item, option], "==")
 
     def _reduced(self, name: str, items: list[Syntax]) -> Syntax:
-        kind, unit = REDUCTIONS.get(name, ("call", None))
-        if unit is None and not items:
+        if name in REDUCTIONS:
+            kind, unit = REDUCTIONS[name]
+            return folded(kind, items or [literal(unit)])
+        if not items:
             if not self._free:
                 raise InputError(f"{name} gets an empty list.")
             return literal(int(name == "min"))  # over degrees
-        return folded(kind, items or [literal(unit or 0)], name if unit is None else "")
+        return folded("call", items, name)
 
     def _call(self, tree: Syntax, scope: Scope) -> Syntax:
         name, args = tree.text, tree.args
@@ -352,7 +355,7 @@ class Grounder:
             raise LimitError(f"it expands to more than {limits.EXPANDED_TERMS:,} terms. Use a smaller n.")
 
 
-def folded(kind: str, args: list[Syntax], text: str = "") -> Syntax:
+def folded(kind: Kind, args: list[Syntax], text: str = "") -> Syntax:
     """The node, or its value if it is constant. A product of fractions waits, as it may be a t-norm."""
     values = [arg.value for arg in args if arg.kind == "number"]
     if len(values) < len(args) or text == "P":

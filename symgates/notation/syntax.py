@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from lark import Lark, Transformer, Tree, UnexpectedToken, v_args
 from lark import Token as Lexeme
@@ -17,25 +17,35 @@ from symgates.compiled import parser_file
 from symgates.errors import InputError, LimitError, brief
 from symgates.notation.tokens import YIELDING, Token, tokens, unreadable
 
+# fmt: off
+Kind = Literal[
+    "number",  # its `value`, and its `text` as typed
+    "name", "call", "compare",  # `text` is the name, the function or the relation
+    "+", "*", "·", "juxtaposed", "and", "or", "list",  # of any number of arguments
+    "neg", "not", "group", "/", "//", "%", "**", "^",
+    "if",  # test, then, otherwise
+    "generator", "for", "filter",  # an item and then its clauses. `text` is the variable of a `for`
+    "index", "slice",  # of the name `text`
+    "item", "items",  # the same of a call of sorted, which is the first argument
+    "nothing",
+    "latent",  # after grounding; `value` is its place
+    "big", "tail", "size", "position", "placed", "rank", "middle",  # while n stays open: see `segments` and `ranks`
+    "accumulator", "asked", "count", "counts", "diagram", "guarded",  # while f is compiled
+    "weight", "either", "but", "witness", "order statistic",  # while a formula is derived
+    "entry", "gap", "log",  # while a paper's equation is read
+]
+# fmt: on
+
 
 class Syntax(NamedTuple):
-    """A node, by `kind`:
-
-    number (`value`; `text` as typed), name (`text`), latent (`value` is its place; only after grounding),
-    + (any number of addends), neg, * · and juxtaposed (any number of factors), / // % ** ^,
-    compare (`text` is the relation), and, or, not, if (test, then, otherwise), group, call (`text`),
-    list, index and slice (of the name `text`), generator (item, clauses…), for (`text` in a list), filter,
-    item and items (a call of sorted, and then an index or the three bounds of a slice).
-    """
-
-    kind: str
+    kind: Kind
     args: tuple["Syntax", ...] = ()
     text: str = ""
     value: Any = None
     depth: int = 0
 
 
-def node(kind: str, *args: Syntax, text: str = "") -> Syntax:
+def node(kind: Kind, *args: Syntax, text: str = "") -> Syntax:
     depth = 1 + max([arg.depth for arg in args], default=0)
     if depth > limits.NESTING:
         raise LimitError(f"the expression is nested more than {limits.NESTING} deep. Flatten it.")
@@ -78,7 +88,7 @@ def exact(text: str) -> Fraction:
 class _Builder(Transformer[Lexeme, Syntax]):
     def __default__(self, rule: str, children: list[Any], meta: object) -> Any:
         is_repetition = rule.startswith("_")  # of Lark's own making
-        return Tree(rule, children) if is_repetition else node(str(rule), *children)
+        return Tree(rule, children) if is_repetition else node(cast(Kind, str(rule)), *children)
 
     def number(self, token: Lexeme) -> Syntax:
         return literal(exact(token), str(token))
@@ -113,10 +123,12 @@ class _Builder(Transformer[Lexeme, Syntax]):
         return node("neg", arg) if sign == "-" else arg
 
     def term(self, first: Syntax, *rest: Any) -> Syntax:
-        kind, run, sign = "", [first], "juxtaposed"
+        kind: Kind = "nothing"
+        sign: Kind = "juxtaposed"
+        run = [first]
         for part in rest:
             if isinstance(part, Lexeme):
-                sign = str(part)
+                sign = cast(Kind, str(part))
                 continue
             if sign == "juxtaposed" and (_runs_into(run[-1], part) or kind in ("/", "//", "%")):
                 raise InputError("an operator is missing, or brackets that show what is divided.")
@@ -125,12 +137,12 @@ class _Builder(Transformer[Lexeme, Syntax]):
             elif sign == kind and kind in ("*", "·", "juxtaposed"):
                 run.append(part)
             else:
-                kind, run = sign, [_joined(kind, run) if kind else run[0], part]
+                kind, run = sign, [run[0] if kind == "nothing" else _joined(kind, run), part]
             sign = "juxtaposed"
         return _joined(kind, run)
 
     def raised(self, base: Syntax, sign: Lexeme, exponent: Syntax) -> Syntax:
-        return node(str(sign), base, exponent)
+        return node("^" if sign == "^" else "**", base, exponent)
 
     def call(self, function: Lexeme, inside: Any) -> Syntax:
         name = "P" if function in ("π", "Π") else str(function)
@@ -170,7 +182,7 @@ def _runs_into(left: Syntax, right: Syntax) -> bool:
     return right.kind == "number" or (left.kind == "number" and is_numeric)
 
 
-def _joined(kind: str, operands: list[Syntax]) -> Syntax:
+def _joined(kind: Kind, operands: list[Syntax]) -> Syntax:
     """A factor's minus sign belongs to the whole product: under a t-norm, -a*b can only mean -(a*b)."""
     signs = [place for place, operand in enumerate(operands) if operand.kind == "neg"]
     if not signs or kind not in ("*", "juxtaposed"):

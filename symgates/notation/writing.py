@@ -34,8 +34,8 @@ def shaped(tree: Syntax, args: list[Term]) -> Term:
     if kind in ("+", "neg"):
         return total(args) if kind == "+" else make(SUM, tuple(args), 0)
     if kind in ("index", "slice", "for"):
-        kind = "stepped slice" if kind == "slice" and tree.args[2] != NOTHING else kind
-        return make(kind, (parameter(tree.text), *args))
+        is_stepped = kind == "slice" and tree.args[2] != NOTHING
+        return make("stepped slice" if is_stepped else kind, (parameter(tree.text), *args))
     if kind in ("item", "items"):
         return make(
             "index" if kind == "item" else "slice" if tree.args[3] == NOTHING else "stepped slice",

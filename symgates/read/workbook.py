@@ -19,7 +19,7 @@ _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*
 
 
 def read_sheets(path: FilePath) -> dict[str, list[list[str]]]:
-    """The rows of each sheet that has any, by its name. Row k of a sheet has the place k - 1."""
+    """The rows of each sheet by its name, with row k in place k - 1. Beside a table, a column of notes is no sheet."""
     from openpyxl import load_workbook
 
     stream, sheets, cells = io.BytesIO(read_bytes(path)), dict[str, list[list[str]]](), 0
@@ -39,7 +39,11 @@ def read_sheets(path: FilePath) -> dict[str, list[list[str]]]:
         raise InputError(
             f"this is not a workbook that can be read: {brief(error)}. Save it as .xlsx again."
         ) from None
-    return {name: rows for name, rows in sheets.items() if any(map(any, rows))}
+    widths = {
+        name: max((len(row) - row.count("") for row in rows), default=0) for name, rows in sheets.items()
+    }
+    least = 2 if any(width > 1 for width in widths.values()) else 1
+    return {name: rows for name, rows in sheets.items() if widths[name] >= least}
 
 
 def _require_readable(archive: zipfile.ZipFile) -> None:

@@ -295,7 +295,7 @@ def test_a_shortening_that_errs_is_not_believed(monkeypatch):
 
 def test_a_solver_that_gives_up_proves_nothing(monkeypatch):
     monkeypatch.setattr(integers.Unknowns, "never", lambda *_: None)
-    assert proved(keys_of("any(ζ)", INHIBITORS), "0", "prod(q_i**X_i for i in parents)") == "checked"
+    assert proved(keys_of("any(ζ)", INHIBITORS), "0", "prod(1 - X_i + X_i*q_i for i in parents)") == "checked"
 
 
 def test_a_parent_whose_name_is_no_word_reads_back():

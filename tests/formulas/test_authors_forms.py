@@ -35,6 +35,8 @@ def groups(combine, first=LINKS, second=SECOND, **more):
     } | more
 
 
+NONE_OF_A = "prod(1 - p_i for i in indices(A) if X_i == 1)"
+NONE_OF_B = "prod(1 - u_i for i in indices(B) if X_i == 1)"
 GATES = {
     "capped count with a veto": keys_of("0 if ζL else min(2, sum(ζ))", SKILLS, **LEAK),
     "count with a veto": keys_of("0 if ζL else sum(ζ)", **LEAK),
@@ -53,6 +55,13 @@ GATES = {
     "band": keys_of("a <= sum(ζ) <= b", **BAND),
     "tied vote": keys_of("sum(ζ) >= k or ζL", constants={"k": 2}, set={"k": "k", "p_i": "p"}, **LEAK),
     "tied, with a graded leak": keys_of("sum(ζ) + ζL >= 2", leak=["rest", "l", "m"], **TIED),
+    "parity with a leak": keys_of("(sum(ζ) + ζL) % 2", SKILLS, **LEAK),
+    "two alarms": groups("any(A) + any(B)"),
+    "one side alone": groups("any(A) != all(B)"),
+    "unanimous": keys_of("all(ζ) or not any(ζ)"),
+    "runner-up": keys_of("sorted(ζ)[-2]", GRADED),
+    "odd": keys_of("sum(ζ) % 2", INHIBITORS),
+    "push": groups("max(-1, min(1, sum(A) - sum(B))) + 1"),
     "two leaks": keys_of("(any(ζ) or on) and not off", leak={"on": ["rest", "l"], "off": ["rest", "h"]}),
     "casting vote": keys_of("sum(ζ) > n/2 or (2*sum(ζ) == n and ζ1)"),
     "none, some or all": keys_of("2 if all(ζ) else 1 if any(ζ) else 0"),
@@ -83,7 +92,7 @@ def test_it_is_right_and_says_nothing_idle(name, calculus):
     assert sg.Gate(**keys, formula=data["in_parameters"]).check().status == "proved"
     stated = json.dumps([data["formula"], data["in_parameters"]])
     assert not re.search(
-        r"(?<!/ )\d == y|min\(\w+, \w+\) == y|\bn >= n|\) [!=]= 0\b.*\) [!=]= 0\b|max\(1 for", stated
+        r"(?<![/+] )\d == y|min\(\w+, \w+\) == y|\bn >= n|\) [!=]= 0\b.*\) [!=]= 0\b|max\(1 for", stated
     )
     assert max(map(len, formula_of(name, calculus).finding.chains)) <= 5
 
@@ -108,6 +117,10 @@ def test_it_is_right_and_says_nothing_idle(name, calculus):
         ),
         ("band", "sum-product", "1", f"sum({SUBSET} for r in range(a, b + 1) for S in subsets(parents, r))"),
         ("band", "max-tnorm", "0", "1"),
+        ("odd", "max-min", "1", f"1 if {M} % 2 == 1 else max(q_i for i in parents if X_i == 1)"),
+        ("push", "max-tnorm", "1", "1"),
+        ("two alarms", "sum-product", "1", f"{NONE_OF_A}*(1 - {NONE_OF_B}) + (1 - {NONE_OF_A})*{NONE_OF_B}"),
+        ("push", "max-tnorm", "2", "max(p_i for i in indices(A) if X_i == 1)"),
         ("vote with vetoes", "max-tnorm", "0", "1"),
         ("casting vote", "max-tnorm", "0", "1"),
         (
@@ -169,6 +182,15 @@ def test_states_that_differ_only_in_a_test_share_their_form_in_parameters():
     found = sg.gate("noisy-tuning").formula()
     assert len(found.finding.restated) == 1
     assert " if r > s " in found.in_parameters["1"]
+
+
+def test_states_that_are_shorter_apart_do_not_share_it():
+    found = sg.gate("uncertain-tuning").formula()
+    assert len(found.finding.restated) == 3 and "subsets" not in str(found.in_parameters)
+
+
+def test_it_says_from_which_n_the_gate_exists():
+    assert "every n from 2 on" in str(sg.Gate(**keys_of("sorted(ζ)[-2]", GRADED)).formula())
 
 
 def test_a_tied_group_may_be_empty():

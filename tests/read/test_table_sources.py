@@ -175,8 +175,9 @@ def test_sheets_are_chosen_by_name_and_nothing_is_evaluated(tmp_path):
         sheet = book.create_sheet(name)
         sheet.append(["Rust", "Frost", "P(Drip)"])
         sheet.append([True, True, value])
+    book.create_sheet("Read me").append(["Exported on Monday"])
     book.save(path)
-    assert "--label" in refusal("check", FILES / "drip.toml", path)
+    assert "2 tables: draft, final. Choose one with --label" in refusal("check", FILES / "drip.toml", path)
     assert [
         run("check", FILES / "drip.toml", path, "--label", own).exit_code for own in ("draft", "final")
     ] == [1, 0]

@@ -24,7 +24,7 @@ from symgates.formulas.counting.world import Entry, World
 from symgates.model.gate import Model
 from symgates.notation.meaning import Reader
 from symgates.notation.segments import NoPattern
-from symgates.notation.syntax import Syntax, named, node
+from symgates.notation.syntax import Kind, Syntax, named, node
 
 
 def _is_degree(value: object) -> bool:
@@ -85,7 +85,7 @@ class Values:
             return integers.choice(test, then, otherwise)
         return self.weights.choice(test, self.weight(then, world), self.weight(otherwise, world))
 
-    def arithmetic(self, kind: str, values: list[Any], world: World) -> Any:
+    def arithmetic(self, kind: Kind, values: list[Any], world: World) -> Any:
         if _are_known(values):
             return self._term(node(kind), values, world)
         if kind in ("**", "^"):
@@ -122,7 +122,7 @@ class Values:
             return Power(base if isinstance(base, Term) else number(base), exponent)
         raise NoPattern("it takes a power that grows with n")
 
-    def product(self, factors: list[Any], sign: str, world: World) -> Any:
+    def product(self, factors: list[Any], sign: Kind, world: World) -> Any:
         if _are_known(factors):
             return self._term(node(sign), factors, world)
         if self._are_counts(factors, world) or (sign == "·" and all(map(is_count, factors))):

@@ -131,7 +131,8 @@ class Logic:
         if kind == "not":
             return self.truth(args[0], not holds)
         if kind in ("and", "or"):
-            return joined(kind if holds else OPPOSITES[kind], [self.truth(arg, holds) for arg in args])
+            parts = [self.truth(arg, holds) for arg in args]
+            return joined("and" if (kind == "and") == holds else "or", parts)
         if kind == "compare":
             sign, (left, right) = tree.text if holds else OPPOSITES[tree.text], args
             is_turned = not variables(left) or (left.kind == "number")
@@ -164,6 +165,8 @@ class Logic:
         whole = compare(tree, sign, bound)
         if single := self._single(whole):
             return single
+        if split := self._by_two_tests(less(tree, bound), sign):
+            return split
         if not _is_constant(bound):
             return whole
         if is_logical(tree):
@@ -190,6 +193,21 @@ class Logic:
         if tree.kind in ("call", "big") and tree.text in ("max", "min"):
             return self._extreme(tree, sign, bound)
         return whole
+
+    def _by_two_tests(self, difference: Syntax, sign: str) -> Syntax | None:
+        """That it stands so to 0, by the cases of the first, if it adds up two tests on different lists."""
+        parts = form_of(difference)
+        tests = [part for part in parts if not _is_constant(part)]
+        if len(tests) != 2 or has_letters(difference) or variables(tests[0]) & variables(tests[1]):
+            return None
+        if not all(test.kind == "big" and is_logical(test) for test in tests):
+            return None
+        scale = literal(parts.pop(tests[0]))
+        cases = (
+            joined("and", [self.truth(tests[0], holds), self.takes(sum_of(parts), sign, less(NEVER, own))])
+            for holds, own in ((True, scale), (False, NEVER))
+        )
+        return self._either(*cases)
 
     def _either(self, first: Syntax, second: Syntax) -> Syntax:
         """Of two events that exclude each other."""

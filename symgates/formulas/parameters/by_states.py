@@ -17,7 +17,7 @@ from symgates.formulas.sums import shifted
 from symgates.formulas.tables import Table
 from symgates.formulas.trees import States, membership, only, over, with_value
 from symgates.notation.segments import NoPattern, Segment
-from symgates.notation.syntax import Syntax, compare, named, walk
+from symgates.notation.syntax import Syntax, compare, literal, named, walk
 
 
 def by_states(tree: Syntax, known: Known, tables: Mapping[Segment, Table], splits: bool) -> Syntax:
@@ -87,6 +87,20 @@ class ByStates(Restater):
         """On this index, and not on one of the same name that a loop within it binds."""
         return mentions(standard(self.tree(term)), index.text)
 
+    def _other(
+        self, term: Term, clause: Syntax, segment: Segment, own: States, states: States
+    ) -> Term | None:
+        """The maximum over all the parents in their `own` states, if `term` is that over all but the one at hand."""
+        match self.tree(term):
+            case Syntax("call", (Syntax("generator", (item, inner, apart)),), "max") if (
+                inner.args == clause.args
+            ):
+                tests = self.conditions.test(named(f"X_{inner.text}"), segment, own, states)
+                is_rest = [apart] == only(compare(named(inner.text), "!=", named(clause.text)), *tests)
+                if is_rest and not mentions(item, clause.text):
+                    return self.symbol(over("max", item, inner, *only(*tests)))
+        return None
+
     def _merged(self, item: Syntax, index: str, context: Context) -> Syntax:
         """A parent that is picked goes back among the others, if it weighs what it would there."""
         match item:
@@ -141,7 +155,15 @@ class ByStates(Restater):
             apart = context.apart(filters, own)
             if term is ZERO:
                 continue
-            if apart or self._depends(term, index):
+            is_same, other = not self._depends(term, index), self._other(term, first, segment, own, states)
+            if algebra.calculus.overlaps and (other or (is_same and [test.text for test in apart] == ["!="])):
+                count = self.conditions.count(
+                    segment, own, context.facts
+                )  # one of a pair only has to be there
+                addends.append(
+                    algebra.times(self.test(compare(count, ">=", literal(2)), context), other or term)
+                )
+            elif apart or not is_same:
                 tests = apart + self.conditions.test(named(f"X_{index.text}"), segment, own, states)
                 addends.append(
                     self.symbol(over(algebra.calculus.plus, self.tree(term), first, *only(*tests)))

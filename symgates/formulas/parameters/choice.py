@@ -52,15 +52,23 @@ def in_own_parameters(
     )
 
 
-def shared_in_parameters(prover: Prover, equations: Sequence[Equation]) -> list[Equation]:
-    """The equations that several states go on sharing, since no weight in them depends on y."""
+def shared_in_parameters(
+    prover: Prover, equations: Sequence[Equation], by_state: Sequence[Equation]
+) -> list[Equation]:
+    """The equations that several states go on sharing: no weight in them depends on y, and `by_state` is longer."""
+
+    def is_shorter(shared: Equation) -> bool:
+        apart = [own for own in by_state if not shared.states or {*(own.states or ())} <= {*shared.states}]
+        return _symbols(shared.tree) < sum(_symbols(own.tree) for own in apart)
+
     shared = [
         own
         for own in equations
         if len(own.states or prover.model.y_values) > 2
         and not any(named("y") in walk(part) for part in walk(own.tree) if part.text == "P")
     ]
-    return [_restated(prover, own) for own in shared] if prover.tables and not prover.is_open else []
+    restated = [_restated(prover, own) for own in shared] if prover.tables and not prover.is_open else []
+    return list(filter(is_shorter, restated))
 
 
 def _require_plain_names(prover: Prover) -> None:

@@ -7,9 +7,9 @@ from symgates.algebra.terms import ONE, ZERO, Term
 from symgates.formulas.events import joined
 from symgates.formulas.laws import NEVER, SURE, is_over_sets
 from symgates.formulas.parameters.weights import Context, Restater
-from symgates.formulas.sizes import at_least_size, ranged, reached, sizes_of
-from symgates.formulas.sums import less
-from symgates.formulas.trees import States, loop, only, over, size_of
+from symgates.formulas.sizes import at_least_sizes, ranged, reached, sizes_of
+from symgates.formulas.sums import less, shifted
+from symgates.formulas.trees import States, indices, loop, only, over, size_of, with_part, with_value
 from symgates.notation.segments import Segment
 from symgates.notation.syntax import Syntax, call, compare, named, node, walk
 
@@ -31,6 +31,11 @@ class _Set:
     @property
     def shared(self) -> list[Pair]:
         return [pair for pair in self.kinds if not {*pair} <= {ZERO, ONE}]
+
+    @property
+    def is_free(self) -> bool:
+        """Whether those outside it cost nothing, so that a further member can only lower the product."""
+        return all(outside is ONE for _, outside in self.kinds)
 
     def giving(self, inside: Term) -> States:
         return frozenset[int]().union(*(own for pair, own in self.kinds.items() if pair[0] is inside))
@@ -89,12 +94,12 @@ class SetSum:
     def term(self) -> Term:
         restater, algebra = self._restater, self._restater.algebra
         self._sets = [own for own in self._sets if not self._is_settled(own)]
-        for own in self._sets * self._calculus.overlaps:
-            if all(outside is ONE for _, outside in own.kinds):  # a further member can only lower the product
-                self._test = at_least_size(
-                    self._test, own.size, [each.size for each in self._sets], self._known
-                )
         tops = {own.size: size_of(own.segment) for own in self._sets}
+        if self._calculus.overlaps:
+            if (flipped := self._by_parity()) is not None:
+                return flipped
+            free = [own.size for own in self._sets if own.is_free]
+            self._test = at_least_sizes(self._test, free, list(tops), self._known)
         tied = [own for own in self._sets if self._is_tied(own)]
         for own in tied:
             tops[own.size] = self._count(own, (ONE, ONE), *own.shared)
@@ -105,7 +110,7 @@ class SetSum:
         holds = restater.test(joined("and", [test for test in tests if test not in inner]), self._context)
         if holds is ZERO:
             return ZERO
-        if not (tied or loops) and list(values.values()) == [SURE] and (single := self._single()):
+        if not (tied or loops) and (single := self._single(values)):
             return algebra.times(holds, self._term(single, self._context))
         powers = [self._powers(own, values[own.size]) for own in tied]
         sets = [
@@ -118,12 +123,39 @@ class SetSum:
             )
         return algebra.times(holds, term)
 
-    def _single(self) -> Syntax | None:
-        """Over the parents, in place of the sets that have one member."""
-        (own,), inner = self._sets, self._factors[0].args[0] if self._factors else NEVER
-        if self._factors != own.factors or not own.is_alone or any(pair[1] is not ONE for pair in own.kinds):
+    def _single(self, values: Mapping[Syntax, Syntax]) -> Syntax | None:
+        """Over the parents, in place of a set with one member beside empty ones."""
+        if [size for size in values.values() if size != NEVER] != [SURE] or not self._is_all(self._sets):
             return None
-        return over(self._calculus.plus, inner.args[0], loop(named(inner.args[1].text), own.source))
+        own = next(own for own in self._sets if values[own.size] == SURE)
+        inside = [factor.args[0].args for factor in own.factors if factor.args[0].args[1].args[0] == own.name]
+        if len(inside) != 1 or not all(each.is_free for each in self._sets):
+            return None
+        return over(self._calculus.plus, inside[0][0], loop(named(inside[0][1].text), indices(own.segment)))
+
+    def _is_all(self, sets: Sequence[_Set]) -> bool:
+        """Whether nothing counts but who is in these sets: no other factor, and no parent that was picked before."""
+        is_picked = any(name.islower() for name in self._context.bound)
+        return not is_picked and {*self._factors} <= {factor for own in sets for factor in own.factors}
+
+    def _by_parity(self) -> Term | None:
+        """Where every other size passes, one parent at most has to leave its most possible state."""
+        own = self._sets[0] if len(self._sets) == 1 else None
+        if not (own and own.is_alone and self._is_all([own]) and all(ONE in pair for pair in own.kinds)):
+            return None
+        if not any(part.kind == "%" for part in walk(self._test)):
+            return None
+        test = self._known.plainest(self._test)
+        if not self._known.implies(compare(test, "!=", with_part(test, own.size, shifted(own.size, 1)))):
+            return None
+        restater, index = self._restater, named(own.factors[0].args[0].args[1].text)
+        most = self._count(own, *(pair for pair in own.kinds if pair[0] is ONE))
+        holds = restater.test(with_part(test, own.size, most), self._context)
+        weights = [
+            with_value(item, first.text, index) for item, first, *_ in (f.args[0].args for f in own.factors)
+        ]
+        flip = over("max", node("*", *weights), loop(index, own.source))
+        return restater.algebra.plus(holds, self._term(flip, self._context))
 
     def _is_settled(self, own: _Set) -> bool:
         """Where each weight is 0 or 1, a set only asks whether there are enough parents for it, and not too many."""

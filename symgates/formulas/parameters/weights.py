@@ -82,12 +82,15 @@ class Restater:
         return any(name not in self.model.parameters for name in parameters_of(term))
 
     def tree(self, term: Term) -> Syntax:
+        calculus = self.model.calculus
+
         def visit(part: Term, args: list[Syntax]) -> Syntax:
-            if part.op not in (PRODUCT, TNORM):
+            is_times = part.op == calculus.times and all(map(self.algebra.order.is_degree, part.args))
+            if part.op not in (PRODUCT, TNORM) and not is_times:
                 return operation(part, args)
             pairs = sorted(zip(part.args, args, strict=True), key=lambda pair: self._first_symbol(pair[0]))
             factors = [tree for _, tree in pairs]
-            is_plain = part.op == TNORM or self.model.calculus.multiplies
+            is_plain = part.op != PRODUCT or calculus.multiplies
             return laws.product(factors) if is_plain else call("mul", *factors)
 
         return fold(term, visit, dict(self._trees))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from symgates.notation.syntax import Syntax, call, literal, named, node, rewritten
+from symgates.notation.syntax import Kind, Syntax, call, literal, named, node, rewritten
 
 ZERO, ONE, N, Y = literal(0), literal(1), named("n"), named("y")
 GAP = Syntax("gap")  # the value where no case applies
 
 
-def joined(kind: str, parts: Iterable[Syntax]) -> Syntax:
+def joined(kind: Kind, parts: Iterable[Syntax]) -> Syntax:
     flat = [own for part in parts for own in (part.args if part.kind == kind else [part])]
     return node(kind, *flat) if flat[1:] else flat[0] if flat else literal(int(kind != "or"))
 

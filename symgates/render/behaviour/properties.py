@@ -7,19 +7,23 @@ from typing import Any
 
 import numpy as np
 
+from symgates.algebra.names import Parts, parts
 from symgates.algebra.terms import Rational
 from symgates.check import properties as named
 from symgates.check.properties import Claim, Finding, Weight
 from symgates.decide.procedure import PROVED, UNDECIDED, Counterexample
 from symgates.model.gate import Model
+from symgates.model.symbols import LATENT
 from symgates.render.latex.labels import default_label
 from symgates.render.latex.sentences import Sentences, in_words
-from symgates.render.latex.spelling import BREAK, COMPARISONS, breakable_text
+from symgates.render.latex.spelling import BREAK, COMPARISONS, breakable_text, latex_name
 from symgates.render.latex.symbols import Symbols
 from symgates.render.latex.widths import whole_if_short
 from symgates.render.tables.columns import TabularColumn, side_by_side
 from symgates.render.tables.entries import latex_assumptions
 from symgates.render.tables.floats import Frame, Notes
+
+_WEAK = "whose failure is fully possible"
 
 
 def render_properties(model: Model, findings: Sequence[Finding], **options: Any) -> Iterator[str]:
@@ -86,6 +90,9 @@ class _Wording:
             remarks.append(
                 f"A condition lists the state{'s' * (count > 1)} of {self._parents(range(count))}."
             )
+        weak = {name for own in findings if own.witness for name in own.witness.values}
+        if weak := weak.difference(self._model.parameters):
+            remarks.append(self._weak_parameter(parts(min(weak))))
         if not self._is_probability:
             high, low = self._events
             remarks.append(
@@ -93,6 +100,12 @@ class _Wording:
                 rf"and its certainty is ${{1 - \Pi({low} \mid x)}}$."
             )
         return [" ".join(remarks)] if remarks else []
+
+    def _weak_parameter(self, name: Parts) -> str:
+        letter, latent = latex_name(name.stem), self._symbols.variable(LATENT, "i")
+        if name.label:
+            return f"In row $x \\ge 0$ of weak cause $i$, ${{{latent} = z}}$ has the possibility ${letter}^{{zx}}_i$."
+        return f"With weak cause $i$ present, ${{{latent} = 1}}$ has the possibility ${letter}_i$."
 
     @cached_property
     def _events(self) -> tuple[str, str]:
@@ -114,7 +127,8 @@ class _Wording:
         if claim.right is None:
             right = ""
         elif claim.right.extreme:
-            right = f", but at {'least' if is_less else 'most'} ${number(found.right)}$ for each of these causes alone,"
+            bound = f"at {'least' if is_less else 'most'} " * (found.right != is_less)  # none passes 1 or 0
+            right = f", but {bound}${number(found.right)}$ for each of these causes alone,"
         else:
             other = self._equation(claim.right, found.right)
             right = f" {'is less than' if is_less else 'exceeds'} ${other}$"
@@ -127,7 +141,7 @@ class _Wording:
         degrees = self._degree("the plausibility or the certainty")
         certainty, plausibility = self._degree("the certainty"), self._degree("the plausibility")
         raising = "Raising it" if len(finding.parents) == 1 else "Raising one of them"
-        weak = "Weak causes, with rows $(1, \\lambda)$," if finding.note else "Causes"
+        weak = f"Weak causes, {_WEAK}," if finding.note else "Causes"
         return {
             named.NORMALISED: f"Each row {'sums to' if self._is_probability else 'has the maximum'} 1.",
             named.SYMMETRIC: "Swapping two causes, with any parameters of their own, changes no entry.",
@@ -151,7 +165,7 @@ class _Wording:
             return f"It fails for each. For {self._parents(finding.parents[:1])}, "
         if finding.kind == named.REINFORCING:
             return "Causes together can count for less than one alone: "
-        return r"For weak causes, with rows $(1, \lambda)$, " * bool(finding.note)
+        return f"For weak causes, {_WEAK}, " * bool(finding.note)
 
     def _parents(self, places: Sequence[int]) -> str:
         """Four or more members of a group in a row go by the first and the last."""

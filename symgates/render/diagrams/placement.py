@@ -52,13 +52,14 @@ def layered(size: int, edges: Sequence[tuple[int, int]]) -> LayeredGraph:
 
 
 def _untangle(graph: LayeredGraph) -> None:
-    """Sort each layer by where its neighbours lie, downwards and upwards in turn."""
+    """Sort each layer by where its neighbours lie, downwards and upwards in turn. A node with none stays."""
     place = {node: (k + 0.5) / len(layer) for layer in graph.layers for k, node in enumerate(layer)}
     for sweep in range(_SWEEPS + 1):
         near = graph.below if sweep % 2 else graph.above
         for layer in graph.layers[:: -1 if sweep % 2 else 1]:
-            pull = {node: fmean([place[other] for other in near[node] or [node]]) for node in layer}
-            layer.sort(key=pull.__getitem__)
+            pull = {node: fmean([place[other] for other in near[node]]) for node in layer if near[node]}
+            moving = iter(sorted(pull, key=pull.__getitem__))
+            layer[:] = [next(moving) if node in pull else node for node in layer]
             place.update({node: (k + 0.5) / len(layer) for k, node in enumerate(layer)})
 
 

@@ -39,7 +39,8 @@ def _extent(found: Finding, language: Text) -> list[str]:
     """All for which the equations are proved, each to follow "for"."""
     model, basis, words, inline = found.model, found.basis, language.words, language.inline
     assert basis is not None
-    first = max([0, *(segment.skip for segment in found.segments)])
+    smallest = [size for size in found.sizes[:1] if isinstance(size, int)]
+    first = max([0, *smallest, *(segment.skip for segment in found.segments)])
     if basis.method == proofs.ROWS and not has_one_size(model):
         extent = [_sizes(found.sizes, language)]
     elif has_one_size(model) and not (found.segments and basis.is_general and type(language) is Text):

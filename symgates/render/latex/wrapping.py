@@ -32,13 +32,10 @@ class Wrapping:
         return self.plain[term] if self._width(term) <= room else self._broken(term, room - INDENT)
 
     def widest_piece(self, term: Term) -> float:
-        """The room, beside the indent, in which it needs no name."""
+        """The room, beside the indent, in which it breaks only before its own operator."""
         if not term.args:
             return 0 if term.op == NUMBER else self._width(term)
-        return max(
-            self.widest_piece(arg) if self._is_exposed(arg, term) else self._beside(arg, term)
-            for arg in term.args
-        )
+        return max(self._beside(arg, term) for arg in term.args)
 
     def _broken(self, term: Term, room: float) -> str:
         texts, names = {}, {}

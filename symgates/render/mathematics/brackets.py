@@ -212,7 +212,8 @@ class _Setter(NamedTuple):
             and term.args[0].args[1] is number(2)
             and term.args[1] in (ZERO, ONE)
         ):
-            parity = f"{'is ' * (not self.is_small)}{'odd' if term.args[1] is ONE else 'even'}"
+            is_limit = self.is_small and term.args[0].args[0].op == "size"
+            parity = "is " * (not is_limit) + ("odd" if term.args[1] is ONE else "even")
             return run(self.box(term.args[0].args[0]), " ", text(rf"\text{{ {parity}}}"))
         left, right = (self.side(arg) for arg in term.args)
         if (
@@ -249,10 +250,7 @@ class _Setter(NamedTuple):
         return run(rf"\text{{{word} }} ", self.unworded(test))
 
     def unworded(self, test: Term) -> Box:
-        if test.op != "quantified":
-            return self.operand(test, ("and", "or"))
-        box, scope = self.box(test.args[0]), test.args[1]
-        return box if scope is NOTHING else run(box, r",\ ", self.box(scope))
+        return self.box(test.args[0]) if test.op == "quantified" else self.operand(test, ("and", "or"))
 
     def _qualified(self, term: Term) -> Box:
         test = self.operand(term.args[0], ("and", "or", "qualified"))

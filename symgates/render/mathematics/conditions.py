@@ -133,15 +133,16 @@ def _subset_limits(subset: Term, universe: Term, tests: Sequence[Term], everyone
             universe, apart = base, [_apart(subset, test) for test in filters]
     if universe is not everyone:
         return Limits((subset,), [relation(subset, "⊆", universe), *apart, *tests])
-    if apart:
-        return Limits((subset,), [*apart, *tests], implicit=True)
-    return _implicit(subset, tests, form("size", subset))
+    size = form("size", subset)
+    if apart and apart[0].value == "not in" and tests and tests[0].args[0] is size:
+        return Limits((subset,), [*tests, *apart], implicit=True)  # first, i ∉ S would seem to bind i
+    return Limits((subset,), [*apart, *tests], implicit=True) if apart else _implicit(subset, tests, size)
 
 
 def _apart(subset: Term, test: Term) -> Term:
     if test.value == "!=":
         return relation(test.args[1], "not in", subset)
-    return relation(form("sets", subset, test.args[1], value="∩"), "==", words(r"\emptyset"))
+    return relation(form("sets", test.args[1], subset, value="∩"), "==", words(r"\emptyset"))
 
 
 def _gathered(variable: Term, tests: Sequence[Term]) -> list[Term]:

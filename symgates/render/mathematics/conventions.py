@@ -21,6 +21,10 @@ _OF_SHAPES = {
     "slice": "$[a:b:c]$ takes a slice as Python does",
     "tnorm power": r"$a^{\ast m}$ is $a \ast \dots \ast a$ with $m$ factors, and $1$ with none",
 }
+_OF_FUNCTIONS = {
+    "median": "the median of an even number of values is the lower of the middle two",
+    "sgn": r"$\operatorname{sgn}$ is the sign, which is $-1$, $0$ or $1$",
+}
 
 
 def conventions_of(terms: Sequence[Term], lexicon: Lexicon) -> list[str]:
@@ -39,6 +43,9 @@ def _of_ranges(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
     sets |= {part.args[1] for part in parts if part.op == "compare" and "in" in part.value}
     free = [own for part in parts if part.op == "big" and part.args[1].value for own in part.args[-1].args]
     are_sets = [own in sets or own.value.isupper() for own in free]
+    has_groups = "group" in lexicon.model.keys
+    if has_groups and (free or lexicon.n in parts):
+        yield f"${n}$ is the number of all causes"
     if not all(are_sets):
         yield f"an index with no stated range runs from $1$ to ${n}$"
     if any(are_sets):
@@ -60,8 +67,8 @@ def _of_operators(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
         yield "the first case that holds applies"
     if any(part.op == "weight" and part.value == r"\Pi" for part in parts):
         yield r"$\Pi$ is the possibility of an event, that is the largest $\pi$ within it"
-    if any(part.op == "call" and part.value == "median" for part in parts):
-        yield "the median of an even number of values is the lower of the middle two"
+    functions = {part.value for part in parts if part.op == "call"}
+    yield from (clause for name, clause in _OF_FUNCTIONS.items() if name in functions)
 
 
 def tnorm_clauses(lexicon: Lexicon, is_big: bool) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count
 
-from symgates.algebra.terms import QUOTIENT, Term, make, replaced, subterms
+from symgates.algebra.terms import QUOTIENT, Term, make, replaced, subterms, uses
 from symgates.render.latex.widths import display_width
 from symgates.render.mathematics.lexicon import Lexicon, subscripted
 from symgates.render.mathematics.lines import Statement, laid_out, overflow
@@ -36,6 +36,8 @@ def with_letters(
         sheet.name(part)
     for part in [own for own in sheet.letters if own not in needed]:
         sheet.spare(part)
+    for part in [own for own in sheet.letters if own not in needed]:
+        sheet.flatten(part)
     return sheet.punctuated()
 
 
@@ -52,11 +54,11 @@ class _Sheet:
 
     def name(self, part: Term) -> None:
         """`part` may have letters in it."""
-        self.letters = self._with(part)
+        self.letters = self._with(part, self.letters)
 
-    def _with(self, part: Term) -> Letters:
-        whole = _replaced(part, {letter: own for own, letter in self.letters.items()})
-        return self.letters | {whole: self._known.get(whole) or self._letter(whole, self.letters.values())}
+    def _with(self, part: Term, letters: Letters) -> Letters:
+        whole = _replaced(part, {letter: own for own, letter in letters.items()})
+        return letters | {whole: self._known.get(whole) or self._letter(whole, letters.values())}
 
     def recall(self) -> None:
         self.letters |= {part: letter for part, letter in self._known.items() if part in self._parts}
@@ -67,6 +69,18 @@ class _Sheet:
         is_short = display_width(self._lexicon(_replaced(part, fewer))) < self._room
         if is_short and self._excess(fewer) <= self._excess(self.letters):
             self.letters = fewer
+
+    def flatten(self, part: Term) -> None:
+        """Where A = B ∑… would rest on another letter, the operator gets the letter, as in 1 - AB."""
+        fewer = {own: letter for own, letter in self.letters.items() if own is not part}
+        shown = _replaced(part, fewer)
+        operators = [own for own, around in _occurrences(shown) if own.op == "big" and around]
+        if part not in self._known and operators and set(subterms([shown])) & set(fewer.values()):
+            flatter = self._with(operators[0], fewer)
+            if not uses("big", _replaced(part, flatter)) and self._excess(flatter) <= self._excess(
+                self.letters
+            ):
+                self.letters = flatter
 
     def _shown(self, letters: Letters) -> list[Statement]:
         """With a definition for each new letter, in the order in which a reader meets them."""
@@ -153,8 +167,8 @@ class _Sheet:
         taken = self._taken | {
             re.split(r"\(|_[a-z]", own.value)[0] for own in (*others, *self._known.values())
         }
-        usual = "EFGH" if part.op in _CONDITIONS else "ABCDKQR"
-        stem = next((own for own in "WVUJO" if own not in self._taken), r"\Xi")
+        usual = "EFGH" if part.op in _CONDITIONS else "ABCDKQRVJ"
+        stem = next((own for own in "WUO" if own not in self._taken), r"\Xi")
         letters = chain("mMNuv" * is_count(part), usual, (f"{stem}_{{{k}}}" for k in count(1)))
         name, variables = next(letter for letter in letters if letter not in taken), free_variables(part)
         names = sorted(variable.value for variable in variables)

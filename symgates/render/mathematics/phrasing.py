@@ -19,12 +19,14 @@ from symgates.render.mathematics.shapes import (
     free_variables,
     is_binary,
     is_degree,
+    is_whole,
     minus,
     relation,
     words,
 )
 
 _LEAVES = ("latent", "state", "words", "variable", "constant", "real", "degree", "group")
+_CLAMP = {"max": number(-1), "min": ONE}
 
 
 def phrased(tree: Syntax, lexicon: Lexicon, of_weights: bool = True) -> Term:
@@ -34,6 +36,25 @@ def phrased(tree: Syntax, lexicon: Lexicon, of_weights: bool = True) -> Term:
 
 def is_test(term: Term) -> bool:
     return term.op in ("compare", "and", "or", "not") or (term.op == "loop" and term.value in ("any", "all"))
+
+
+def _idiom(function: str, args: Sequence[Term]) -> Term | None:
+    """An empty maximum needs no 0 beside it, and a whole number that is held between -1 and 1 is its sign."""
+    bound, *others = sorted(args, key=lambda arg: arg.op != NUMBER)
+    if len(others) != 1 or function not in _CLAMP:
+        return None
+    (inner,) = others
+    if (function, bound, inner.op, inner.value) == ("max", ZERO, "big", "max") and _is_level(inner.args[0]):
+        return inner
+    if inner.op == "call" and {function: bound, inner.value: _CLAMP.get(inner.value)} == _CLAMP:
+        free = [arg for arg in inner.args if arg is not _CLAMP[inner.value]]
+        if len(inner.args) == 2 and len(free) == 1 and is_whole(free[0]):
+            return form("call", *free, value="sgn")
+    return None
+
+
+def _is_level(term: Term) -> bool:
+    return term.op == "latent" and all(value >= 0 for value, _ in term.value)
 
 
 @dataclass(frozen=True)
@@ -67,6 +88,8 @@ class Phraser:
         if term.op == "**" and self._differs(args[0]) and addends(args[1])[0][0] > 0:
             is_reciprocal = args[1].op == NUMBER and args[1].value < 0
             return form("**" if is_reciprocal else "tnorm power", *args)
+        if term.op == "call" and (idiom := _idiom(term.value, args)):
+            return idiom
         return make(term.op, tuple(args), term.value)
 
     def test(self, term: Term, holds: bool = True) -> Term:
@@ -217,10 +240,8 @@ class Phraser:
         )
         is_plain = test.op == "compare" and test.args[0].op in ("latent", "state", "weight", "degree")
         is_plain = is_plain and list(free_variables(test.args[0])) == variables
-        in_group = self.of_weights and len(lines) == 1 and lines[0].value == "in"
-        if is_plain and (lines == variables or in_group):
-            scope = lines[0] if in_group else NOTHING
-            return binding(form("quantified", test, scope, value="every" if is_every else "some"), *variables)
+        if is_plain and lines == variables:
+            return binding(form("quantified", test, value="every" if is_every else "some"), *variables)
         return binding(
             form("qualified", test, form("commas", *lines), value="all" if is_every else "some"), *variables
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from symgates.catalogue import title_of
 from symgates.model.gate import Model
 from symgates.render.formulas.languages import Latex, Markdown
 from symgates.render.latex.labels import as_label, checked_label
@@ -33,7 +34,8 @@ class Paper:
             OWN_WIDTH if standalone else SLIDE if bare and self.is_latex else None
         )
         self.prefix = checked_label(label or as_label("gate", f"{model.name} {model.calculus.label}"))
-        self.name = self.words(model.name if model.name.lower().endswith("gate") else f"{model.name} gate")
+        title = title_of(model.name)
+        self.name = self.words(title if title.lower().endswith("gate") else f"{title} gate")
 
     def words(self, text: str) -> str:
         return breakable_text(text) if self.is_latex else self.language.words(text)

@@ -26,15 +26,21 @@ _FIGURE, _SLIDE_FIGURE = 30.0, 17.0  # the height that a diagram may take, in em
 
 
 class Example(NamedTuple):
-    """A way to show the table. An excerpt has the rows in which at most so many causes are `present`."""
+    """A way to show the table. One that `is_whole` serves only if it fits one float.
+
+    An excerpt has the rows in which at most so many causes are `present`, or else one for each set of states.
+    """
 
     view: View
     is_compacted: bool = False
+    is_whole: bool = False
     present: int = 0
+    is_sorted: bool = False
 
     @property
     def rows(self) -> str:
-        return {0: "", 1: "at most one cause is present", 2: "at most two causes are present"}[self.present]
+        few = ("", "at most one cause is present", "at most two causes are present")
+        return "the states stand in order" if self.is_sorted else few[self.present]
 
 
 class Contents(NamedTuple):
@@ -42,6 +48,7 @@ class Contents(NamedTuple):
 
     formula: Finding | None
     example: Model
+    is_smaller: bool  # than the gate
     tables: Iterable[Example]  # to choose from
     properties: Sequence[Property] | None
 
@@ -123,8 +130,10 @@ def _table(
             return "".join(plain.render_table(table.view, paper.format, bare=True)).strip(), table
         caption = f"The table of the {paper.name}{size}{table.rows and f', where {table.rows}'}."
         with suppress(LimitError):
-            options = paper.frame_options("table", caption)
-            return "".join(latex_tables.render_table(table.view, **layout, **options)).strip(), table
+            options = layout | paper.frame_options("table", caption)
+            return "".join(
+                latex_tables.render_table(table.view, is_whole=table.is_whole, **options)
+            ).strip(), table
     warn("the section leaves out the table, which is too large for a few pages. `table` gives it.")
     return "", None
 

@@ -20,6 +20,7 @@ from symgates.render.templates import pieces
 COLUMN, SLIDE, LINE, OWN_LINE = 21.0, 28.0, 32.8, 48.0
 _ON_A_PAGE, _ON_A_SLIDE = 38, 16  # lines of running text, at 12 pt or under a title
 _MOST_FLOATS = 24
+_SMALL = 1.17  # how many more em a line holds, and lines a page, in footnotesize, at least
 _LONGEST_NOTE = 20_000  # characters, which fill a page in any case
 _ALL = (slice(None),)
 
@@ -47,6 +48,8 @@ class Frame:
     bare: bool
     standalone: bool
     is_part: bool = False
+    most_floats: int = _MOST_FLOATS
+    is_small: bool = False
 
     @classmethod
     def of(
@@ -59,8 +62,9 @@ class Frame:
         bare: bool = False,
         standalone: bool = False,
         is_part: bool = False,
+        is_whole: bool = False,
     ) -> "Frame":
-        """From the options of `render`. The usual caption is LaTeX."""
+        """From the options of `render`. The usual caption is LaTeX. A part that `is_whole` takes one float at most."""
         if caption is not None and caption_latex is not None:
             raise InputError("there are two captions, one as text and one as LaTeX. Give one.")
         if bare and (caption or caption_latex or label):
@@ -75,12 +79,17 @@ class Frame:
         text = "" if bare else usual_caption if caption is None else breakable_text(caption)
         if label and not text:
             raise InputError("a label refers to the number in a caption. Give a caption too, or no label.")
-        return cls(text, usual_label if label is None else checked_label(label), bare, standalone, is_part)
+        label = usual_label if label is None else checked_label(label)
+        return cls(text, label, bare, standalone, is_part, 1 if is_whole else _MOST_FLOATS)
+
+    @property
+    def _scale(self) -> float:
+        return _SMALL if self.is_small else 1
 
     @property
     def room(self) -> float:
         """The width of a line, in em."""
-        return OWN_LINE if self.standalone else SLIDE if self.bare else LINE
+        return (OWN_LINE if self.standalone else SLIDE if self.bare else LINE) * self._scale
 
     def around(
         self,
@@ -116,7 +125,7 @@ class Frame:
         """The last has the notes. None if these fill a page, or LaTeX could not hold so many floats in waiting."""
         if sum(len(own.columns[0].places) for own in tabulars) > _MOST_FLOATS * _ON_A_PAGE:
             return None
-        height = _ON_A_SLIDE if self.bare else _ON_A_PAGE
+        height = (_ON_A_SLIDE if self.bare else _ON_A_PAGE) * self._scale
         below = self._lines_of(tabulars, Notes(notes.where) if self.bare else notes)
         if sum(own.height for own in tabulars) + below <= height:
             return [(tabulars, slice(None), notes)]
@@ -124,7 +133,7 @@ class Frame:
         cuts: list[_Piece] = [
             ([own], rows, Notes()) for own, some in zip(tabulars, pages, strict=True) for rows in some
         ]
-        return [*cuts[:-1], (*cuts[-1][:2], notes)] if all(pages) and len(cuts) <= _MOST_FLOATS else None
+        return [*cuts[:-1], (*cuts[-1][:2], notes)] if all(pages) and len(cuts) <= self.most_floats else None
 
     def _fits_a_page(self, tabulars: Sequence[Tabular], notes: Notes) -> bool:
         if sum(len(tabular.columns[0].places) for tabular in tabulars) > _ON_A_PAGE:
@@ -167,6 +176,7 @@ class Frame:
             is_continued=is_continued and bool(self.caption),
             abreast=self._is_abreast(tabulars),
             wide=self._is_wide(tabulars),
+            small=self.is_small,
             where=notes.where(),
             assumptions=notes.assumptions,
             remarks=notes.remarks,

@@ -1,6 +1,7 @@
 """A table or an entry as LaTeX for a paper."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from symgates.algebra.terms import Term
@@ -51,6 +52,11 @@ def render_table(
         labels = [text for tabular in tabulars for text in tabular.cells(slice(None))[0]]
     else:
         tabulars = in_rows(headers, entries.column, frame.room, layout == "tuples")
+        if frame.is_part and tabulars[1:]:  # smaller type is better than columns that are carried over
+            small = replace(frame, is_small=True)
+            tighter = Entries(model, view.columns, small.room)
+            if len(fewer := in_rows(headers, tighter.column, small.room, layout == "tuples")) < len(tabulars):
+                frame, entries, tabulars = small, tighter, fewer
         labels = [text for axis in view.axes for texts in headers.cells(axis) for text in texts]
     entries.name_parts(tabulars)
     blocks = [slice(None)] if layout == "grid" else entries.printout.blocks

@@ -1,7 +1,7 @@
 """Which rows and columns of a table are printed, and in which order. Every format lays out a view."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement, product
 from typing import NamedTuple
@@ -109,18 +109,26 @@ def view_of(
     return _with_merged_rows(view) if compact and not is_grid else view
 
 
-def excerpt_of(
-    model: Model, present: int, y: object = None, descending: bool = False, states: str = "names"
-) -> View:
-    """The rows in which at most so many causes are `present`."""
-    absent, ys = _absent(model), _outputs(model.output, y, descending)
-    axes = [_axis(model, [parent], descending) for parent in range(len(model.parents))]
-    orders = [[state for (state,) in axis.choices] for axis in axes]
-    rows = {
+def rows_with(model: Model, present: int) -> set[tuple[int, ...]]:
+    """Those in which at most so many causes are `present`."""
+    absent = _absent(model)
+    return {
         row
         for some in combinations(range(len(absent)), present)
-        for row in product(*(own if k in some else [absent[k]] for k, own in enumerate(orders)))
+        for row in product(*(range(size) if k in some else [absent[k]] for k, size in enumerate(model.sizes)))
     }
+
+
+def excerpt_of(
+    model: Model,
+    rows: Iterable[tuple[int, ...]],
+    y: object = None,
+    descending: bool = False,
+    states: str = "names",
+) -> View:
+    ys = _outputs(model.output, y, descending)
+    axes = [_axis(model, [parent], descending) for parent in range(len(model.parents))]
+    orders = [[state for (state,) in axis.choices] for axis in axes]
     picked = sorted((list(map(list.index, orders, row)), row) for row in rows)
     columns = _derived(model, [row for _, row in picked], ys)
     picks = list(np.array([places for places, _ in picked]).T)

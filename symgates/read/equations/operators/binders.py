@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from symgates.read.equations.latex.lexemes import Lexeme, everything, has, spelled
 from symgates.read.equations.latex.phrases import Phrase, parse
@@ -97,8 +98,10 @@ def binders(conditions: Sequence[Phrase], body: Sequence[Lexeme], reading: Readi
 
 
 def _letters(side: Phrase) -> list[Phrase]:
-    """The side, the sets that it joins from the outer one on, or those whose sizes it holds."""
-    return side.items("join")[::-1] if side.kind in ("NAME", "join") else _sized_in(side)
+    """The side, the sets that it joins in the order of the alphabet, or those whose sizes it holds."""
+    if side.kind in ("NAME", "join"):
+        return sorted(side.items("join"), key=attrgetter("name"))
+    return _sized_in(side)
 
 
 def _sized_in(phrase: Phrase) -> list[Phrase]:

@@ -13,7 +13,7 @@ _MEMBERSHIPS = ("in", "notin", "!=", "ni")
 def subscripts(lexemes: Sequence[Lexeme], reading: Reading) -> list[str]:
     """The letters that stand as subscripts on what each parent has, also by way of a letter such as A_i or B(i, j)."""
     found = []
-    for name, script in pairwise(lexemes):
+    for at, (name, script) in enumerate(pairwise(lexemes)):
         if (
             name.type == "NAME"
             and script.type == "SUB"
@@ -25,6 +25,10 @@ def subscripts(lexemes: Sequence[Lexeme], reading: Reading) -> list[str]:
             name.type == "NAME" and script.type in ("SUB", "GROUP") and not reading.glossary.knows(name.text)
         ):
             found += _through_definitions(name, script, reading)
+            # In W_1(i), the subscript is part of the name.
+            later = (own for own in lexemes[at + 2 : at + 3 + len(script.inside)] if own.type == "GROUP")
+            for group in later if script.type == "SUB" else ():
+                found += _through_definitions(name, group, reading)
     return [own for own in dict.fromkeys(found) if len(own) == 1 and own.isalpha() and own not in "nL"]
 
 

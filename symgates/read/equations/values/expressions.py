@@ -12,13 +12,14 @@ from symgates.read.equations.names.reading import Members, Reading
 from symgates.read.equations.names.symbols import referent, unknown_symbol
 from symgates.read.equations.operators.binders import conjuncts
 from symgates.read.equations.operators.loops import Loop
-from symgates.read.equations.trees import GAP, ONE, factorial, joined, quotient, reduced
+from symgates.read.equations.trees import GAP, ONE, factorial, integer, joined, quotient, reduced
 from symgates.read.equations.values import conditions, logarithms, weights
 from symgates.read.equations.values.dots import run_in
 from symgates.read.equations.values.products import as_exponent, minimum, product, reduction
 
 _INDICATORS = (INDICATOR, "I", "δ", "χ", "1")
-_FUNCTIONS = ("abs", "round")
+_SIGN = ("sgn", "sign")
+_FUNCTIONS = ("abs", "round", *_SIGN)
 _CAPITALS = {"Π": "prod", "Σ": "sum"}  # with a subscript, people use them for the big operators
 _TESTS = ("RELATION", "QUANTIFIER", "PARITY")
 
@@ -232,6 +233,9 @@ class Translation(Reading):
             return remote[1].value(remote[0])
         if name.name == "#":
             return sets.size_of(sets.required(group, self), self)
+        if name.name in _SIGN:
+            whole = self._whole(group.inside, "the sign is read of whole numbers only. Write cases.")
+            return call("max", integer(-1), call("min", ONE, whole))
         return (
             call(name.name, self.value(group.inside))
             if name.name in _FUNCTIONS

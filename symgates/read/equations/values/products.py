@@ -8,7 +8,7 @@ last factor without its index has two readings.
 from collections.abc import Sequence
 from itertools import pairwise
 
-from symgates.notation.syntax import Syntax, call, compare, node
+from symgates.notation.syntax import Kind, Syntax, call, compare, node
 from symgates.read.equations.latex.lexemes import has
 from symgates.read.equations.latex.phrases import Phrase
 from symgates.read.equations.names.glossary import Glossary
@@ -145,7 +145,7 @@ def _multiplied(factors: Sequence[Factor], reading: Reading) -> Syntax:
     return tree
 
 
-def _kind(second: Phrase, trees: Sequence[Syntax], reading: Reading) -> str:
+def _kind(second: Phrase, trees: Sequence[Syntax], reading: Reading) -> Kind:
     """`*` for ⊗, which also serves wherever the two agree, and `·` for the arithmetic product."""
     glossary = reading.glossary
     calculus = glossary.model.calculus
