@@ -17,7 +17,7 @@ from symgates.read.tables.labels import Vocabulary
 RENAME = "Where the table has its own name for one, pass --rename ITS=OURS."
 _OPENS_A_HEADING = re.compile(r"[$\s]*(?:\\\w+\{)?(?:P|Pr|π|\\pi|\\Pr)\}?\s*(?:\\left)?\(")
 _ROW_NUMBER = re.compile(r"\[?[0-9]+[.:,]?\]?")
-_BLANKS = {"", "-", "--", "---", "–", "—", "?", "…", "...", "⋮", "⋯", "n/a", "N/A", "NA"}
+_BLANKS = {"", "-", "--", "---", "–", "—", "?", "…", "...", "⋮", "⋯", "n/a", "N/A", "NA", "NaN", "nan"}
 _BLANKS |= {r"\dots", r"\ldots", r"\cdots", r"\vdots", r"\ddots"}
 
 
