@@ -84,11 +84,12 @@ def query_cases(
     cases: object,
     rename: Mapping[str, str],
     ignore: Sequence[str],
+    sheet: str | int | None,
     joint: bool,
     exact: bool,
 ) -> Answers:
     with at(str(cases) if isinstance(cases, str | PathLike) else "cases"):
-        data = read_dataset(cases, keeps_blanks=True)
+        data = read_dataset(cases, keeps_blanks=True, sheet=sheet)
         seen = read_observed(inference.net, question, data, rename, ignore)
     weights = answer_cases(inference, question, seen, joint, exact)
     replies = rendering.Replies(inference.net, question, joint, exact, data, weights)

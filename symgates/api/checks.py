@@ -129,8 +129,11 @@ class Proof(_Verdict):
 
 def check_file(model: Model, table: object, hints: Hints, timeout: float) -> Check | Formula:
     """The verdict on a table, or else on the equations that stand in its place."""
+    from symgates.read.formats.extensions import split_node
     from symgates.read.tables.sources import read_source, read_table, source_name
 
+    if isinstance(table, str) and "\n" not in table and split_node(table)[1]:
+        raise InputError(f"{table} is a node, and no printed table. Give it to `fit` or to `compare`.")
     with at(title := source_name(table)):
         source, timeout = read_source(table), checked_seconds(timeout)
         try:

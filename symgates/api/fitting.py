@@ -40,6 +40,7 @@ from symgates.read.tables.sources import read_source, read_table, source_name
 from symgates.render.tables.latex_headers import shown_in_tables
 
 _MOST_PARAMETERS = 500
+_MANY_LINES = 20
 
 
 def fit_to_table(model: Model, table: Any, hints: Hints) -> FitToTable:
@@ -55,6 +56,12 @@ def fit_to_table(model: Model, table: Any, hints: Hints) -> FitToTable:
             try:
                 claims = read_table(source, model, hints, shown_in_tables(model))
             except InputError as refusal:
+                if (
+                    source.format == "csv"
+                    and source.text.count("\n") > _MANY_LINES
+                    and "." not in source.text
+                ):
+                    refusal.args = (f"{refusal} If the file has a row for each case, pass it as --cases.",)
                 numbers = _in_its_own_words(model, table, hints, refusal)
             else:
                 given = given_in_claims(claims, model, hints)
@@ -109,7 +116,7 @@ def _levelled(model: Model, levels: int) -> Model:
 
 
 def fit_to_cases(
-    model: Model, cases: Any, effect: str | None, counts: str | None, rename: Mapping[str, str]
+    model: Model, cases: Any, effect: str | None, counts: str | None, ignore: Sequence[str], hints: Hints
 ) -> FitToCases:
     if model.calculus.overlaps:
         raise InputError(
@@ -117,7 +124,7 @@ def fit_to_cases(
         )
     name = str(cases) if isinstance(cases, str | PathLike) else "the cases"
     with at(name):
-        columns = Columns(read_dataset(cases), rename)
+        columns = Columns(read_dataset(cases, sheet=hints.label), hints.rename, ignore)
         model = _over_columns(model, columns, effect, counts)
         _require_few(model)
         return FitToCases(fit_cases(model, columns.cases(model.variables, counts)), name)

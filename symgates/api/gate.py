@@ -219,6 +219,7 @@ class Gate:
         cases: FilePath | Mapping[str, ArrayLike] | None = None,
         effect: str | None = None,
         counts: str | None = None,
+        ignore: Sequence[str] = (),
         label: str | int | None = None,
         y: State | None = None,
         across: str | None = None,
@@ -230,7 +231,7 @@ class Gate:
 
         The table is any that `check` reads, an array as `evaluate` gives it, or "file.bif:Node".
         Cases are a file, a DataFrame or a mapping, with a column for each variable and perhaps one of `counts`.
-        Given the `effect`'s column, a gate with a shared table takes the other columns as its parents.
+        Given the `effect`'s column, a gate with a shared table takes as its parents all others but those to `ignore`.
         The other options are those of `check`.
 
         >>> gate("noisy-or").fit("X1,X2,P(Y=1)\\n0,1,0.8\\n1,1,0.88").values
@@ -244,14 +245,14 @@ class Gate:
             raise InputError(
                 "fit takes either a table or cases. Name the table after the gate, or pass --cases FILE."
             )
-        is_for_cases = {"effect": effect, "counts": counts}
-        is_for_tables = {"label": label, "y": y, "across": across, "digits": digits, "decimal": decimal}
+        is_for_cases = {"effect": effect, "counts": counts, "ignore": ignore or None}
+        is_for_tables = {"y": y, "across": across, "digits": digits, "decimal": decimal}
         for name, value in (is_for_cases if cases is None else is_for_tables).items():
             if value is not None:
                 raise InputError(f"{name}: it applies only to {'cases' if cases is None else 'a table'}.")
         if cases is None:
             return fit_to_table(self.model, table, hints)
-        return fit_to_cases(self.model, cases, effect, counts, hints.rename)
+        return fit_to_cases(self.model, cases, effect, counts, ignore, hints)
 
     def properties(self, timeout: float = limits.PROOF_SECONDS) -> Properties:
         """Whether the gate is normalised, symmetric, monotone and reinforcing, each proved or refuted."""

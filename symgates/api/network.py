@@ -131,6 +131,7 @@ class Network:
         cases: object,
         rename: Mapping[str, str] | None = None,
         ignore: str | Sequence[str] = (),
+        label: str | int | None = None,
     ) -> Answers: ...
 
     def query(
@@ -144,6 +145,7 @@ class Network:
         cases: object = None,
         rename: Mapping[str, str] | None = None,
         ignore: str | Sequence[str] = (),
+        label: str | int | None = None,
     ) -> Answer | Answers:
         """The weights of a variable, of several, or of a proposition, conditioned on `given` unless `joint`.
 
@@ -151,6 +153,7 @@ class Network:
         `vary` makes entries symbols, as {"θ": "P(lung=yes | smoke=yes)"} does, and scales the rest of their rows.
         `cases` is a file, a DataFrame or a mapping with a column for each observed variable, and gives `Answers`.
         `rename` has the network's word for a column or a state, and the columns in `ignore` are only copied.
+        `label` picks a sheet of a workbook.
 
         >>> network("burglary").query("Burglary", cases={"JohnCalls": ["yes", "no", None]})["yes"].round(4)
         array([0.0163, 0.0002, 0.001 ])
@@ -162,10 +165,9 @@ class Network:
 
             if vary:
                 raise InputError("--vary gives a formula, and --cases gives numbers. Choose one.")
-            ignore = [ignore] if isinstance(ignore, str) else ignore
-            return query_cases(self._inference, question, cases, rename or {}, ignore, joint, exact)
-        if rename or ignore:
-            raise InputError("--rename and --ignore name columns, so they go with --cases.")
+            return query_cases(self._inference, question, cases, rename or {}, ignore, label, joint, exact)
+        if rename or ignore or label is not None:
+            raise InputError("--rename, --ignore and --label are about a file, so they go with --cases.")
         if not vary:
             return Answer(Reply(self.net, question, joint, self._inference.answer(question, joint, exact)))
         from symgates.networks.interpolation import interpolated

@@ -7,6 +7,7 @@ from itertools import combinations_with_replacement
 from typing import Any, TypeVar
 
 from symgates import limits
+from symgates.algebra.expansion import mentions
 from symgates.derive.validity import valid_table
 from symgates.errors import InputError, warn
 from symgates.model.gate import Model
@@ -17,6 +18,7 @@ from symgates.render.sections.paper import Paper
 from symgates.render.sections.section import Contents, Example, render_section
 from symgates.render.tables.view import View, excerpt_of, rows_with, view_of
 
+_FEW_ROWS, _MOST_MENTIONS = 9, 150  # more rows with more parameters in them would fill several floats
 _OF_THE_PAPER = ("label", "width", "bare", "standalone")
 _OF_THE_VIEW = ("y", "compact", "descending", "states")
 _ROWS, _ROWS_ON_A_SLIDE = 27, 9
@@ -92,7 +94,7 @@ def _example(model: Model, shape: dict[str, Any], rows: int) -> tuple[Model, lis
         tables = [Example(own := view_of(example, columns, **shape))]
         if _length(own) > rows and _length(compact := view_of(example, columns, **compacting)) < _length(own):
             tables.insert(0, Example(compact, is_compacted=True))
-        if _length(tables[0].view) <= rows:
+        if (length := _length(tables[0].view)) <= rows and (length <= _FEW_ROWS or _is_light(tables[0].view)):
             break
     return example, [table for table in tables if _length(table.view) <= _MOST_PAGES * rows]
 
@@ -111,6 +113,10 @@ def _choices(
     if has_excerpts:
         present = 2 if len(rows_with(model, 2)) <= rows else 1
         yield Example(excerpt_of(model, rows_with(model, present), **options), present=present)
+
+
+def _is_light(view: View) -> bool:
+    return sum(mentions(term) for column in view.columns for term in column.terms()) <= _MOST_MENTIONS
 
 
 def _length(view: View) -> int:

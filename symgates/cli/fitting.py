@@ -33,6 +33,9 @@ def _shaping(options: dict[str, Any]) -> dict[str, Any]:
 @click.option(
     "--counts", metavar="COLUMN", help="How often each case was seen. The default is one named count or n."
 )
+@click.option(
+    "--ignore", multiple=True, metavar="COLUMN", help="A column of the cases to pass over. Repeats."
+)
 @shared.reading_options
 @click.option("--all", is_flag=True, help="List the residual of every cell.")
 @report_options

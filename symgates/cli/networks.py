@@ -66,6 +66,7 @@ _question_options = shared.stacked(
     help="The cases' name for a variable or a state. Repeats.",
 )
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is no observation. Repeats.")
+@click.option("--label", metavar="SHEET", help="The sheet of the cases, in a workbook that has several.")
 @shared.format_options("text", "latex", "json", "python", "csv")
 @shared.standalone_option
 def query(

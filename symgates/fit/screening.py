@@ -66,6 +66,7 @@ class Screen:
         rows = np.indices(self._sizes[:-1]).reshape(len(variables) - 1, -1).T
         drawn = np.random.default_rng(0).permutation(len(rows))[: _ROWS * len(rows) // len(given.rows)]
         self._rows = rows[np.sort(drawn)]
+        self._leakless: dict[tuple[str, Shape], set[Turns]] = {}  # the orders that gates with these rows took
 
     def placements(self, pattern: Pattern) -> list[Placement]:
         """The best with the gate's own rows, where parents can take them, and for a graded gate with free rows."""
@@ -80,8 +81,17 @@ class Screen:
         for widened in sorted(widths):
             shapes = (Shape((groups[0],) * count, widened, constants) for constants in choices)
             tried = [own for shape in shapes for own in self._grouped(pattern, shape, groups)]
-            found += [self._climbed(min(tried, key=score_of))] if tried else []
+            found += [self._with_leak(self._climbed(min(tried, key=score_of)))] if tried else []
         return found
+
+    def _with_leak(self, best: Placement) -> Placement:
+        """A leak can only help, but is slow to find. So the orders that did best without one get a longer search."""
+        earlier = self._leakless.setdefault((repr(best.pattern.tables), best.shape), set())
+        if "leak" not in best.pattern.model.keys:
+            earlier.add(best.turns)
+        elif others := sorted(earlier - {best.turns}):
+            return self._best(best.pattern, best.shape, [best.turns, *others], 4 * _STEPS) or best
+        return best
 
     def _grouped(self, pattern: Pattern, shape: Shape, groups: Sequence[str]) -> list[Placement]:
         """One parent at a time changes its group, for as long as that helps. They are never all in one of several."""
@@ -149,7 +159,9 @@ class Screen:
             yield (*ranked, self._orders[-1][::step])
             yield (*(own[0] for own in options), self._orders[-1][::step])
 
-    def _best(self, pattern: Pattern, shape: Shape, options: Iterable[Turns]) -> Placement | None:
+    def _best(
+        self, pattern: Pattern, shape: Shape, options: Iterable[Turns], steps: int = _STEPS
+    ) -> Placement | None:
         if not (surface := self._surface(pattern, shape)):
             return None
         options, columns = list(dict.fromkeys(options)), []
@@ -157,7 +169,7 @@ class Screen:
             rows = tuple(np.take(turn, states) for turn, states in zip(turns, self._rows.T, strict=True))
             columns.append(self._table[rows].T[list(outputs)].ravel())
         first = np.repeat(starts(surface.region, 1), len(options), axis=1)
-        points, losses = roughly(surface, squares_of(np.column_stack(columns)), first, _STEPS)
+        points, losses = roughly(surface, squares_of(np.column_stack(columns)), first, steps)
         turned = np.array(list(map(self._turned, options)))
         scores = losses + turned * (_AGAINST_THE_NAMES * losses + 1e-7)
         best = int(scores.argmin())

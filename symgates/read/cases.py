@@ -15,7 +15,7 @@ from symgates.read.tables.spelling import loose
 MISSING = -1
 
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "*", ".", "<na>"}  # unless a state is so named
-_COUNTS = re.compile(r"counts?|freq|frequency|n|weights?", re.IGNORECASE)
+_COUNTS = re.compile(r"counts?|freq|frequency|(n|weights?)", re.IGNORECASE)  # the last may be something else
 _COUNT = re.compile(r"[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _ROW_NUMBERS = re.compile(r"|id|index|case|row|unnamed: \d+", re.IGNORECASE)
@@ -40,11 +40,15 @@ class Cases(NamedTuple):
 
 
 class Columns:
-    """A data set's columns by name. `rename` has the gate's word for a column or a state."""
+    """A data set's columns by name. `rename` has the gate's word for a column or a state. Ignored ones have none."""
 
-    def __init__(self, data: DataSet, rename: Mapping[str, str]) -> None:
+    def __init__(self, data: DataSet, rename: Mapping[str, str], ignore: Sequence[str] = ()) -> None:
         self._data, self._renamed = data, {loose(label(its)): label(ours) for its, ours in rename.items()}
         self.names = [self._renamed.get(loose(column.name), column.name) for column in data.columns]
+        self._index = NameIndex(self.names, loose)
+        with at("ignore"):
+            ignored = set(map(self.named, [ignore] if isinstance(ignore, str) else ignore))
+        self.names = ["" if place in ignored else name for place, name in enumerate(self.names)]
         self._index = NameIndex(self.names, loose)
 
     def find(self, name: str) -> int | None:
@@ -87,6 +91,11 @@ class Columns:
                 mend = "Where the file has its own words, pass --rename ITS=OURS. Remove a column that is no variable."
                 self._refuse(column, code, f"{error} {mend}")
                 found.append(MISSING)
+        if _may_count_from_1(variable, [self._renamed.get(loose(own), own) for own in column.labels]):
+            raise InputError(
+                f'column "{brief(column.name)}": its codes may count from 0 or from 1. Write the states '
+                f"{listed(variable.states)}, or name them, as in --rename 1={variable.states[0]}."
+            )
         return np.array(found, np.int16).take(column.places)
 
     def counts(self, place: int) -> NDArray[np.float64]:
@@ -116,13 +125,16 @@ class Columns:
         """Those that have a state for each of the variables."""
         names = [variable.name for variable in variables]
         if absent := [name for name in names if self.find(name) is None]:
+            mend = "Name the effect's column with --effect, or pass" if names[-1] in absent else "Pass"
             raise InputError(
-                f"the cases have the columns {listed(filter(None, self.names))}, and none for {listed(absent)}. Name "
-                "the effect's column with --effect, or pass --rename ITS=OURS for each."
+                f"the cases have the columns {listed(filter(None, self.names))}, and none for {listed(absent)}. "
+                f"{mend} --rename ITS=OURS for each."
             )
         places, counted = list(map(self.named, names)), self.of_counts(counts, names)
         states = list(map(self.states, variables, places))
         weights = None if counted is None else self.counts(counted)
+        if counts is None and counted is not None:
+            _require_tallies(self.names[counted], weights, states)
         is_whole = np.all([column != MISSING for column in states], axis=0)
         missing = float((~is_whole).sum() if weights is None else weights[~is_whole].sum())
         is_kept, numbers = is_whole if weights is None else is_whole & (weights > 0), self._data.numbers
@@ -137,3 +149,22 @@ class Columns:
             weights = None if weights is None else weights[is_kept]
         counted_by = None if counted is None else self.names[counted]
         return Cases(states, weights, numbers, missing, counted_by, self.others(*places, counted))
+
+
+def _may_count_from_1(variable: Variable, labels: Sequence[str]) -> bool:
+    """Whether states that have only names are given as numbers, of which none is 0."""
+    codes = [own for own in labels if own.casefold() not in _BLANKS]
+    has_numbers = variable.boolean_places or any(map(str.isdigit, "".join(variable.states)))
+    return bool(codes) and not has_numbers and all(_COUNT.fullmatch(own) and float(own) for own in codes)
+
+
+def _require_tallies(name: str, weights: Any, states: Sequence[Any]) -> None:
+    """A column called n or weight holds counts for sure only if no case stands twice, and it numbers no rows."""
+    if not (match := _COUNTS.fullmatch(name)) or not match[1]:
+        return
+    is_numbering = len(weights) > 2 and (np.diff(weights) == 1).all()
+    if is_numbering or (weights % 1).any() or np.unique(states, axis=1).shape[1] < len(weights):
+        raise InputError(
+            f'the column "{name}" may or may not say how often each case was seen. '
+            f"Pass --counts {name} or --ignore {name}."
+        )

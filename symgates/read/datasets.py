@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symgates import limits
-from symgates.errors import InputError, listed
+from symgates.errors import InputError
 from symgates.model.labelled import labelled
 from symgates.model.variables import label
 from symgates.read import workbook
 from symgates.read.files import read_saved_text
 from symgates.read.tables.delimited import delimiter_of
+from symgates.read.tables.selection import choose
 
 _CHUNK = 4096  # rows
 _TITLES = 20  # rows that may stand above the header
@@ -41,20 +42,19 @@ class DataSet(NamedTuple):
     is_continental: bool = False  # with semicolons, as where the comma is the decimal sign
 
 
-def read_dataset(source: object, keeps_blanks: bool = False) -> DataSet:
+def read_dataset(source: object, keeps_blanks: bool = False, sheet: str | int | None = None) -> DataSet:
     """With `keeps_blanks`, a row of blank cells is a case of which nothing is known."""
+    is_workbook = isinstance(source, str | PathLike) and Path(source).suffix.lower() in workbook.EXTENSIONS
+    if sheet is not None and not is_workbook:
+        raise InputError("label: it names a sheet, and these cases are no workbook.")
     if not isinstance(source, str | PathLike):
         return _of_object(source)
     suffix = Path(source).suffix.lower()
     if suffix in workbook.UNREAD:
         raise InputError(f"symgates does not read {suffix} files. Save the cases as CSV or .xlsx.")
-    if suffix in workbook.EXTENSIONS:
-        sheets = workbook.read_sheets(source)
-        if len(sheets) > 1:
-            raise InputError(
-                f"the workbook has the sheets {listed(sheets)}. Save the one with the cases on its own."
-            )
-        rows = next(iter(sheets.values()), [])
+    if is_workbook:
+        sheets = [([name], rows) for name, rows in workbook.read_sheets(source).items()]
+        rows = choose(sheets, None if sheet is None else str(sheet))
         while rows and not any(rows[-1]):
             rows.pop()
         return _of_rows((row if any(row) else ["", ""] for row in rows), keeps_blanks)

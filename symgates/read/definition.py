@@ -12,8 +12,17 @@ from symgates.automaton.function import Function
 from symgates.errors import AmbiguityError, InputError, LimitError, at, listed, warn
 from symgates.model.gate import Event, Latent, Model
 from symgates.model.variables import Variable
-from symgates.notation.grounding import Scope, ground, index, latent, latents_in, listing, scope_name
-from symgates.notation.syntax import Syntax, call, literal, parse_among
+from symgates.notation.grounding import (
+    Scope,
+    ground,
+    index,
+    latent,
+    latents_in,
+    listing,
+    meaning_of,
+    scope_name,
+)
+from symgates.notation.syntax import Syntax, call, literal, parse_among, walk
 from symgates.read.causes import Layout
 from symgates.read.keys import as_table, as_text, as_variable
 
@@ -47,9 +56,9 @@ def read_function(
     # Leaks and deterministic parents come first: splitting on them leaves the function of the causes whole.
     order = sorted(range(len(latents)), key=lambda k: not (latents[k].is_leak or latents[k].is_deterministic))
     values = {place: latents[place].values for place in order}
-    combination, function = compile_combine(
-        parse_among(as_text(text), scope), scope, values, list(layout.groups)
-    )
+    tree = parse_among(as_text(text), scope)
+    _refuse_states(tree, scope, layout.parents)
+    combination, function = compile_combine(tree, scope, values, list(layout.groups))
     ignored = [variable for place, variable in enumerate(latents) if place not in function.support]
     for leak in (variable.name for variable in ignored if variable.is_leak):
         raise InputError(
@@ -58,6 +67,17 @@ def read_function(
     if ignored:
         warn(f"combine does not depend on {listed(variable.name for variable in ignored)}.")
     return combination, function
+
+
+def _refuse_states(tree: Syntax, scope: Scope, parents: Sequence[Variable]) -> None:
+    parts = walk(tree)
+    free = {part.text for part in parts if part.kind == "name" and not meaning_of(part.text, scope)}
+    for name in sorted(free - {"True", "False"} - {part.text for part in parts if part.kind == "for"}):
+        for parent in (own for own in parents if name in own.states):
+            raise InputError(
+                f'"{name}" is a state of {parent.name}. Here {parent.name} stands for its latent variable, '
+                "whose states are the numbers 0, 1, …"
+            )
 
 
 def values_of(latents: Sequence[Latent]) -> dict[int, tuple[int, ...]]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -63,6 +63,10 @@ class _NetworkReader:
         names |= set(parameters_of(*filter(None, self._weights.values())))
 
         constants = {name for spec in specs.values() for name in gates.constants_of(spec)} - names
+        for name in gates.reopened(specs, [own for own in self._settings if own not in names | constants]):
+            drafts[list(specs).index(name)] = node = self._node(name, specs[name])
+            models[name] = cast(Model, node.definition)
+            names |= set(models[name].parameters)
         settings = {name: value for name, value in self._settings.items() if name not in constants}
         inherited = [(f"node {name}", own) for name in models for own in models[name].algebra.assumptions]
         checker = WeightChecker(self._reader, names, settings, keys.get("assume", []), inherited)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from symgates.errors import InputError, at, listed, warn
+from symgates.errors import InputError, listed, warn
 from symgates.model.network import Net, Question
 from symgates.model.variables import NameIndex
 from symgates.read.cases import MISSING, Columns
@@ -15,12 +15,10 @@ def read_observed(
     net: Net, question: Question, data: DataSet, rename: Mapping[str, str], ignore: Sequence[str]
 ) -> dict[str, Any]:
     """For each variable that has a column, the place of its state in each case, or `MISSING`."""
-    columns, variables = Columns(data, rename), NameIndex(net.variables, loose)
-    with at("ignore"):
-        ignored = list(map(columns.named, ignore))
+    columns, variables = Columns(data, rename, ignore), NameIndex(net.variables, loose)
     places: dict[str, int] = {}
     for place, text in enumerate(columns.names):
-        if place not in ignored and (found := variables.find(text)) is not None:
+        if (found := variables.find(text)) is not None:
             if places.setdefault(name := variables.names[found], place) != place:
                 raise InputError(f"two columns stand for {name}. Keep one.")
             if name in question.evidence:
@@ -34,7 +32,7 @@ def read_observed(
         )
     if not len(data.numbers):
         raise InputError("there are no cases.")
-    if unused := columns.others(*places.values(), *ignored):
+    if unused := columns.others(*places.values()):
         warn(
             f"the network has no variable for the columns {listed(unused)}, so they are only copied. "
             "Use --rename ITS=OURS for a misspelt one, or --ignore to say that this is meant."

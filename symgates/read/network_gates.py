@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symgates.algebra.names import is_family
+from symgates.algebra.names import canonical, is_family
 from symgates.algebra.terms import Term, parameter, parameters_of
 from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed
@@ -83,6 +83,23 @@ def completed(
 def constants_of(spec: Mapping[str, Any]) -> list[str]:
     with at("constants"):
         return list(as_table(spec.get("keys", {}).get("constants", {})))
+
+
+def reopened(specs: Mapping[str, dict[str, Any]], names: Sequence[str]) -> list[str]:
+    """Makes a symbol again of each of these `names` that one gate has set, as a fitted one does. Gives those nodes."""
+    settings = {node: as_table(spec.get("keys", {}).get("set", {})) for node, spec in specs.items()}
+    changed = []
+    for name in names:
+        owners = [node for node in specs if canonical(name) in map(canonical, settings[node])]
+        if owners[1:]:
+            raise InputError(
+                f"set: the gates of {listed(owners)} each set their own {name}. Change it in its node."
+            )
+        for node in owners if not is_family(name) else ():
+            own = next(key for key in settings[node] if canonical(key) == canonical(name))
+            specs[node]["keys"] = with_options(specs[node]["keys"], settings={own: own})
+            changed.append(node)
+    return changed
 
 
 def _borrowed(spec: dict[str, Any], nodes: Mapping[str, Any]) -> dict[str, Any]:

@@ -160,3 +160,25 @@ def test_refusals(text, options, complaint, tmp_path):
     (path := tmp_path / "cases.csv").write_text(text)
     message = refusal("fit", "noisy-or", "--cases", path, "--effect", "Fever", *options)
     assert re.search(complaint, message), message
+
+
+@pytest.mark.parametrize(
+    "column", [range(1, 9), [70.5] * 8, [2, 1] * 4], ids=["rows", "a covariate", "repeats"]
+)
+def test_a_column_that_may_not_hold_counts_is_asked_about(column):
+    gate, cases = sg.gate("noisy-or", 1), {"X1": [1] * 8, "Y": [0, 1, 1, 1] * 2, "n": list(column)}
+    with pytest.raises(sg.InputError, match="--counts n or --ignore n"):
+        gate.fit(cases=cases)
+    assert gate.fit(cases=cases, ignore="n").values == {"q1": 0.25}
+    assert gate.fit(cases=cases, effect="Y", ignore=["n"]).values == {"q1": 0.25}
+    assert gate.fit(cases={"X1": [1, 1], "Y": [0, 1], "n": [1, 4]}).values == {"q1": 0.2}
+
+
+def test_codes_that_may_count_from_1_are_asked_about():
+    local = {"dry": [1, 0], "light": ["rest", "a"], "heavy": ["rest", "b"]}
+    gate = sg.Gate(calculus="sum-product", combine="any(ζ)", parent=[{"name": "Rain", "local": local}])
+    cases = {"Rain": [1, 2, 2], "Y": [0, 0, 1]}
+    with pytest.raises(sg.InputError, match="from 0 or from 1"):
+        gate.fit(cases=cases)
+    assert gate.fit(cases=cases, rename={"1": "dry", "2": "light"}).values["a"] == 0.5
+    assert gate.fit(cases={"Rain": [0, 1, 1], "Y": [0, 0, 1]}).values["a"] == 0.5

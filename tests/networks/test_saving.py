@@ -124,3 +124,23 @@ def test_xdsl_holds_any_letter(tmp_path):
     network.save(tmp_path / "accents.xdsl")
     assert sg.network(tmp_path / "accents.xdsl") == network
     assert "saves as .toml" in refusal("export marseille --format xdsl")
+
+
+def test_a_value_that_one_gate_has_set_can_be_set_again():
+    def network(*settings):
+        nodes = {
+            f"Y{k}": {"gate": "noisy-or", "parents": ["A"], "set": own} for k, own in enumerate(settings)
+        }
+        return sg.Network(calculus="sum-product", node={"A": {"states": [0, 1], "table": [0, 1]}, **nodes})
+
+    assert sg.network(network({"q1": 0.3}), set={"q1": 0.9}).query("Y0=0").value == 0.9
+    assert sg.network(network({"q1": 0.3}), set={"q1": "q1"}).parameters == ["q1"]
+    assert sg.network(network({"q1": 0.3}, {}), set={"q1": 0.9}).query("Y0=0").value == 0.3
+    with pytest.raises(sg.InputError, match="Y0, Y1 each set"):
+        sg.network(network({"q1": 0.3}, {"q1": 0.4}), set={"q1": 0.9})
+
+
+def test_an_exported_gate_checks_against_itself(tmp_path):
+    gate = sg.gate("noisy-max", 3, set={"q01_i": 0.123457, "q02_i": 0.234569, "q12_i": 0.345671})
+    gate.export(tmp_path / "gate.bif")
+    assert gate.check(sg.gate(tmp_path / "gate.bif").table().render("csv"))

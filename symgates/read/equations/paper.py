@@ -142,10 +142,12 @@ class Paper:
 
     def _not_about_output(self, what: str, displays: Sequence[Display]) -> InputError:
         """The cause may be a slip in the LaTeX."""
-        statements = (statement for display in displays for statement in self._statements_of(display))
+        statements = [statement for display in displays for statement in self._statements_of(display)]
         for lexeme in (own for statement in statements for own in statement.lexemes if own.type == "BAD"):
             return lexeme.error(lexeme.text)
         name = self._model.output.name
+        if any(own.lexemes and own.lexemes[0].text == "N" for own in statements):
+            return InputError("a necessity is not read. State the possibility of the opposite event.")
         return InputError(
             rf"{what} of the form P({name} = … \mid x) = …. If the paper has its own name for {name}, "
             f"pass --rename ITS={name}. If its left side names no state, pass --y."

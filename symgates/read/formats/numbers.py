@@ -66,6 +66,9 @@ def _normalised(row: tuple[Decimal, ...]) -> Row:
     printed = [value.normalize() for value in row if value] if total != 1 else []
     if not printed or min(printed) < 0:
         return row
+    if abs(total - 1) < _NOISE:  # of floats, which scaling would turn into fractions of 18 digits
+        largest = row.index(max(row))
+        return (*row[:largest], row[largest] + (1 - total), *row[largest + 1 :])
     # It was printed to a number of decimals or of significant digits. Trailing zeros may have been dropped.
     decimals = max(_FEWEST_DECIMALS, *(-int(value.as_tuple().exponent) for value in printed))
     digits = max(_FEWEST_DECIMALS, *(len(value.as_tuple().digits) for value in printed))

@@ -47,13 +47,17 @@ def report_of(
             0, f"The table of {wording.words(numbers.variables[-1].name)} has {numbers.free:,} free numbers."
         )
         remarks.insert(1, _in_full(candidates[0], wording))
-        return Report(wording.words(f"Gates that fit {source}"), [[_HEADER, *rows]], remarks)
+        if not any(own.best.is_exact for own in candidates):
+            remarks.insert(
+                0, "No gate was found that gives this table. These came closest in a local search."
+            )
+        return Report(wording.words(f"Gates for {source}"), [[_HEADER, *rows]], remarks)
     rows = []
     for numbers, candidates in rankings:
         shown = [_row(own, wording) for own in candidates[: None if all else 1]] or [["none", *[""] * 4]]
         rows += [[wording.words(numbers.variables[-1].name), f"{numbers.free:,}", *row] for row in shown]
     return Report(
-        wording.words(f"Gates that fit the nodes of {source}"),
+        wording.words(f"Gates for the nodes of {source}"),
         [[["node", "numbers", *_HEADER], *rows]],
         remarks,
     )

@@ -89,11 +89,12 @@ def _of_states(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
     """Where a state that has a name stands as a number."""
     tested = {id(part) for part in parts if part.op == "compare" and part.value in ("==", "!=")}
     counted = {arg for part in parts if id(part) not in tested for arg in part.args if arg.op == "state"}
-    states = (pair for part in parts if part in counted for pair in part.value)
-    if pairs := list(
-        dict.fromkeys(f"${{{name} = {value}}}$" for value, name in states if str(value) != name)
-    ):
-        yield f"states count as numbers, with {in_words(pairs)}"
+    if any(str(value) != name for part in counted for value, name in part.value):
+        states = (
+            pair for place in range(len(lexicon.model.parents)) for pair in lexicon.fixed_state(place).value
+        )
+        pairs = dict.fromkeys(f"${{{name} = {value}}}$" for value, name in states if str(value) != name)
+        yield f"states count as numbers, with {in_words(list(pairs))}"
     if lexicon.y in parts and not lexicon.model.output.has_integer_states:
         yield numbering(lexicon.model.output, lexicon.model.y_values, lexicon)
 

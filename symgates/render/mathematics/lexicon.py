@@ -192,12 +192,13 @@ class Lexicon:
         return subscripted(self.symbols.variable(LATENT), self._word(script, "rm"))
 
     def _index_of(self, place: int) -> tuple[Term, str]:
-        """The index of a cause, and its group if it has one."""
-        for group in self.model.keys.get("group", ()):
+        """The index of a cause, and its group if it has one. Beside groups it is the name, as members have numbers."""
+        for group in (groups := self.model.keys.get("group", ())):
             places = [item.value for item in self.model.scope[group].args]
             if place in places:
                 return form("member", self.group(group), number(places.index(place) + 1)), group
-        return number(place + 1), ""
+        name = self.model.parents[place].name if groups else ""
+        return words(self._word(name, "rm")) if name.isalpha() and name[1:] else number(place + 1), ""
 
     def _values(self, latents: Sequence[Latent], index: str = "") -> tuple[tuple[int, str], ...]:
         """Each number that any of them may take, with its LaTeX."""

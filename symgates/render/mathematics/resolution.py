@@ -75,6 +75,10 @@ class Resolver:
                 found = self._membership(self.value(item), source)
                 return found if tree.text == "in" else form("not", found)
         parts = list(map(self.value, tree.args))
+        if tree.kind == "+" and not self.of_weights and all(arg.kind != "neg" for arg in tree.args):
+            parts.sort(
+                key=lambda part: part.op == "loop" and part.value == "sum"
+            )  # it would seem to cover the rest
         if tree.kind in ("+", "neg"):
             return added((1 if tree.kind == "+" else -1, part) for part in parts)
         if tree.kind == "//":

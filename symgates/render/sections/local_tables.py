@@ -9,7 +9,7 @@ import numpy as np
 from symgates.algebra.names import is_family, member
 from symgates.algebra.printer import Printer
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import ZERO, Term, parameter, parameters_of, replaced
+from symgates.algebra.terms import Term, parameter, parameters_of, replaced
 from symgates.formulas.tables import Table, shared_tables
 from symgates.model.gate import Latent, Model, Row
 from symgates.model.symbols import LATENT
@@ -122,9 +122,11 @@ class LocalTables:
         if "" in self.shared and not any(names[1:]):
             zeta = texts.pop("Variable")[0]
         for level in range(self.levels):
-            weights = [(*line.weights[level:], ZERO)[0] for line in self.lines]
-            texts[f"${zeta} = {symbols.state(LATENT, str(level))}$"] = [
-                whole_if_short(printer.deep(weight)) for weight in weights
+            texts[
+                f"${zeta} = {symbols.state(LATENT, str(level))}$"
+            ] = [  # blank where a variable lacks the state
+                "".join(whole_if_short(printer.deep(own)) for own in line.weights[level : level + 1])
+                for line in self.lines
             ]
         return [
             [head, *(cell and f"${cell}$" for cell in cells)] for head, cells in texts.items() if any(cells)

@@ -130,9 +130,13 @@ class Frame:
         if sum(own.height for own in tabulars) + below <= height:
             return [(tabulars, slice(None), notes)]
         pages = [_pages(own, height, below * (own is tabulars[-1])) for own in tabulars]
-        cuts: list[_Piece] = [
-            ([own], rows, Notes()) for own, some in zip(tabulars, pages, strict=True) for rows in some
-        ]
+        cuts: list[_Piece] = []
+        for own, some in zip(tabulars, pages, strict=True):
+            above = cuts[-1][0] if cuts and cuts[-1][1] == slice(0, len(own.columns[0].places)) else ()
+            if above and sum(each.height for each in (*above, own)) + below * (own is tabulars[-1]) <= height:
+                cuts[-1] = ([*above, own], cuts[-1][1], Notes())
+            else:
+                cuts += [([own], rows, Notes()) for rows in some]
         return [*cuts[:-1], (*cuts[-1][:2], notes)] if all(pages) and len(cuts) <= self.most_floats else None
 
     def _fits_a_page(self, tabulars: Sequence[Tabular], notes: Notes) -> bool:
