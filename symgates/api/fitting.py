@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import count
 from os import PathLike
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from symgates.algebra.calculi import Calculus
 from symgates.api.fits import FitToCases, FitToTable, Identification
@@ -38,6 +38,12 @@ from symgates.read.tables.claims import Hints
 from symgates.read.tables.objects import is_object
 from symgates.read.tables.sources import read_source, read_table, source_name
 from symgates.render.tables.latex_headers import shown_in_tables
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from symgates.api.gate import TableObject
+    from symgates.read.files import FilePath
 
 _MOST_PARAMETERS = 500
 _MANY_LINES = 20
@@ -150,7 +156,7 @@ def _over_columns(model: Model, columns: Columns, effect: str | None, counts: st
 
 
 def identify(
-    source: Any,
+    source: FilePath | TableObject | ArrayLike | Network,
     /,
     *,
     calculus: str | None = None,

@@ -14,8 +14,9 @@ from symgates.algebra.calculi import MAX_TNORM, SUM_PRODUCT, Calculus
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import parameters_of
 from symgates.check.tables import read_cells
-from symgates.errors import InputError, LimitError, listed
+from symgates.errors import InputError, LimitError, listed, warn
 from symgates.fit.given import Given, given_in_array, given_in_print
+from symgates.fit.vectors import Array
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net, Node
 from symgates.model.variables import Variable
@@ -25,11 +26,16 @@ from symgates.read.tables.claims import Claims, Hints
 from symgates.read.tables.sources import Source, document_of, read_table
 
 _MOST_GUESSES = 40
+_UNTESTED = 0.45  # a reading with no whole row loses to one in which half the rows are normalised
 _POSSIBILITY = re.compile(r'(?:π|\\pi)\s*(?:\\left)?\(|"max-')
 
 
 class UnnamedTable(InputError):
     """No guess at its variables made sense."""
+
+
+class _FaultyCell(InputError):
+    """The layout reads, and a cell does not. Only a guess under which every row is normalised overrules that."""
 
 
 class Numbers(NamedTuple):
@@ -88,54 +94,80 @@ def numbers_of_array(table: Any, digits: int | None = None) -> Numbers:
 
 
 def numbers_in_print(source: Source, hints: Hints) -> Numbers:
-    """By the first guess at its variables under which the table reads, and which has the output in its place."""
-    failure = doubtful = None
-    for variables, is_named in _guesses(source, hints):
-        if doubtful and not is_named:
-            break
-        model = Model("table", Algebra(SUM_PRODUCT), tuple(variables[:-1]), variables[-1], (), None)
+    """By the guess at its variables under which the table reads, and under which its rows are normalised best."""
+    readings, failures, faults = list[Numbers](), list[InputError](), list[InputError]()
+    for variables in _named_in(source, hints):
         try:
-            claims = read_table(source, model, hints)
+            numbers = _read_over(variables, source, hints)
+        except LimitError:
+            raise
         except InputError as error:
-            failure = failure or (error if is_named else None)
+            (faults if isinstance(error, _FaultyCell) and not readings else failures).append(error)
             continue
-        if model.row_count * model.output.size > limits.TABLE_ENTRIES:
-            raise LimitError(f"in full, the table would pass the limit of {limits.TABLE_ENTRIES:,} entries.")
-        if is_named or set(claims.notes) <= set(source.notes):
-            given = given_in_claims(claims, model, hints)
-            calculus = MAX_TNORM if _POSSIBILITY.search(source.text) else _calculus_of(given)
-            numbers = Numbers(variables, given, calculus, claims.notes)
-            if not is_named or _is_normalised(given, bool(doubtful)):
+        if (share := _normalised_share(numbers.given)) == 1 or (share is None and not (readings or faults)):
+            return numbers
+        readings += [] if faults else [numbers]
+    if readings:
+        return _likeliest(readings)
+    for variables in () if faults or source.format == "json" else guessed.unnamed():  # these suit any layout
+        try:
+            if set((numbers := _read_over(variables, source, hints)).notes) <= set(source.notes):
                 return numbers
-            doubtful = doubtful or numbers
-    if doubtful:
-        return doubtful
-    raise failure or UnnamedTable(
+        except InputError as error:
+            if isinstance(error, _FaultyCell | LimitError):
+                raise
+    unnamed = UnnamedTable(
         "its parents and its output are not evident. Give each parent a column with its name, and head the "
         "entries as in P(Y=1)."
     )
+    raise [*faults, *failures, unnamed][0]
 
 
-def _guesses(source: Source, hints: Hints) -> Iterator[tuple[Sequence[Variable], bool]]:
-    """Each with whether the table names them. X1, X2, … with levels from 0 suit any layout."""
+def _likeliest(readings: Sequence[Numbers]) -> Numbers:
+    def merit(numbers: Numbers) -> float:
+        has_decimals = any("." in state for own in numbers.variables for state in own.states)
+        share = _normalised_share(numbers.given)
+        return _UNTESTED * (not has_decimals) if share is None else share
+
+    *parents, output = (best := max(readings, key=merit)).variables
+    if len({own.variables[-1].name for own in readings}) > 1:
+        warn(f"the table is read as that of {output.name} given {listed(own.name for own in parents)}.")
+    return best
+
+
+def _read_over(variables: Sequence[Variable], source: Source, hints: Hints) -> Numbers:
+    model = Model("table", Algebra(SUM_PRODUCT), tuple(variables[:-1]), variables[-1], (), None)
+    claims = read_table(source, model, hints)
+    if model.row_count * model.output.size > limits.TABLE_ENTRIES:
+        raise LimitError(f"in full, the table would pass the limit of {limits.TABLE_ENTRIES:,} entries.")
+    try:
+        given = given_in_claims(claims, model, hints)
+    except InputError as error:
+        raise _FaultyCell(str(error)) from None
+    calculus = MAX_TNORM if _POSSIBILITY.search(source.text) else _calculus_of(given)
+    return Numbers(variables, given, calculus, claims.notes)
+
+
+def _named_in(source: Source, hints: Hints) -> Iterator[Sequence[Variable]]:
     if source.format == "json":
-        yield from ((own, True) for own in guessed.in_json(source.text))
-        return
+        return guessed.in_json(source.text)
     with source.locating():
-        document = document_of(source, hints, ())
-    yield from ((own, True) for own in islice(guessed.in_grid(document), _MOST_GUESSES))
-    yield from ((own, False) for own in guessed.unnamed())
+        return islice(guessed.in_grid(document_of(source, hints, ())), _MOST_GUESSES)
 
 
-def _is_normalised(given: Given, needs_rows: bool) -> bool:
-    """Whether its whole rows add up to 1, but for rounding, or all reach 1."""
-    whole = given.numbers[:, ~np.isnan(given.numbers).any(axis=0)]
-    holds = (abs(whole.sum(axis=0) - 1) < 0.025).all() or (whole.max(axis=0) == 1).all()
-    return bool(holds and (whole.size or not needs_rows))
+def _whole_rows(given: Given) -> Array:
+    return given.numbers[:, ~np.isnan(given.numbers).any(axis=0)]
+
+
+def _normalised_share(given: Given) -> float | None:
+    """How many of its whole rows add up to 1, but for rounding, or else reach 1. None if no row is whole."""
+    if not (whole := _whole_rows(given)).size:
+        return None
+    return float(max((abs(whole.sum(axis=0) - 1) < 0.025).mean(), (whole.max(axis=0) == 1).all()))
 
 
 def _calculus_of(given: Given) -> Calculus:
     """Rows of possibilities reach 1, and then mostly add up to more."""
-    whole = given.numbers[:, ~np.isnan(given.numbers).any(axis=0)]
+    whole = _whole_rows(given)
     is_possibility = (whole.max(axis=0) > 1 - 1e-9).all() and (whole.sum(axis=0) > 1 + 1e-6).any()
     return MAX_TNORM if is_possibility else SUM_PRODUCT

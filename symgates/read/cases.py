@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from symgates.errors import InputError, at, brief, listed, unknown
 from symgates.model.variables import NameIndex, Variable, label
+from symgates.model.words import truth
 from symgates.read.datasets import DataSet, Labels
 from symgates.read.tables.spelling import loose
 
@@ -76,14 +77,13 @@ class Columns:
 
     def others(self, *taken: int | None) -> list[str]:
         """The names of all further columns, but for those that only number the rows."""
-        return [
-            name for k, name in enumerate(self.names) if k not in taken and not _ROW_NUMBERS.fullmatch(name)
-        ]
+        names = list(enumerate(self.names))[self._data.in_index :]
+        return [name for k, name in names if k not in taken and not _ROW_NUMBERS.fullmatch(name)]
 
     def states(self, variable: Variable, place: int) -> NDArray[np.int16]:
         """The place of the variable's state in each row, or `MISSING`."""
         column, found = self._data.columns[place], []
-        for code, text in enumerate(self._renamed.get(loose(own), own) for own in column.labels):
+        for code, text in enumerate(self._state(variable, own) for own in column.labels):
             is_blank = text.casefold() in _BLANKS and variable.names.find(text) is None
             try:
                 found.append(MISSING if is_blank else variable.index(text))
@@ -91,12 +91,26 @@ class Columns:
                 mend = "Where the file has its own words, pass --rename ITS=OURS. Remove a column that is no variable."
                 self._refuse(column, code, f"{error} {mend}")
                 found.append(MISSING)
-        if _may_count_from_1(variable, [self._renamed.get(loose(own), own) for own in column.labels]):
+        if self._may_count_from_1(variable, column):
             raise InputError(
                 f'column "{brief(column.name)}": its codes may count from 0 or from 1. Write the states '
                 f"{listed(variable.states)}, or name them, as in --rename 1={variable.states[0]}."
             )
         return np.array(found, np.int16).take(column.places)
+
+    def _state(self, variable: Variable, text: str) -> str:
+        """The gate's word for it, unless that is a state of another variable: columns may share their codes."""
+        ours = self._renamed.get(loose(text), text)
+        is_known = variable.names.find(ours) is not None or truth(ours) is not None or _COUNT.fullmatch(ours)
+        return ours if is_known or ours.casefold() in _BLANKS else text
+
+    def _may_count_from_1(self, variable: Variable, column: Labels) -> bool:
+        """Whether states that have only names are given as numbers, of which none is 0."""
+        if variable.boolean_places or any(map(str.isdigit, "".join(variable.states))):
+            return False
+        used = (column.labels[code] for code in np.flatnonzero(np.bincount(column.places)).tolist())
+        codes = [self._state(variable, own) for own in used if own.casefold() not in _BLANKS]
+        return bool(codes) and all(_COUNT.fullmatch(own) and float(own) for own in codes)
 
     def counts(self, place: int) -> NDArray[np.float64]:
         column, found = self._data.columns[place], []
@@ -149,13 +163,6 @@ class Columns:
             weights = None if weights is None else weights[is_kept]
         counted_by = None if counted is None else self.names[counted]
         return Cases(states, weights, numbers, missing, counted_by, self.others(*places, counted))
-
-
-def _may_count_from_1(variable: Variable, labels: Sequence[str]) -> bool:
-    """Whether states that have only names are given as numbers, of which none is 0."""
-    codes = [own for own in labels if own.casefold() not in _BLANKS]
-    has_numbers = variable.boolean_places or any(map(str.isdigit, "".join(variable.states)))
-    return bool(codes) and not has_numbers and all(_COUNT.fullmatch(own) and float(own) for own in codes)
 
 
 def _require_tallies(name: str, weights: Any, states: Sequence[Any]) -> None:

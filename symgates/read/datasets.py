@@ -40,6 +40,7 @@ class DataSet(NamedTuple):
     columns: Sequence[Labels]
     numbers: Any
     is_continental: bool = False  # with semicolons, as where the comma is the decimal sign
+    in_index: int = 0  # how many of the first columns are the index of a DataFrame
 
 
 def read_dataset(source: object, keeps_blanks: bool = False, sheet: str | int | None = None) -> DataSet:
@@ -134,8 +135,11 @@ def _of_object(data: Any) -> DataSet:
         raise InputError(
             "give a file, a DataFrame with named columns, or a mapping from names to equally long lists."
         )
+    index = getattr(data, "index", None) if hasattr(data, "columns") else None
+    levels = [name for name in getattr(index, "names", ()) if name is not None and name not in items]
+    items = {name: data.index.get_level_values(name) for name in levels} | items
     columns = [Labels(label(name), *_factorised(column)) for name, column in items.items()]
-    return DataSet(columns, getattr(data, "index", None) if hasattr(data, "columns") else range(*min(shapes)))
+    return DataSet(columns, range(*min(shapes)) if index is None else index, in_index=len(levels))
 
 
 def _factorised(column: Any) -> tuple[list[str], NDArray[np.integer]]:

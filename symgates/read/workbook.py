@@ -2,9 +2,9 @@
 
 import io
 import re
-import warnings
 import zipfile
 from decimal import Decimal
+from pathlib import PurePath
 
 from symgates import limits
 from symgates.errors import InputError, LimitError, brief
@@ -19,31 +19,26 @@ _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*
 
 
 def read_sheets(path: FilePath) -> dict[str, list[list[str]]]:
-    """The rows of each sheet by its name, with row k in place k - 1. Beside a table, a column of notes is no sheet."""
+    """The rows of each sheet by its name, with row k in place k - 1. Empty sheets are left out."""
     from openpyxl import load_workbook
 
     stream, sheets, cells = io.BytesIO(read_bytes(path)), dict[str, list[list[str]]](), 0
     try:
         _require_readable(zipfile.ZipFile(stream))
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it leaves out
-            for sheet in load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets:
-                sheet.reset_dimensions()  # some programs state wrong ones
-                rows = sheets[sheet.title] = []
-                for row in sheet.iter_rows(values_only=True):
-                    rows.append(list(map(_text, row)))
-                    if (cells := cells + 1 + len(row)) > _MOST_CELLS:
-                        raise LimitError(f"the workbook has more than {_MOST_CELLS:,} cells.")
+        for sheet in load_workbook(stream, read_only=True, data_only=True, keep_links=False).worksheets:
+            sheet.reset_dimensions()  # some programs state wrong ones
+            rows = sheets[sheet.title] = []
+            for row in sheet.iter_rows(values_only=True):
+                rows.append(list(map(_text, row)))
+                if (cells := cells + 1 + len(row)) > _MOST_CELLS:
+                    raise LimitError(f"the workbook has more than {_MOST_CELLS:,} cells.")
     except InputError:
         raise
     except Exception as error:  # a broken file fails anywhere inside the library
         raise InputError(
             f"this is not a workbook that can be read: {brief(error)}. Save it as .xlsx again."
         ) from None
-    widths = {
-        name: max((len(row) - row.count("") for row in rows), default=0) for name, rows in sheets.items()
-    }
-    least = 2 if any(width > 1 for width in widths.values()) else 1
-    return {name: rows for name, rows in sheets.items() if widths[name] >= least}
+    return {name: rows for name, rows in sheets.items() if any(map(any, rows))}
 
 
 def _require_readable(archive: zipfile.ZipFile) -> None:
@@ -53,8 +48,8 @@ def _require_readable(archive: zipfile.ZipFile) -> None:
     for name in archive.namelist():
         if "worksheets/" in name and (cell := _UNCALCULATED.search(archive.read(name))):
             raise InputError(
-                f"cell {cell[1].decode()} holds a formula without its value, and symgates evaluates none. "
-                "Open the workbook in a spreadsheet program, and save it again."
+                f"cell {cell[1].decode()} of {PurePath(name).stem} holds a formula without its value, "
+                "and symgates evaluates none. Open the workbook in a spreadsheet program, and save it again."
             )
 
 

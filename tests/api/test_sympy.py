@@ -138,3 +138,42 @@ def test_lambdify_takes_a_function_for_the_open_tnorm():
     gate = sg.gate("uncertain-or", 3)
     function = sympy.lambdify(gate.parameters, gate.entry(0, (1, 1, 1)), [{"T": np.minimum}, "numpy"])
     assert function(np.array([0.2, 0.9]), 0.5, 0.7).tolist() == [0.2, 0.5]
+
+
+def test_latex_does_not_depend_on_what_sympy_has_cached():
+    first, second = sympy.symbols("κ1 κ2")
+    plain = 1 - first * second
+    entry = sg.gate("noisy-or", set={"q_i": "κ_i"}).entry(1, (1, 1))
+    assert entry == plain and sympy.latex(entry).isascii()
+
+
+@pytest.mark.parametrize("combine", ["any(ζ[-k:])", "all(ζ[:-k])", "any(ζ[:2]) and not any(ζ[2:])"])
+def test_slices(combine):
+    keys = {"combine": combine, "constants": {"k": 2}, "local": [[1, 0], ["q_i", "rest"]], "n": 3}
+    gate = sg.Gate(calculus="sum-product", **keys, set={"k": "k"})
+    values, given = some_values(gate, seeded(combine)), (1, 1, 1)
+    expected = gate.evaluate(values, given)[0]
+    assert written_out(gate.formula().to_sympy(0).subs("k", 2), gate, given, values) == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_converted"),
+    [
+        ("max(prod(q_j for j in parents if j not in [i]) for i in parents)", True),
+        ("max(w[i]*q_i for i in parents)", True),
+        ("(1/n)*max(q_i for i in parents)", True),
+        ("1 + max(q_i - 1 for i in parents)", False),
+        ("min(2·q_i for i in parents)/2", False),
+    ],
+)
+def test_a_gates_own_formula_is_right_or_refused(formula, is_converted):
+    keys = {"formula": {0: formula, 1: "1"}, "constants": {"w": [0.1, 0.2]}, "local": [[1, 0], ["q_i", 1]]}
+    gate, values = sg.Gate(calculus="max-min", **keys), {"q1": Fraction(3, 5), "q2": Fraction(3, 20)}
+    if is_converted:
+        expected = gate.evaluate(values, (1, 1))[0]
+        assert written_out(gate.formula().to_sympy(0), gate, (1, 1), values) == pytest.approx(expected)
+    else:
+        with pytest.raises(sg.InputError, match="degrees"):
+            gate.formula().to_sympy(0)

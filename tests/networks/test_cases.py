@@ -208,3 +208,14 @@ def test_a_fault_is_named(text, line, message, tmp_path, monkeypatch):
     monkeypatch.chdir(EXAMPLES)
     (tmp_path / "cases.csv").write_text(text)
     assert message in refusal("query", *line.split(), "--cases", tmp_path / "cases.csv")
+
+
+def test_evidence_in_the_index_of_a_dataframe_counts():
+    network, frame = (
+        sg.network("burglary"),
+        pd.DataFrame({"JohnCalls": ["yes", "no"], "MaryCalls": ["yes"] * 2}),
+    )
+    plain, indexed = (
+        network.query("Burglary", cases=own).values for own in (frame, frame.set_index("JohnCalls"))
+    )
+    assert indexed.tolist() == plain.tolist()

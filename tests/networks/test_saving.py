@@ -127,17 +127,18 @@ def test_xdsl_holds_any_letter(tmp_path):
 
 
 def test_a_value_that_one_gate_has_set_can_be_set_again():
-    def network(*settings):
+    def network(*settings, q1):
         nodes = {
             f"Y{k}": {"gate": "noisy-or", "parents": ["A"], "set": own} for k, own in enumerate(settings)
         }
-        return sg.Network(calculus="sum-product", node={"A": {"states": [0, 1], "table": [0, 1]}, **nodes})
+        nodes["A"] = {"states": [0, 1], "table": [0, 1]}
+        return sg.Network(calculus="sum-product", node=nodes, set={"q1": q1})
 
-    assert sg.network(network({"q1": 0.3}), set={"q1": 0.9}).query("Y0=0").value == 0.9
-    assert sg.network(network({"q1": 0.3}), set={"q1": "q1"}).parameters == ["q1"]
-    assert sg.network(network({"q1": 0.3}, {}), set={"q1": 0.9}).query("Y0=0").value == 0.3
+    assert network({"q1": 0.3}, q1=0.9).query("Y0=0").value == 0.9
+    assert network({"q1": 0.3}, q1="q1").parameters == ["q1"]
+    assert network({"q1": 0.3}, {}, q1=0.9).query("Y0=0").value == 0.3
     with pytest.raises(sg.InputError, match="Y0, Y1 each set"):
-        sg.network(network({"q1": 0.3}, {"q1": 0.4}), set={"q1": 0.9})
+        network({"q1": 0.3}, {"q1": 0.4}, q1=0.9)
 
 
 def test_an_exported_gate_checks_against_itself(tmp_path):

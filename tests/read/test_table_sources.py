@@ -16,6 +16,7 @@ WEIGHTS = [[0.7, 0.3], [0.4, 0.6], [0.9, 0.1], [0.2, 0.8], [0.5, 0.5]]
 VARIABLES = {
     "one parent": {"Rust": ["no", "yes"], "Drip": ["no", "yes"]},
     "numbers": {"X1": [0, 1], "X2": [0, 1], "Y": [0, 1]},
+    "short names": {"A": [0, 1], "B": [0, 1], "Fever": [0, 1]},
     "graded": {
         "Age": ["young", "adult", "old"],
         "Flu": ["no", "yes"],
@@ -183,10 +184,50 @@ def test_sheets_are_chosen_by_name_and_nothing_is_evaluated(tmp_path):
     ] == [1, 0]
     sheet["C2"] = "=1-0.7*0.4"
     book.save(path)
-    assert "C2 holds a formula" in refusal("check", FILES / "drip.toml", path, "--label", "final")
+    assert "C2 of sheet3 holds a formula" in refusal("check", FILES / "drip.toml", path, "--label", "final")
 
 
 def test_a_table_about_the_output_is_never_passed_over():
     text = (FILES / "two-tables.md").read_text("utf-8")
     with pytest.raises(sg.InputError, match="Rust"):
         DRIP.check(text.replace("P(Rust)", "P(Drip)"))
+
+
+@pytest.mark.parametrize("index", [["Frost", "Drip"], ["Drip", "Frost"]])
+def test_the_outputs_column_never_passes_for_a_parents(index):
+    variables = dict.fromkeys(["Rust", "Frost", "Drip"], ("no", "yes"))
+    text = long_frame(variables).pivot(index=index, columns="Rust", values="p").to_csv()
+    with pytest.raises(sg.InputError, match="--across Rust"):
+        gate_over(variables).check(text)
+    assert gate_over(variables).check(text, across="Rust")
+
+
+@pytest.mark.parametrize(
+    "change", [lambda own: own.replace(0.776, 0.677), lambda own: own[own.Drip == "yes"]]
+)
+def test_a_typo_or_a_gap_does_not_hide_the_output(change):
+    frame = long_frame(dict.fromkeys(["Rust", "Frost", "Drip"], ("no", "yes")))[
+        ["Drip", "Rust", "Frost", "p"]
+    ]
+    with pytest.warns(sg.GateWarning, match="that of Drip given Rust, Frost"):
+        assert sg.identify(change(frame)).nodes == ["Drip"]
+
+
+@pytest.mark.parametrize(
+    ("preamble", "style"),
+    [
+        (r"\usepackage{own}", r"\newcommand{\val}[1]{0} \DeclareOption{old}{\renewcommand{\val}[1]{#1}}"),
+        (r"\newif\ifdraft \ifdraft \def\val#1{0} \else \input{own.sty} \fi", r"\def\val#1{#1}"),
+    ],
+)
+def test_a_command_whose_definition_is_conditional_is_refused(preamble, style, tmp_path):
+    (tmp_path / "own.sty").write_text(style, "utf-8")
+    (tmp_path / "paper.tex").write_text(preamble + r"\def\rowpad{}" + TABULAR, "utf-8")
+    assert r"\val has several definitions" in refusal("check", FILES / "drip.toml", tmp_path / "paper.tex")
+
+
+def test_levels_of_columns_after_reset_index():
+    variables = VARIABLES["short names"]
+    assert_read(
+        variables, long_frame(variables).pivot(index="Fever", columns=["A", "B"], values="p").reset_index()
+    )

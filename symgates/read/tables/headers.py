@@ -50,11 +50,13 @@ class Header:
         self.order = order  # of the parents, if a heading or a title lists them
         self.columns = [Column(number) for number in range(max(len(row.cells) for row in rows))]
         self._unnamed: set[int] = set()  # the parents that only the order of a tuple puts along the top
+        self._spans_output = False  # whether its name belongs to a row of states, and not to a column
         for row in rows:
             self._add(row, is_last=row is rows[-1])
         headed = {variable for column in self.columns for variable in column.facts if variable != words.y}
         self.is_grid = bool(headed)  # some parents run along the top
-        if len({column.facts[words.y] for column in self.columns if words.y in column.facts}) > 1:
+        states = {column.facts[words.y] for column in self.columns if words.y in column.facts}
+        if len(states) > 1 and self._spans_output:
             headed.add(words.y)
         for column in self.columns:
             if (headed - self._unnamed) & {*column.owners}:  # the name only says what runs along the top
@@ -78,6 +80,10 @@ class Header:
         texts += [""] * (len(self.columns) - len(texts))
         owner = self._row_owner(texts, is_last)
         across = self._across if owner is None else owner
+        y = self._words.y  # with one parent, the name in the corner may belong to either side
+        self._spans_output |= owner == y or (
+            (across == y == 1 or not is_last) and y in map(self._words.name, texts)
+        )
         first, carried = next((k for k, text in enumerate(texts) if text), 0), ""
         for column, own in zip(self.columns, texts, strict=True):
             # A spreadsheet keeps the text of merged cells in the first of them.

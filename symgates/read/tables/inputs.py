@@ -15,7 +15,7 @@ from symgates.read.tables.tabular import DRESS
 INPUTS, INPUT_DEPTH = 1_000, 15
 
 _INPUT = re.compile(
-    r"\\(?:(input|include|subfile)|(usepackage|RequirePackage)\s*(?:\[[^][]*\])?)\s*\{([^{}#\\]*)\}"
+    r"\\(?:(input|include|subfile)|(usepackage|RequirePackage)\s*(?:\[[^][]*\])?)\s*\{([^{}#]*)\}"
     r"|\\(input)[ \t]+([^\s{}#\\]+)"
 )
 
@@ -72,11 +72,13 @@ class Assembly:
                 ",".join(own[3] for own in _INPUT.finditer(text) if own[2]), depth + 1
             )
             with suppress(InputError):  # where it changes what a brace is
-                for name, _, start, end in definitions(text):
+                for name, macro, start, end in definitions(text):
                     if name not in DRESS and not re.search(
                         r"@(?!\{)|\\end\{tabular\}.*\\begin", text[start:end]
                     ):
-                        yield " ".join(text[start:end].split())
+                        yield ("{{{}}}" if macro.is_nested else "{}").format(
+                            " ".join(text[start:end].split())
+                        )
 
     def _found(self, name: str) -> Path | None:
         """Links and `..` are resolved first, so neither leads out of the folder."""

@@ -18,6 +18,7 @@ _DEFINES = re.compile(
     r"\\(?:((?:re)?new|provide|DeclareRobust)[cC]ommand|(DeclareMathOperator))\*?\s*\{?\s*\\([A-Za-z@]+)\s*\}?\s*"
     r"(?:\[([0-9])\]\s*(?:\[([^\]]*)\])?)?|\\g?def\s*\\([A-Za-z@]+)\s*((?:#[0-9])*)"
 )
+_NESTING = re.compile(r"\\newif\s*\\if|\\[{}\\]|(\{|\\if(?!f\b|thenelse)[A-Za-z@]*+(?!\{))|(\}|\\fi\b)")
 _COMMAND = re.compile(r"\\(?:([A-Za-z]+)|.)", re.DOTALL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\\.|[^\s}])", re.DOTALL)
@@ -31,6 +32,8 @@ class Macro(NamedTuple):
     body: str
     signature: str = ""
     default: str = ""
+    is_nested: bool = False  # in a conditional or in braces, where TeX may never come
+    is_unsure: bool = False  # then which of several definitions holds
 
 
 def visible(source: str) -> str:
@@ -64,17 +67,23 @@ def defined_in(source: str) -> dict[str, Macro]:
 
 def definitions(source: str) -> Iterator[tuple[str, Macro, int, int]]:
     """Each definition that takes effect, with where it starts and ends."""
-    names, end = set(), 0
+    macros, end, depth = dict[str, Macro](), 0, 0
     while match := _DEFINES.search(source, end):
+        for opens, closes in _NESTING.findall(source, end, match.start()):
+            depth = max(0, depth + bool(opens) - bool(closes))
         try:
             body, end = argument(source, match.end())
         except InputError as error:
             raise InputError(f"line {source.count(chr(10), 0, match.start()) + 1}: {error}") from None
         name, count = match[3] or match[6], int(match[4] or len(match[7] or "") // 2)
-        if match[1] != "provide" or name not in names:
-            names.add(name)
+        if match[1] != "provide" or name not in macros:
             signature = "{" * count if match[5] is None else "[" + "{" * (count - 1)
-            yield name, Macro(" ".join(body.split()), signature, match[5] or ""), match.start(), end
+            macro = Macro(" ".join(body.split()), signature, match[5] or "", depth > 0)
+            earlier = macros.get(name, macro)
+            macros[name] = macro._replace(
+                is_unsure=depth > 0 and (earlier.is_unsure or earlier[:3] != macro[:3])
+            )
+            yield name, macros[name], match.start(), end
 
 
 def expanded(text: str, macros: Mapping[str, Macro], is_one_line: bool = False) -> str:
@@ -85,6 +94,11 @@ def expanded(text: str, macros: Mapping[str, Macro], is_one_line: bool = False) 
         while macros and (match := _COMMAND.search(text, end)):
             end = match.end()
             if macro := macros.get(match[1]):
+                if macro.is_unsure:
+                    raise InputError(
+                        f"{match[0]} has several definitions, and conditions or braces decide which one holds. "
+                        "Write its text out."
+                    )
                 args, end = _arguments(macro, text, end)
                 room -= 10 + len(macro.body) + macro.body.count("#") * max(map(len, args), default=0)
                 if room < 0:

@@ -47,6 +47,8 @@ def _crossed(variables: Sequence[tuple[object, Iterable[object]]], values: Any) 
 def _of_frame(frame: Any) -> Sheet:
     """Each level of the columns is a row of the header. Row numbers are left out."""
     _require_few(frame.size // 16)
+    if moved := [own for own in frame.columns if isinstance(own, tuple) and own[1:] and set(own[1:]) == {""}]:
+        frame = frame.set_index(moved).rename_axis([own[0] for own in moved])  # as before `reset_index`
     index, heads = frame.index, frame.columns
     is_numbered = index.nlevels == 1 and index.name is None and index.dtype.kind in "iu" and index.is_unique
     is_numbered = is_numbered and not (heads.nlevels > 1 and None not in heads.names)

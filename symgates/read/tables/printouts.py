@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterable, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from symgates.read.tables.claims import Definition, Document, Grid, Row
 from symgates.read.tables.spelling import unquoted
@@ -84,10 +84,10 @@ def _in_columns(
             and len(_ends(words, rest)) > len(_ends(words, body))
         ):
             words[k], body = [(words[k][0][0], 0, lines[k].strip(f" {_BARS}"))], rest
-    for skipped in range(min(_HEADS, len(body))):  # a long name in the corner may join them too
-        if rows := _lined_up(words, _ends(words, body[skipped:])):
-            return rows
-    return parted
+    tried = (_lined_up(words, _ends(words, body[skipped:])) for skipped in range(min(_HEADS, len(body))))
+    has_corner = not lines[0][:1].isspace()  # where a long name may join them too
+    found = list(islice(filter(None, tried), 1 + has_corner))
+    return max(found, key=lambda rows: len(rows[0]), default=parted)
 
 
 def _lined_up(lines: Sequence[Sequence[Word]], ends: Sequence[int]) -> list[list[str]] | None:

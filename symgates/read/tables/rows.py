@@ -55,7 +55,7 @@ class RowReader:
                     raise self._foreign(column)
                 if len(facts) <= y:
                     raise doubt or self._incomplete(facts, place)
-                if self._is_heading(text):
+                if self._is_heading(text, self._is_first or not stated):
                     raise InputError(f'{place}: "{brief(text)}" is a heading, where an entry is due.')
                 claims += self._claims(facts, text, place)
                 used.add(column.number)
@@ -122,10 +122,10 @@ class RowReader:
             if column.owners or column.number < entries[0].number
         ]
 
-    def _is_heading(self, text: str) -> bool:
-        """Whether the text of an entry is in truth a heading, or in the first row a variable's name."""
+    def _is_heading(self, text: str, may_be_name: bool) -> bool:
+        """Whether the text of an entry is in truth a heading, or a variable's name, as where a header starts."""
         words = self._words
-        if self._is_first and len(text) < 200:
+        if may_be_name and len(text) < 200:
             name = words.cleaned(text)
             is_name = words.name(name) is not None and not name[:1].isdigit()
             if is_name and canonical(name) not in words.parameters:

@@ -62,6 +62,7 @@ class Translation:
     taken: frozenset[str] = frozenset()  # the letters of the operators around it
     weights: set[Any] = field(default_factory=set)  # the parameters met so far, in SymPy
     in_event: bool = False
+    is_derived: bool = False  # by symgates, whose maxima are all of degrees
 
     def number(self, tree: Syntax) -> Any:
         return as_number(self._value(tree))
@@ -110,11 +111,8 @@ class Translation:
             case Syntax("compare", (item, source), "in" | "not in"):
                 found = self._holds(self._value(source), self._value(item))
                 return found if tree.text == "in" else ~found
-            case Syntax("compare", args, sign):
-                sides = list(map(self._value, args))
-                if all(isinstance(side, Cause) for side in sides):  # of any two groups
-                    sides = [among_all(side, self.model) for side in sides]
-                return sympy.Rel(*map(as_number, sides), sign)
+            case Syntax("compare", (left, right), sign):
+                return self._relation(self._value(left), sign, self._value(right))
             case Syntax("call", args, "any" | "all"):
                 sign = "!=" if tree.text == "any" else "=="  # of the items that settle it
                 found = sympy.Add(*(self._reduced("sum", arg, sign) for arg in args))
@@ -214,15 +212,21 @@ class Translation:
     def _holds(self, runs: Sequence[Run], value: Any) -> Any:
         tests = []
         for run in runs:
-            own = run.item(value.rank) if isinstance(value, Cause) else None
-            if not isinstance(own, Cause):
-                same = self._over(
-                    "sum", [run], lambda _, item: If(sympy.Eq(*map(as_number, (item, value))), 1, 0)
+            own = run.item(value.rank) if isinstance(value, Cause) and run.first != run.last else None
+            if isinstance(own, Cause) and own.rank == value.rank:  # the run is of a group's members
+                tests.append(run.test(value.rank) if own.group == value.group else sympy.false)
+            elif run.first == run.last:
+                tests.append(run.test(run.first) & self._relation(run.item(run.first), "==", value))
+            else:
+                tests.append(
+                    self._over("sum", [run], lambda _, item: If(self._relation(item, "==", value), 1, 0)) > 0
                 )
-                tests.append(same > 0)
-            elif own.group == value.group:
-                tests.append(run.test(value.rank))
         return sympy.Or(*tests)
+
+    def _relation(self, left: Any, sign: str, right: Any) -> Any:
+        if isinstance(left, Cause) and isinstance(right, Cause):  # of any two groups
+            left, right = among_all(left, self.model), among_all(right, self.model)
+        return sympy.Rel(as_number(left), as_number(right), sign)
 
     def _reduced(self, name: str, source: Syntax, sign: str | None = None) -> Any:
         """With a `sign`, each item counts 1 if it compares so with 0."""
@@ -259,7 +263,9 @@ class Translation:
         for run in runs:
             own = sympy.IndexedBase(variable) if run.size is not None else variable
             item = body(self._within(own), run.item(own))
-            if name in ("max", "min") and not self._is_degree(item):  # none of its items would be 0 or 1
+            if name in ("max", "min") and not (
+                self.is_derived or self._is_degree(item)
+            ):  # none of its items would be 0 or 1
                 raise InputError(f"to_sympy takes a {name} over a list only if its items are degrees.")
             parts.append(self._big(name, self._guarded(name, run.test(own), item), own, run))
         return self._joined(name, parts)
@@ -268,6 +274,8 @@ class Translation:
         (join, unit), first, last = self._join(name), run.first, run.last
         if item == unit:
             return unit
+        if name == "sum" and item == 1 and run.size is None and first == 1 and last.is_Atom:
+            return last
         if run.size is not None:
             return Big(join, unit, item, (variable, first, last, run.size))
         sizes = {
@@ -315,33 +323,39 @@ class Translation:
             return all(parent.values == (0, 1) for parent in self.model.parents)
         return str(value.base) in self.taken
 
-    def _has_weights(self, value: Any) -> bool:
-        return bool(value.has(P, *self.weights))
+    def _is_whole(self, value: Any) -> bool:
+        """A whole number multiplies under every t-norm, and anything else is a degree."""
+        numbers = [
+            *value.atoms(sympy.Rational),
+            *(own for array in value.atoms(sympy.Array) for own in array),
+        ]
+        is_quotient = any(own.exp.is_negative for own in value.atoms(sympy.Pow))
+        if isinstance(value, sympy.floor) or (isinstance(value, If) and value.args[1:] == (1, 0)):
+            return True
+        return not (value.has(P, *self.weights) or is_quotient) and all(own.is_Integer for own in numbers)
 
     def _is_degree(self, value: Any) -> bool:
-        if self._has_weights(value) or self._is_binary(value) or self._is_binary(1 - value):
-            return True
-        parts = {
-            If: value.args[1:],
-            Big: value.args[2:3],
-            sympy.Product: value.args[:1],
-            sympy.Pow: value.args[:1],
-        }
+        """Whether it plainly lies in [0, 1]."""
+        for own in (value, 1 - value):
+            is_weight = (own.base if isinstance(own, sympy.Indexed) else own) in self.weights
+            if is_weight or isinstance(own, P) or self._is_binary(own):
+                return True
+        if value.is_Pow:
+            return not value.exp.could_extract_minus_sign() and self._is_degree(value.base)
+        parts = {If: value.args[1:], Big: value.args[2:3], sympy.Product: value.args[:1]}
         parts |= dict.fromkeys((sympy.Mul, sympy.Max, sympy.Min, T), value.args)
-        return (
-            all(map(self._is_degree, parts[type(value)]))
-            if type(value) in parts
-            else value.is_Rational and 0 <= value <= 1
-        )
+        if isinstance(value, sympy.Indexed):
+            return isinstance(value.base, sympy.Array) and all(map(self._is_degree, value.base))
+        if type(value) in parts:
+            return all(map(self._is_degree, parts[type(value)]))
+        return bool(value.is_Rational and 0 <= value <= 1)
 
     def _times(self, factors: Sequence[Any]) -> Any:
-        """A whole number multiplies under every t-norm."""
-        degrees = [own for own in factors if self._has_weights(own) or (own.is_Rational and 0 < own < 1)]
-        return sympy.Mul(*(own for own in factors if own not in degrees), self._joined("prod", degrees))
+        degrees = [own for own in factors if not self._is_whole(own)]
+        return sympy.Mul(*filter(self._is_whole, factors), self._joined("prod", degrees))
 
     def _power(self, base: Any, exponent: Any) -> Any:
-        is_degree = self._has_weights(base) or (base.is_Rational and 0 < base < 1)
-        if not is_degree or self._join("prod")[0].expr == _A * _B:
+        if self._is_whole(base) or self._join("prod")[0].expr == _A * _B:
             return base**exponent
         return self._over("prod", [Run(ONE, exponent, lambda k: base)], lambda inner, own: own)
 
@@ -379,7 +393,9 @@ def finding_in_sympy(finding: Finding, place: int | None, in_parameters: bool) -
         value = y if state is None else sympy.Integer(model.y_values[state])
         letters = {part.text for part in walk(tree) if part.kind == "for"}
         names = {"n", "y", *(part.text for part in walk(tree)), *model.parameters} - letters
-        return Translation(model, {"y": value}, frozenset(names)).number(tree)
+        return Translation(model, {"y": value}, frozenset(names), is_derived=bool(finding.chains)).number(
+            tree
+        )
 
     if (found := at(place)) is not None:
         return found

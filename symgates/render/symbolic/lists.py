@@ -8,6 +8,7 @@ import sympy
 
 from symgates.model.gate import Model
 from symgates.model.symbols import LATENT
+from symgates.render.symbolic.operators import If
 from symgates.render.symbolic.terms import symbol
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
@@ -71,7 +72,7 @@ def sliced(run: Run, start: Any, stop: Any, step: Any) -> Run:
     """The whole run stays, and a test picks from it."""
 
     def place(end: Any) -> Any:
-        return run.first + (sympy.Max(0, length([run]) + end) if end.is_negative else end)
+        return run.first + If(end < 0, sympy.Max(0, length([run]) + end), end)
 
     def test(k: Any) -> Any:
         below = sympy.true if stop is None else k < place(stop)

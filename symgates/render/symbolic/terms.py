@@ -1,5 +1,6 @@
 """Terms in SymPy."""
 
+from operator import is_not
 from typing import Any
 
 import sympy
@@ -42,7 +43,21 @@ def symbol(name: str) -> Any:
 
 def to_sympy(term: Term, memo: dict[Term, Any] | None = None) -> Any:
     """The same form in SymPy, with plain symbols. Max and Min are not evaluated again, which would be slow."""
-    return fold(term, _converted, memo)
+    ours: dict[Any, Any] = {}
+    return fold(term, lambda part, args: _with_our_symbols(_converted(part, args), ours), memo)
+
+
+def _with_our_symbols(expression: Any, ours: dict[Any, Any]) -> Any:
+    """SymPy's cache may answer with an equal expression that a user has built from plain symbols."""
+    if expression not in ours:
+        own, args = expression, [_with_our_symbols(arg, ours) for arg in expression.args]
+        if type(own) is sympy.Symbol:
+            own = symbol(own.name)
+        elif isinstance(own, sympy.Add | sympy.Mul | sympy.Pow) and any(map(is_not, args, own.args)):
+            own = sympy.Expr.__new__(type(own), *args)
+            own.is_commutative = True
+        ours[expression] = own
+    return ours[expression]
 
 
 def _converted(term: Term, args: list[Any]) -> Any:
