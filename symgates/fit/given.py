@@ -57,11 +57,11 @@ def given_in_print(printed: list[Printed], states: int, digits: int | None) -> G
             raise InputError(
                 f'{claim.place}: "{brief(claim.text)}" is no number. Use `check` for a table in symbols.'
             )
-        if not 0 <= (value := float(side.term.value)) <= 1 + 1e-9:
+        if not 0 <= side.term.value <= 1 + 1e-9:
             raise InputError(
                 f"{claim.place}: {brief(claim.text)} lies outside [0, 1]. Write a percentage with %."
             )
-        cell = claim.y * len(rows) + rows[claim.given]
+        cell, value = claim.y * len(rows) + rows[claim.given], float(side.term.value)
         if abs(numbers[cell] - value) > 0:
             raise InputError(
                 f"{claim.place}: the table gave this entry before, as {numbers[cell]}. Keep one of them."

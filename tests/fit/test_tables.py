@@ -237,6 +237,7 @@ def test_a_gate_without_names_takes_the_tables():
     [
         ("X1,X2,P(Y=1)\n1,0,1 - q1", "line 2, column 3: .* is no number"),
         ("X1,X2,P(Y=1)\n1,0,40", "outside"),
+        ("X1,X2,P(Y=1)\n1,0,1e999", "outside"),
         ("Cold,Flu,P(Fever=yes)\nno,yes,0.8\nyes,no,#DIV/0!", "line 3.*DIV"),
         ("X1,X2,P(Y=1)\n1,0,0.4\n1,0,0.5", "line 3.*before"),
         (np.ones((2, 2, 3)) / 3, "does not have the 3 states"),
