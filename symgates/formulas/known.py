@@ -14,7 +14,7 @@ from symgates.formulas.sums import form_of, is_whole, shifted
 from symgates.formulas.trees import size_of
 from symgates.model.gate import Model
 from symgates.notation.segments import Segment
-from symgates.notation.syntax import Syntax, compare, literal, named, node
+from symgates.notation.syntax import Syntax, compare, literal, named, node, walk
 
 if TYPE_CHECKING:
     from symgates.algebra.solver import Questions
@@ -128,6 +128,10 @@ def _shorter(tree: Syntax) -> Iterator[Syntax]:
     args, is_logical = tree.args, tree.kind in ("and", "or")
     if tree.kind == "if" and args[0].kind == "compare":
         yield args[2]
+        if args[2].kind == "call" and any(
+            part.text == "subsets" for part in walk(args[2])
+        ):  # there may be none
+            yield tree._replace(args=(*args[:2], NEVER))
     if tree.kind == "compare" and tree.text in _STRICTER and abs(one := form_of(args[1]).get(SURE, 0)) == 1:
         yield from [compare(args[0], _STRICTER[tree.text], shifted(args[1], -one))] * (args[1].kind == "+")
     for place in reversed(range(len(args) * (is_logical or (tree.text == "max" and len(args) > 1)))):

@@ -58,6 +58,9 @@ GATES = {
     "parity with a leak": keys_of("(sum(ζ) + ζL) % 2", SKILLS, **LEAK),
     "two alarms": groups("any(A) + any(B)"),
     "one side alone": groups("any(A) != all(B)"),
+    "a severe one and another": keys_of(
+        "max(ζ) == 2 and sum(z > 0 for z in ζ) >= 2", {0: [1, 0, 0], 1: ["a_i", "rest", "b_i"]}
+    ),
     "unanimous": keys_of("all(ζ) or not any(ζ)"),
     "runner-up": keys_of("sorted(ζ)[-2]", GRADED),
     "odd": keys_of("sum(ζ) % 2", INHIBITORS),
@@ -119,6 +122,12 @@ def test_it_is_right_and_says_nothing_idle(name, calculus):
         ("band", "max-tnorm", "0", "1"),
         ("odd", "max-min", "1", f"1 if {M} % 2 == 1 else max(q_i for i in parents if X_i == 1)"),
         ("push", "max-tnorm", "1", "1"),
+        (
+            "a severe one and another",
+            "max-tnorm",
+            "1",
+            f"max(b_i for i in parents if X_i == 1) if {M} >= 2 else 0",
+        ),
         ("two alarms", "sum-product", "1", f"{NONE_OF_A}*(1 - {NONE_OF_B}) + (1 - {NONE_OF_A})*{NONE_OF_B}"),
         ("push", "max-tnorm", "2", "max(p_i for i in indices(A) if X_i == 1)"),
         ("vote with vetoes", "max-tnorm", "0", "1"),
