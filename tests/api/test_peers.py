@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from manual import needs_module
+from manual import EXAMPLES, needs_module
 from reference import brute_force, random_gate, random_values, seeded, tnorms_of
 
 import symgates as sg
@@ -156,3 +156,17 @@ def test_refusals(bridge):
         bridge(sg.gate("leaky-noisy-or"), {"q1": 0.5})
     with pytest.raises(sg.InputError, match="one number"):
         bridge(sg.gate("noisy-or"), {"q_i": [0.5, 0.6]})
+
+
+def test_both_peers_load_the_manuals_network():
+    needs_module("pgmpy")
+    needs_module("pyagrum")
+    import pyagrum
+    from pgmpy.readwrite import BIFReader
+
+    path = str(EXAMPLES / "asia.bif")
+    ours, *theirs = (
+        sg.network(own).query("lung=yes", "xray=yes").value
+        for own in (path, pyagrum.loadBN(path), BIFReader(path).get_model())
+    )
+    assert theirs == pytest.approx([ours] * 2)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from manual import EXAMPLES, needs_module, refusal, run
+from manual import EXAMPLES, ROOT, needs_module, refusal, run
 from reference import seeded
 
 import symgates as sg
 
-ASIA = EXAMPLES / "asia.bif"
+ASIA = ROOT / "tests/cases/networks/asia.bif"  # with a default row, and blocks on one line
 TEXT = ASIA.read_text()
 XML = sg.network(ASIA).exported("xmlbif")
 
