@@ -31,9 +31,8 @@ class Packing:
             ((self._bits * k, term) for k, term in enumerate(monomials)), key=lambda pair: sort_key(pair[1])
         )
         self._half = 1 << self._bits - 1
-        self._offset = sum(
-            self._half << shift for shift, _ in self._places
-        )  # which keeps each digit positive
+        # which keeps each digit positive
+        self._offset = sum(self._half << shift for shift, _ in self._places)
         self._multiple = cache(lambda size, term: arithmetic.multiply(number(Fraction(size, divisor)), term))
 
     def packed(self, polynomial: Polynomial, scale: int) -> int:

@@ -63,9 +63,8 @@ def _chained(roots: list[Term]) -> dict[Term, Term]:
     tails: dict[tuple[object, Term], int] = {}  # a number for each distinct tail, by its rest and its head
     paths: dict[Term, list[int]] = {}
     for term in inner:
-        if term.op in (PRODUCT, TNORM, MAX, MIN) and len(set(term.args)) == len(
-            term.args
-        ):  # powers stay whole
+        # powers stay whole
+        if term.op in (PRODUCT, TNORM, MAX, MIN) and len(set(term.args)) == len(term.args):
             tail: Any = term.op
             paths[term] = [tail := tails.setdefault((tail, arg), len(tails)) for arg in reversed(term.args)]
     whole = {path[-1] for path in paths.values()}

@@ -54,9 +54,8 @@ class Diagrams:
         return self.order[int(node.level)]
 
     def leaf(self, value: Any) -> Node:
-        value = (
-            value.numerator if getattr(value, "denominator", 0) == 1 else value
-        )  # 4/2 may serve as a place
+        # 4/2 may serve as a place
+        value = value.numerator if getattr(value, "denominator", 0) == 1 else value
         return self._nodes.get(value) or self._keep(value, Node(math.inf, (), value))
 
     def node(self, level: float, children: Sequence[Node]) -> Node:

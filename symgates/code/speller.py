@@ -21,9 +21,8 @@ class Speller:
         self._target, self._calculus, self._names = target, calculus, names
         self._helper = helper = target.helper.format(prefix)
         own = target.spelling
-        is_argument = (
-            calculus.takes_tnorm and helper == target.helper
-        )  # Stan takes no function as an argument
+        # Stan takes no function as an argument
+        is_argument = calculus.takes_tnorm and helper == target.helper
         call = Call("tnorm(" if is_argument else f"{helper}tnorm(", binary=True)
         forms = FORMS | {CLAMP: Form(f"{helper}clamp({{}})")}
         tnorm = {TNORM: call, MIN: own.minimum}.get(calculus.times, own.product)

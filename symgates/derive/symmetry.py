@@ -24,9 +24,8 @@ from symgates.model.gate import Event, Model
 
 _MOST_PARENTS = 24  # past this there is no table, and a few rows gain nothing
 
-SwapTest = Callable[
-    [int, dict[Term, Term]], bool
-]  # of parent k with the next, given the swap of their parameters
+# of parent k with the next, given the swap of their parameters
+SwapTest = Callable[[int, dict[Term, Term]], bool]
 
 
 class Symmetry:
@@ -128,9 +127,8 @@ class Symmetry:
                 shapes = {Event(members[0], (z,)) for z in range(len(self._model.latents[members[0]].values))}
             rows = range(len(self._model.latents[members[0]].rows))
             weights = [[plan, *(self._model.weight(event, row) for event in shapes)] for row in rows]
-            found.append(
-                tuple(any(map(self._mask, own)) for own in weights)
-            )  # a formula may name them itself
+            # a formula may name them itself
+            found.append(tuple(any(map(self._mask, own)) for own in weights))
         return tuple(found)
 
     def _order(self, rows: Any, speaking: Sequence[Sequence[bool]]) -> Nodes:

@@ -128,9 +128,8 @@ def _shorter(tree: Syntax) -> Iterator[Syntax]:
     args, is_logical = tree.args, tree.kind in ("and", "or")
     if tree.kind == "if" and args[0].kind == "compare":
         yield args[2]
-        if args[2].kind == "call" and any(
-            part.text == "subsets" for part in walk(args[2])
-        ):  # there may be none
+        # there may be none
+        if args[2].kind == "call" and any(part.text == "subsets" for part in walk(args[2])):
             yield tree._replace(args=(*args[:2], NEVER))
     if tree.kind == "compare" and tree.text in _STRICTER and abs(one := form_of(args[1]).get(SURE, 0)) == 1:
         yield from [compare(args[0], _STRICTER[tree.text], shifted(args[1], -one))] * (args[1].kind == "+")

@@ -51,9 +51,8 @@ class Prover:
         self._definition = model.combination.tree if model.combination else node("list", *model.formula_trees)
         self.shape, self.obstacle = None, ""
         try:
-            unset = Family(
-                {**self.family.keys, "set": {}}
-            )  # a setting needs a member, and the formula does not
+            # a setting needs a member, and the formula does not
+            unset = Family({**self.family.keys, "set": {}})
             needed = [name for name in groups if not (self.family.tried({name: 0}) or unset.tried({name: 0}))]
             self.shape = Shape(self._definition, model.scope, values_of(model.latents), groups, needed)
         except NoPattern as error:
@@ -167,9 +166,8 @@ class Prover:
             {name: value} for name in letters for value in _LETTERS if value != model.scope[name].value
         ]
         sizes = (pair for pair in self.family.up_to(first + largest) if self._is_covered(pair[1]))
-        if (smallest := next(sizes, None)) is None and (
-            own := self.family.tried(None)
-        ):  # it names ζ9, or sets q9
+        # it names ζ9, or sets q9
+        if (smallest := next(sizes, None)) is None and (own := self.family.tried(None)):
             smallest = len(own.parents), own
         for size, sized in itertools.chain(filter(None, [smallest]), sizes):
             yield size, sized

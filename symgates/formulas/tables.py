@@ -84,8 +84,7 @@ def _serves(table: Table, model: Model, segment: Segment) -> bool:
             [[weight is ZERO for weight in row] for row in each]
             for each in (table.rows, model.latents[place].rows)
         ]
-        if model.latents[place].rows not in rows or (
-            model.threshold and zeros[0] != zeros[1]
-        ):  # it counts the others
+        # it counts the others
+        if model.latents[place].rows not in rows or (model.threshold and zeros[0] != zeros[1]):
             return False
     return True

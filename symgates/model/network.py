@@ -95,9 +95,8 @@ class Net:
     latex: Mapping[str, str] = field(default_factory=dict)  # parameters' own LaTeX
     settings: Settings = field(default_factory=Settings)
     joint_before_set: Factor | None = None
-    keys: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # its file, with the gates of other files written in
+    # its file, with the gates of other files written in
+    keys: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def calculus(self) -> Calculus:

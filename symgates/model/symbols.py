@@ -7,12 +7,13 @@ A key is the name of a parameter, a constant, a variable or a leak; a stem that 
 import re
 
 LATENT = "ζ"
+# for all states of a parent, unless it has one of that name
 ANY_WORDS = (
     "any",
     "*",
     "whichever",
     "no matter",
-)  # for all states of a parent, unless it has one of that name
+)
 
 
 def state_key(variable: str, state: str) -> str:

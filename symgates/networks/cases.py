@@ -228,8 +228,7 @@ class _Batch:
                 if name in self._indexed
             }
             values = np.moveaxis(values, list(indexed), range(-len(indexed), 0))[(..., *indexed.values())]
-            if (
-                cancels and values.ndim == 1
-            ):  # only whether it is 0 matters, and many of these would underflow
+            # only whether it is 0 matters, and many of these would underflow
+            if cancels and values.ndim == 1:
                 values = units.take(values != 0)
             yield ready([name for name in names if name not in self._indexed], np.ascontiguousarray(values))

@@ -103,9 +103,8 @@ def _polynomials(
     products = [product(own) for own in itertools.product(*([ONE, *map(parameter, own)] for own in symbols))]
     monomials = sorted(dict.fromkeys(products), key=lambda monomial: monomial.size)
     places = list(map({monomial: place for place, monomial in enumerate(monomials)}.__getitem__, products))
-    sums = np.zeros(
-        (2, len(monomials), corners.shape[-1]), corners.dtype
-    )  # one symbol may stand on several axes
+    # one symbol may stand on several axes
+    sums = np.zeros((2, len(monomials), corners.shape[-1]), corners.dtype)
     for total, part in zip(sums, (values, sizes), strict=True):
         np.add.at(total, places, part.reshape(len(places), -1))
     if is_relative:

@@ -13,9 +13,8 @@ def require_read(net: Net, question: Question, conditioned: bool) -> None:
     parents = net.parents | {node.name: node.parents for node in question.propositions}
     targets = [target.name for target in question.targets]
     matter = set(ancestry(parents, [*targets, *question.evidence])) & net.unread.keys()
-    if (
-        conditioned
-    ):  # a table matters if a further parent of its node would not be d-separated from the answer
+    # a table matters if a further parent of its node would not be d-separated from the answer
+    if conditioned:
         tables = {f" table of {name}": name for name in matter}
         parents |= {name: (*parents[name], table) for table, name in tables.items()}
         parents |= dict.fromkeys(tables, ())

@@ -47,8 +47,7 @@ def toml_value(value: object) -> str:
         return label(value)
     if "\\" in value and "'" not in value and value.isprintable():
         return f"'{value}'"
-    pieces = re.split(
-        r"(\x7f|[\b\f\n\r\t](?=[a-z]))", value
-    )  # as \n, a new line before a u would look like \nu
+    # as \n, a new line before a u would look like \nu
+    pieces = re.split(r"(\x7f|[\b\f\n\r\t](?=[a-z]))", value)
     escaped = (f"\\u{ord(own):04x}" if k % 2 else as_json(own)[1:-1] for k, own in enumerate(pieces))
     return f'"{"".join(escaped)}"'

@@ -58,9 +58,8 @@ class Pictured(Result):
         from matplotlib import patheffects, rcParams, text
 
         with _DRAWING:  # its settings belong to the whole process, so they are read here and never set
-            if (
-                format == "pdf" and rcParams["pdf.fonttype"] == 3
-            ):  # publishers refuse these, but take outlines
+            # publishers refuse these, but take outlines
+            if format == "pdf" and rcParams["pdf.fonttype"] == 3:
                 for words in picture.findobj(text.Text):
                     words.set_path_effects([patheffects.Normal()])
             picture.savefig(buffer, format=format, dpi=200, metadata=IMAGES[format])

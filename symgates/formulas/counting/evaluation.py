@@ -164,9 +164,8 @@ class Evaluator:
     def _compared(self, left: Syntax, sign: str, right: Syntax, world: World) -> Count:
         if (left.kind, left.text, sign, right.value) == ("call", "P", ">", 0) and self._has_threshold:
             cell, holds = self._event(left.args[0], world)
-            if (
-                cell.kind.state is not None
-            ):  # a threshold assumes that each symbolic weight of a cause is above 0
+            # a threshold assumes that each symbolic weight of a cause is above 0
+            if cell.kind.state is not None:
                 return integers.some(holds.values())
         a, b = self._value(left, world), self._value(right, world)
         if isinstance(a, Member) and a.owner and getattr(b, "owner", "") == a.owner and sign[0] not in "<>":

@@ -30,10 +30,11 @@ def raised(model: Model, derivation: Derivation, weight: Syntax, place: int, y: 
     if (bound := bound_of(model, derivation, place)) is None:
         return weight
     index = derivation.trees.indices[0]
+    # an inert one is out
     cause, signs = (
         derivation.trees.member(segments[0], index),
         ["=="] if place else ["==", ">"],
-    )  # an inert one is out
+    )
     allows = joined("and", [compare(call("P", compare(cause, sign, y)), ">", NEVER) for sign in signs])
     count = over("sum", allows, loop(index, indices(segments[0])))
     return by(laws.THRESHOLD, None, node("if", compare(count, ">=", bound), SURE, weight))

@@ -61,9 +61,8 @@ class Derivation:
         if event.kind != "compare" and _repeats(self._combine):  # its spelling must not decide the length
             ways.append(lambda: self._searched(whole))
         found = _shortest(ways)
-        if (
-            y is None and event.kind == EITHER and laws.most_sets(found) > 1
-        ):  # too long to repeat in each case
+        # too long to repeat in each case
+        if y is None and event.kind == EITHER and laws.most_sets(found) > 1:
             found = _shortest([lambda: found, lambda: self._counted(whole)])
         return by(laws.LOGIC, self._stated(sign, value), found)
 

@@ -157,9 +157,8 @@ class ByStates(Restater):
                 continue
             is_same, other = not self._depends(term, index), self._other(term, first, segment, own, states)
             if algebra.calculus.overlaps and (other or (is_same and [test.text for test in apart] == ["!="])):
-                count = self.conditions.count(
-                    segment, own, context.facts
-                )  # one of a pair only has to be there
+                # one of a pair only has to be there
+                count = self.conditions.count(segment, own, context.facts)
                 addends.append(
                     algebra.times(self.test(compare(count, ">=", literal(2)), context), other or term)
                 )

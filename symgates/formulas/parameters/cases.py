@@ -83,9 +83,8 @@ class Conditions:
         return test.text == "any" and test in self._meanings and 0 in self._meanings[test][1]
 
 
-Cases = list[
-    tuple[Syntax, Syntax]
-]  # a test and a value, of which the first to hold counts. The last is `SURE`.
+# a test and a value, of which the first to hold counts. The last is `SURE`.
+Cases = list[tuple[Syntax, Syntax]]
 
 
 def in_cases(value: Callable[[Facts], Syntax], conditions: Conditions) -> Syntax:

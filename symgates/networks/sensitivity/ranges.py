@@ -29,9 +29,8 @@ from symgates.networks.sensitivity.weights import Columns, Layout, Weight, Weigh
 
 X = parameter("θ")  # whichever one moves
 
-_Reach = tuple[
-    Rational, tuple[tuple[Term, Rational], ...]
-]  # a joint weight without X, and each term ⊗ gain with it
+# a joint weight without X, and each term ⊗ gain with it
+_Reach = tuple[Rational, tuple[tuple[Term, Rational], ...]]
 
 
 def answer_term(joint: Sequence[Term], calculus: Calculus) -> Term:

@@ -32,9 +32,8 @@ def in_entries(partials: Any, layouts: Sequence[Layout], domain: Domain) -> Any:
     whole, lesser = (
         np.add.reduceat(part, starts, 1).repeat(sizes, 1) for part in (parts, partials * smaller)
     )
-    rest = domain.divided(
-        np.where(is_largest, lesser, whole - parts), left
-    )  # less the largest, it would lose digits
+    # less the largest, it would lose digits
+    rest = domain.divided(np.where(is_largest, lesser, whole - parts), left)
     rest[0] = -rest[0]
     return (partials + rest) * is_free
 

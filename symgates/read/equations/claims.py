@@ -51,10 +51,11 @@ def claims_in(statements: Sequence[Statement], reading: Reading, takes_any: bool
 def _claim(statement: Statement, reading: Reading) -> Claim | None:
     """Names may come before the weight, as in R = P(y | x) = …."""
     sides = statement.sides
+    # then e to the power of each side is the weight
     if sides[0] and (log := sides[0][0])[:2] == (
         "FUNCTION",
         "log",
-    ):  # then e to the power of each side is the weight
+    ):
         powers = [(log._replace(text="exp"), Lexeme("GROUP", "(", log.place, side)) for side in sides[1:]]
         sides = [sides[0][1:], *powers]
     for at, side in enumerate(sides[:-1]):

@@ -146,9 +146,8 @@ def document_of(source: Source, hints: Hints, names: Iterable[str]) -> Document:
         _require_no_label(hints)
     if format in ("workbook", "object"):
         sheets = [([name], rows) for name, rows in source.sheets.items()]
-        wide = [
-            own for own in sheets if any(len(row) - row.count("") > 1 for row in own[1])
-        ]  # and so no notes
+        # and so no notes
+        wide = [own for own in sheets if any(len(row) - row.count("") > 1 for row in own[1])]
         rows = choose(wide or sheets, label)
         return delimited.document_of(starmap(Row, enumerate(map(list, rows), 1)))
     return delimited.read_delimited(text) if format == "csv" else printouts.read_printout(text, names)

@@ -76,9 +76,8 @@ class Resolver:
                 return found if tree.text == "in" else form("not", found)
         parts = list(map(self.value, tree.args))
         if tree.kind == "+" and not self.of_weights and all(arg.kind != "neg" for arg in tree.args):
-            parts.sort(
-                key=lambda part: part.op == "loop" and part.value == "sum"
-            )  # it would seem to cover the rest
+            # it would seem to cover the rest
+            parts.sort(key=lambda part: part.op == "loop" and part.value == "sum")
         if tree.kind in ("+", "neg"):
             return added((1 if tree.kind == "+" else -1, part) for part in parts)
         if tree.kind == "//":

@@ -122,9 +122,8 @@ class LocalTables:
         if "" in self.shared and not any(names[1:]):
             zeta = texts.pop("Variable")[0]
         for level in range(self.levels):
-            texts[
-                f"${zeta} = {symbols.state(LATENT, str(level))}$"
-            ] = [  # blank where a variable lacks the state
+            # blank where a variable lacks the state
+            texts[f"${zeta} = {symbols.state(LATENT, str(level))}$"] = [
                 "".join(whole_if_short(printer.deep(own)) for own in line.weights[level : level + 1])
                 for line in self.lines
             ]

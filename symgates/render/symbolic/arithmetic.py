@@ -43,9 +43,8 @@ class Arithmetic:
         }
         if not length([run]).xreplace(sizes).is_nonnegative:  # SymPy would negate such a sum
             last = sympy.Max(last, first - 1)
-        own = (
-            {} if (last - first).has(sympy.Sum, Big) else _OPERATORS
-        )  # SymPy's leave their limits as they are
+        # SymPy's leave their limits as they are
+        own = {} if (last - first).has(sympy.Sum, Big) else _OPERATORS
         operator = own.get(join.expr, partial(Big, join, unit))
         return operator(item, (variable, first, last))
 

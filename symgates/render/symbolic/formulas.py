@@ -253,9 +253,8 @@ class Translation(Arithmetic):
         for run in runs:
             own = sympy.IndexedBase(variable) if run.size is not None else variable
             item = body(self._within(own), run.item(own))
-            if name in ("max", "min") and not (
-                self.is_derived or self._is_degree(item)
-            ):  # none of its items would be 0 or 1
+            # none of its items would be 0 or 1
+            if name in ("max", "min") and not (self.is_derived or self._is_degree(item)):
                 raise InputError(f"to_sympy takes a {name} over a list only if its items are degrees.")
             parts.append(self._big(name, self._guarded(name, run.test(own), item), own, run))
         return self._joined(name, parts)

@@ -24,10 +24,11 @@ class Index(NamedTuple):
 
     letter: str
     group: str
+    # how many parents its range surely leaves out, at the start and at the end
     margins: tuple[int, int] = (
         0,
         0,
-    )  # how many parents its range surely leaves out, at the start and at the end
+    )
 
 
 class Members(NamedTuple):

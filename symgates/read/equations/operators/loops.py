@@ -113,9 +113,8 @@ class Loop:
         """The parents between the ends of a range. An end that is another index stays a filter."""
         first, last = self._ranges.ends(lambda side: side.name == name, self.inner)
         indices = [named(own.letter) for own in self.inner.bound.values() if isinstance(own, Index)]
-        if (
-            first and offset(first.value)[0] in indices and offset(first.value)[1] >= 1
-        ):  # they count from 0 here
+        # they count from 0 here
+        if first and offset(first.value)[0] in indices and offset(first.value)[1] >= 1:
             first = None
         if last and offset(last.value)[0] in indices and offset(last.value)[1] <= 1:
             last = None
