@@ -31,7 +31,7 @@ def _shaping(options: dict[str, Any]) -> dict[str, Any]:
     "--effect", metavar="COLUMN", help="The cases' column for the output. The others are then the parents."
 )
 @click.option(
-    "--counts", metavar="COLUMN", help="How often each case was seen. The default is one named count or n."
+    "--counts", metavar="COLUMN", help="How often each case was seen. The default is one named count or freq."
 )
 @click.option(
     "--ignore", multiple=True, metavar="COLUMN", help="A column of the cases to pass over. Repeats."
