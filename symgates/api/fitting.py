@@ -36,7 +36,7 @@ from symgates.read.gate import read_calculus, read_gate
 from symgates.read.sources import keys_of
 from symgates.read.tables.claims import Hints
 from symgates.read.tables.objects import is_object
-from symgates.read.tables.sources import read_source, read_table, source_name
+from symgates.read.tables.sources import Source, read_source, read_table, source_name
 from symgates.render.tables.latex_headers import shown_in_tables
 
 if TYPE_CHECKING:
@@ -68,19 +68,19 @@ def fit_to_table(model: Model, table: Any, hints: Hints) -> FitToTable:
                     and "." not in source.text
                 ):
                     refusal.args = (f"{refusal} If the file has a row for each case, pass it as --cases.",)
-                numbers = _in_its_own_words(model, table, hints, refusal)
+                numbers = _in_its_own_words(model, source, hints, refusal)
             else:
                 given = given_in_claims(claims, model, hints)
                 return FitToTable(best_of([TableFit(own, given) for own in variants]), name, claims.notes)
         return FitToTable(best_of([_fit_over(own, numbers) for own in variants]), name, numbers.notes)
 
 
-def _in_its_own_words(model: Model, table: Any, hints: Hints, refusal: InputError) -> Numbers:
+def _in_its_own_words(model: Model, source: Source, hints: Hints, refusal: InputError) -> Numbers:
     """Where the table has names of its own, what is wrong under those says more than that they are unknown."""
     if not has_shared_table(model.keys):
         raise refusal
     try:
-        return numbers_in_print(read_source(table), hints)
+        return numbers_in_print(source, hints)
     except UnnamedTable:
         raise refusal from None
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from symgates.api.code import evaluate
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.gate import Model
 from symgates.model.variables import UNKNOWN, Variable
@@ -20,10 +19,8 @@ def to_pandas(model: Model, columns: Sequence[Sequence[Any]]) -> Any:
 
 def to_pgmpy(model: Model, values: Any, network: Any) -> Any:
     """A TabularCPD, whose axes are Y, X1 … Xn."""
-    table, states = (
-        _probabilities(model, values, "pgmpy"),
-        {own.name: _states(own) for own in model.variables},
-    )
+    table = _probabilities(model, values, "pgmpy")
+    states = {own.name: _states(own) for own in model.variables}
     if network is not None:
         known = {name: own for cpd in network.get_cpds() for name, own in cpd.state_names.items()}
         _require_nodes(model, list(network.nodes()))
@@ -85,6 +82,8 @@ def _in_order_of(table: Any, model: Model, states: Sequence[Sequence[Any]]) -> A
 
 
 def _probabilities(model: Model, values: Any, tool: str) -> Any:
+    from symgates.api.code import evaluate
+
     if not model.calculus.subtracts:
         raise InputError(
             f"{model.name} is a possibility table ({model.calculus.name}), which {tool} would take for "

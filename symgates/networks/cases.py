@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgates.algebra.calculi import Conditioning
+from symgates.derive.columns import distinct_rows
 from symgates.errors import InputError, listed
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Question
@@ -43,9 +44,8 @@ def answer_cases(
     inference: Inference, question: Question, seen: Mapping[str, Any], joint: bool, exact: bool
 ) -> Weights:
     """`seen` has the place of some variables' states in each case, or `MISSING`. It adds to the evidence."""
-    names, states = list(seen), np.array(list(seen.values()))
-    firsts, places = _distinct(states)
-    states = states[:, firsts]
+    distinct, places = distinct_rows([own - MISSING for own in seen.values()])
+    names, states = list(seen), np.array(distinct) + MISSING
     batches = list(_batches(inference, question, names, states, joint))
     jobs = [
         (batch, slice(start, start + batch.size))
@@ -58,19 +58,10 @@ def answer_cases(
     return Weights(rows[:, 1 if question.claim else 0 :], is_possible, places)
 
 
-def _distinct(columns: Any) -> tuple[Any, Any]:
-    """The first of each kind of column, and the kind of each."""
-    codes, bound = np.zeros(columns.shape[1], np.int64), 1
-    for row in columns:
-        base = int(row.max(initial=0)) - MISSING + 1
-        if bound * base >= 2**62:
-            codes, bound = np.unique(codes, return_inverse=True)[1], len(codes)
-        codes, bound = codes * base + row.astype(np.int64) - MISSING, bound * base
-    return np.unique(codes, return_index=True, return_inverse=True)[1:]
-
-
 def _grouped(cases: Any, columns: Any) -> list[Any]:
-    kinds = _distinct(columns)[1]
+    if not len(columns):
+        return [cases]
+    kinds = distinct_rows(list(columns - MISSING))[1]
     return np.split(cases[np.argsort(kinds, kind="stable")], np.bincount(kinds).cumsum()[:-1])
 
 
@@ -188,7 +179,7 @@ class _Batch:
             return run(Floats(calculus))
         return self._inference.in_numbers(run, self._plan(self.size), exact, prefers_floats=True)
 
-    @property
+    @cached_property
     def _floats_keep_order(self) -> bool:
         """Then max and min choose in floats just as they do in exact numbers."""
         values = [weight.value for weight in {own for table in self._tables for own in table.weights.flat}]

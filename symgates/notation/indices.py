@@ -9,7 +9,7 @@ from symgates.errors import AmbiguityError, InputError
 from symgates.notation.grounding import Index, Scope, bound_in, latent, meaning_of, scope_name
 from symgates.notation.syntax import Syntax, named
 
-_SUBSCRIPT = re.compile(r"_([^\W\d_])(?=_|$)")
+INDEX_LETTER = re.compile(r"_([^\W\d_])(?=_|$)")
 
 
 @dataclass(frozen=True)
@@ -58,12 +58,12 @@ class Names:
 
     def _indexed(self, name: str, bound: Scope) -> Syntax | None:
         indices = {canonical(letter): value for letter, value in bound.items()}
-        letters = [letter for letter in _SUBSCRIPT.findall(name) if letter in indices]
+        letters = [letter for letter in INDEX_LETTER.findall(name) if letter in indices]
         if not letters and is_family(name):
             raise InputError(f'the index of {name} is unbound. Add "for i in parents".')
         if not letters:
             return None
-        family = _SUBSCRIPT.sub(lambda match: "_i" if match[1] == letters[0] else match[0], name)
+        family = INDEX_LETTER.sub(lambda match: "_i" if match[1] == letters[0] else match[0], name)
         if name in self.parameters and not self._has(family):
             return None
         if letters[1:] or (letters != ["i"] and is_family(name)):

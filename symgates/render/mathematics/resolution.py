@@ -19,6 +19,7 @@ from symgates.algebra.terms import (
 from symgates.errors import InputError
 from symgates.model.symbols import LATENT
 from symgates.notation.grounding import meaning_of, scope_name
+from symgates.notation.indices import INDEX_LETTER
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import NOTHING, Syntax, literal, named, walk
 from symgates.render.mathematics.lexicon import Lexicon
@@ -32,7 +33,6 @@ _REDUCTIONS = ("sum", "prod", "mul", "max", "min", "any", "all", "median")
 _JOINS = {"prod": "times", "mul": "scaled", "any": "or", "all": "and"}
 _SHAPES = {"*": "times", "juxtaposed": "times", "·": "scaled", "/": QUOTIENT, "^": "**", "if": "choice"}
 _SHAPES |= {"P": "weight", "comb": "binomial"}
-_INDEX = re.compile(r"_([^\W\d_])(?=_|$)")
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,9 @@ class Resolver:
             return lexicon.constant(self._key(name))
         if name == "y":
             return lexicon.y
-        letter = next((own for own in _INDEX.findall(name) if isinstance(self.bound.get(own), Term)), None)
+        letter = next(
+            (own for own in INDEX_LETTER.findall(name) if isinstance(self.bound.get(own), Term)), None
+        )
         if letter is None or canonical(name) in model.parameters:
             own = form("constant", value=lexicon.name(canonical(name)))
             return self._parameters(named(name)) if self.of_weights else own
@@ -284,7 +286,7 @@ def _spread(arg: Syntax) -> Sequence[Syntax]:
     if arg.kind != "generator" or arg.args[2:] or arg.args[1].args[0].kind != "list":
         return [arg]
     item, loop = arg.args
-    if any(part.kind in ("for", "index") or _INDEX.search(part.text) for part in walk(item)):
+    if any(part.kind in ("for", "index") or INDEX_LETTER.search(part.text) for part in walk(item)):
         return [arg]
     return [with_value(item, named(loop.text), own) for own in loop.args[0].args]
 
@@ -292,5 +294,5 @@ def _spread(arg: Syntax) -> Sequence[Syntax]:
 def resolved(tree: Syntax, lexicon: Lexicon, of_weights: bool) -> Term:
     nodes = walk(tree)
     indexing = [part for own in nodes if own.kind in ("index", "item") for part in walk(own)]
-    letters = [letter for part in nodes if part.kind == "name" for letter in _INDEX.findall(part.text)]
+    letters = [letter for part in nodes if part.kind == "name" for letter in INDEX_LETTER.findall(part.text)]
     return Resolver(lexicon, of_weights, frozenset([*(part.text for part in indexing), *letters])).value(tree)

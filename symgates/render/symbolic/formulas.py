@@ -14,6 +14,7 @@ from symgates.errors import InputError, brief
 from symgates.formulas.findings import Finding
 from symgates.model.symbols import LATENT
 from symgates.notation.grounding import meaning_of, scope_name
+from symgates.notation.indices import INDEX_LETTER
 from symgates.notation.meaning import Reader
 from symgates.notation.syntax import NOTHING, Syntax, named, walk
 from symgates.notation.writing import write
@@ -33,7 +34,6 @@ from symgates.render.symbolic.lists import (
 from symgates.render.symbolic.operators import If
 from symgates.render.symbolic.terms import symbol, to_sympy
 
-_INDEX = re.compile(r"_([^\W\d_])(?=_|$)")
 _PLAIN: dict[str, Callable[..., Any]] = {
     "+": sympy.Add,
     "·": sympy.Mul,
@@ -128,7 +128,7 @@ class Translation(Arithmetic):
             return [Run(ZERO, sympy.Integer(len(values) - 1), lambda place: values[place])]
         if meaning != NOTHING or any(parent.name == name for parent in model.parents):
             return symbol(name)
-        letter = next((own for own in _INDEX.findall(name) if own in self.bound), None)
+        letter = next((own for own in INDEX_LETTER.findall(name) if own in self.bound), None)
         if letter and canonical(name) not in model.parameters:
             return self._of(re.sub(f"_{letter}(?=_|$)", "", canonical(name)), self.bound[letter])
         found = to_sympy(Reader(model.algebra, model.parameters).build(named(name)))
