@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +24,6 @@ from symgates.algebra.terms import (
     joined,
     make,
     merged,
-    operands,
     subterms,
 )
 
@@ -85,9 +83,6 @@ class Graph(Sequence[Term]):
         self._count = 0
         self.sizes = Notes(self, np.int32)  # as written, with names for some parts
         self.is_leaf = Notes(self, np.bool_)
-        # A product as its bare factors and its others. A node that has neither noted counts as a bracket.
-        self._bare, self._bracketed = Notes(self, np.int32), Notes(self, np.int32)
-        self._sorted_leaves = 0
         self.nodes([ZERO, ONE])
 
     def __len__(self) -> int:
@@ -124,34 +119,9 @@ class Graph(Sequence[Term]):
             args, sizes = np.where(named, ~args, args), np.where(named, PARAMETER_SIZE, sizes)
         return self._batch(op, args, sizes[0] + sizes[1])
 
-    def multiplied(self, op: str, first: Nodes, second: Nodes) -> Nodes:
-        """`applied` for a product, whose bare factors come to stand before its brackets."""
-        self._sort_leaves(op)
-        (bare, others), (more_bare, more_others) = self._factors(first), self._factors(second)
-        heads, tails = self._joined(op, bare, more_bare), self._joined(op, others, more_others)
-        nodes = self._joined(op, heads, tails)
-        self._bare[nodes], self._bracketed[nodes] = heads, tails
-        return nodes
-
-    def _sort_leaves(self, op: str) -> None:
-        """Note the two kinds of factor in each leaf that is new."""
-        while fresh := list(islice(self.leaves, self._sorted_leaves, None)):
-            self._sorted_leaves += len(fresh)
-            for notes, is_bare in ((self._bare, True), (self._bracketed, False)):
-                kinds = ([arg for arg in operands(op, leaf) if is_bare != bool(arg.args)] for leaf in fresh)
-                notes[self.nodes(fresh)] = self.nodes([joined(op, factors) for factors in kinds])
-
-    def _factors(self, nodes: Nodes) -> tuple[Nodes, Nodes]:
-        """A large product stays whole, since it gets a name."""
-        bare = self._bare[nodes]
-        is_whole = (bare == ZERO_NODE) | (self.sizes[nodes] > self._worth_a_name)
-        return np.where(is_whole, ONE_NODE, bare), np.where(is_whole, nodes, self._bracketed[nodes])
-
-    def _joined(self, op: str, first: Nodes, second: Nodes) -> Nodes:
-        nodes, both = np.where(first == ONE_NODE, second, first), (first != ONE_NODE) & (second != ONE_NODE)
-        if both.any():
-            nodes[both] = self.applied(op, first[both], second[both])
-        return nodes
+    def gets_a_name(self, nodes: Nodes) -> NDArray[np.bool_]:
+        """Whether each is too large to be written out as an operand."""
+        return self.sizes[nodes] > self._worth_a_name
 
     def filled(self, template: Template, args: Nodes) -> Nodes:
         """An instance of the template for each column of `args`."""

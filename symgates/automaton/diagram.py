@@ -74,8 +74,13 @@ class Diagrams:
         """The pointwise `operator` of two functions. Results are kept, so pass the same object each time."""
         return self._apply(operator, a, b, self._results.setdefault(operator, {}))
 
-    def map(self, function: Callable[[Any], Any], root: Node) -> Node:
-        return self._apply(lambda value, _: function(value), root, self.false, {})
+    def map(self, function: Callable[[Any], Any], root: Node, nodes: Sequence[Node] = ()) -> Node:
+        """`nodes` are `nodes_of(root)`, if the caller has them."""
+        made: dict[Node, Node] = {}
+        for node in reversed(nodes or nodes_of(root)):
+            children = [made[child] for child in node.children]
+            made[node] = self.node(node.level, children) if children else self.leaf(function(node.value))
+        return made[root]
 
     def unrolled(
         self,

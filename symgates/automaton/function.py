@@ -2,8 +2,8 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from symgates.automaton.diagram import Diagrams, Node, nodes_of
@@ -17,6 +17,7 @@ class Function:
     diagrams: Diagrams
     root: Node
     widths: Mapping[int, int]  # the number of states of each latent variable
+    _events: dict[Any, Node] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -51,12 +52,17 @@ class Function:
         return current.value
 
     def map(self, change: Callable[[Any], Any]) -> "Function":
-        return Function(self.diagrams, self.diagrams.map(change, self.root), self.widths)
+        return Function(self.diagrams, self.diagrams.map(change, self.root, self.nodes), self.widths)
 
     def events(self, values: Iterable[Any]) -> list[Node]:
         """Where it takes each of the values."""
         with self.diagrams.lock:
-            return [self.diagrams.map(partial(_is, value), self.root) for value in values]
+            return list(map(self._event, values))
+
+    def _event(self, value: Any) -> Node:
+        if value not in self._events:
+            self._events[value] = self.map(lambda other: int(value == other)).root
+        return self._events[value]
 
     def witness(self, value: Any) -> dict[int, int]:
         """States of latent variables at which the function takes `value`, whatever the others are."""
@@ -87,10 +93,6 @@ class Function:
         places = {node: place for place, node in enumerate(reversed(self.nodes))}
         flat = [(node.level, [places[child] for child in node.children], node.value) for node in places]
         return _restored, (self.diagrams.order, self.diagrams.budget, flat, dict(self.widths))
-
-
-def _is(value: Any, other: Any) -> int:
-    return int(value == other)
 
 
 def _restored(order: Sequence[int], budget: int, flat: list[Any], widths: dict[int, int]) -> Function:

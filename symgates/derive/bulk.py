@@ -5,7 +5,7 @@ and the weights within one row of a local table, so no entry has to be looked at
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial, reduce
 
 import numpy as np
@@ -17,8 +17,11 @@ from symgates.algebra.semiring import Moves, Semiring
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import MAX, ONE, SUM, Term, number
 from symgates.derive.columns import distinct_rows
+from symgates.derive.products import Products, termwise
 
 MOST_STATES = 60  # of one layer, each of which takes a bit
+
+Finish = Callable[[list[Term]], list[Term]]
 
 
 class Numbered(ABC):
@@ -48,8 +51,9 @@ class Bulk(Numbered, Semiring[Nodes]):
 
     zero, one = np.array(ZERO_NODE), np.array(ONE_NODE)
 
-    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
+    def __init__(self, algebra: Algebra, finished: Finish, shared: Container[Term]) -> None:
         self.graph = Graph()
+        self._products = Products(self.graph, algebra, shared)
         self._algebra, self._finished = algebra, finished
         self._complemented = Notes(self.graph, np.int32)  # the a of a node 1 - a
 
@@ -95,7 +99,7 @@ class Bulk(Numbered, Semiring[Nodes]):
         pending = (b != ZERO_NODE) & (a != b)
         leaves = self.graph.is_leaf[a] & self.graph.is_leaf[b] & pending
         if leaves.any():
-            result[leaves] = self.termwise(subtract, a[leaves], b[leaves])
+            result[leaves] = termwise(self.graph, subtract, a[leaves], b[leaves])
         twice = (a == ONE_NODE) & (self._complemented[b] > 0)
         result[twice] = self._complemented[b[twice]]
         pending &= ~(leaves | twice)
@@ -108,12 +112,6 @@ class Bulk(Numbered, Semiring[Nodes]):
 
     def finished(self, entries: Nodes) -> Nodes:
         return entries
-
-    def termwise(self, operation: Callable[..., Term], *columns: Nodes) -> Nodes:
-        """An operation on terms, once for each distinct set of arguments."""
-        args, places = distinct_rows(columns)
-        terms = [operation(*map(self.graph.__getitem__, nodes)) for nodes in zip(*args, strict=True)]
-        return self.graph.nodes(terms)[places]
 
     def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
         """Equal children are weighed once, so that a cause which makes no difference drops out."""
@@ -154,7 +152,7 @@ class Bulk(Numbered, Semiring[Nodes]):
         return self.graph.applied(self._algebra.calculus.plus, a, b)
 
     def _product(self, a: Nodes, b: Nodes) -> Nodes:
-        return self.graph.multiplied(self._algebra.calculus.times, a, b)
+        return self._products(a, b)
 
 
 class _Lukasiewicz(Bulk):
@@ -163,8 +161,8 @@ class _Lukasiewicz(Bulk):
     A product stays a plain sum while it grows, and counts the 1s that it owes.
     """
 
-    def __init__(self, algebra: Algebra, finished: Callable[[list[Term]], list[Term]]) -> None:
-        super().__init__(algebra, finished)
+    def __init__(self, algebra: Algebra, finished: Finish, shared: Container[Term]) -> None:
+        super().__init__(algebra, finished, shared)
         self._owed, self._may_be_negative = Notes(self.graph, np.int32), Notes(self.graph, np.bool_)
 
     def monomials(self, coefficients: Nodes, factors: Sequence[Term], powers: Sequence[Nodes]) -> Nodes:
@@ -176,7 +174,7 @@ class _Lukasiewicz(Bulk):
         sums = self._gathered(lambda factor, count: multiply(number(count), factor), join, factors, powers)
         degrees = np.sum(powers, axis=0)
         counts = self.graph.nodes(map(number, range(degrees.max() + 1)))[degrees]
-        debts = self.termwise(subtract, counts, coefficients)
+        debts = termwise(self.graph, subtract, counts, coefficients)
         nodes, owing = np.where(degrees > 0, sums, coefficients), (degrees > 0) & (debts != ZERO_NODE)
         nodes[owing] = self.graph.applied(DIFFERENCE, sums[owing], debts[owing])
         self._may_be_negative[nodes[owing]] = True

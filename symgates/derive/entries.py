@@ -17,7 +17,7 @@ from symgates.automaton.staircase import Staircase
 from symgates.derive.columns import MOST_COUNTED, Column, evaluate
 from symgates.derive.exact import derive_exactly
 from symgates.derive.families import LONG
-from symgates.derive.groups import groups_of
+from symgates.derive.groups import groups_of, has_own_factors
 from symgates.derive.operations import FOLD, PARITY
 from symgates.derive.outlines import Outlines, has_outlines, shortcuts_in
 from symgates.derive.plans import outline_of, plan_of
@@ -174,9 +174,9 @@ def _has_ties(model: Model) -> bool:
 def _in_bulk(model: Model, x: Sequence[Any], states: Sequence[int], is_folded: bool) -> list[Column] | None:
     """None if too many causes share something, or if folding them as one would lose a shortcut."""
     groups = groups_of(model)
-    if not groups:
-        return Outlines(model, x, groups).fitted(states)
-    joint = max(math.prod(len(model.latents[latent].values) for latent in group) for group in groups)
+    joint = max((math.prod(len(model.latents[own].values) for own in group) for group in groups), default=0)
+    if not groups or (joint > _JOINT_STATES and has_own_factors(model)):
+        return Outlines(model, x, []).fitted(states)
     if joint > _JOINT_STATES or (not is_folded and shortcuts_in(*(plan_of(model, y) for y in states))):
         return None
     return Outlines(model, x, groups).columns([outline_of(model, y, "none") for y in states])

@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from symgates.algebra.expansion import TooLarge
 from symgates.algebra.graph import Nodes
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import NUMBER, ONE, ZERO, Term, operands, parameter, sort_key
+from symgates.algebra.terms import NUMBER, ONE, ZERO, Term, parameter, sort_key
 from symgates.derive.bulk import Bulk, Numbered
 from symgates.derive.columns import distinct_rows
+from symgates.derive.products import factors_of
 
 LONG = -1  # in place of the node of an entry that has too many products
 
@@ -59,7 +60,7 @@ class Families(Numbered):
     def __init__(self, algebra: Algebra, weights: Iterable[Term]) -> None:
         self._algebra, calculus = algebra, algebra.calculus
         self._combines_numbers = calculus.tnorm is not None and not calculus.selects
-        parts = {part for weight in weights for part in self._parts(weight)} - {ZERO, ONE}
+        parts = {part for weight in weights for part in factors_of(weight, algebra)} - {ZERO, ONE}
         self._factors = sorted((part for part in parts if not self._is_coefficient(part)), key=sort_key)
         if len(self._factors) > _MOST_FACTORS:
             raise TooLarge
@@ -71,7 +72,7 @@ class Families(Numbered):
 
     def leaves(self, weights: Iterable[Term]) -> Nodes:
         rows = []
-        for parts in map(self._parts, weights):
+        for parts in (factors_of(weight, self._algebra) for weight in weights):
             coefficient = self._algebra.times(*filter(self._is_coefficient, parts), ONE)
             rows.append([self._placed(coefficient), *map(parts.count, [*self._factors, _UNKNOWN])])
         return self._families.placed(self._product_of(np.array(rows))[:, None])
@@ -95,10 +96,6 @@ class Families(Numbered):
             nodes = bulk.monomials(nodes, self._factors, powers) if powers else nodes
             entries = bulk.finished(bulk.plus(*nodes[order][np.sort(np.argsort(order)[members], axis=1)].T))
         return list(np.where(families == self._long, LONG, entries)[places])
-
-    def _parts(self, weight: Term) -> Sequence[Term]:
-        parts = operands(self._algebra.calculus.times, weight)
-        return parts if all(map(self._algebra.order.is_degree, parts)) else (weight,)
 
     def _is_coefficient(self, part: Term) -> bool:
         return part is ZERO or (self._combines_numbers and part.op == NUMBER)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,9 +23,10 @@ from symgates.algebra.terms import (
 from symgates.derive.bulk import MOST_STATES, Bulk, bulk_of
 from symgates.derive.bulk_fold import BulkFold
 from symgates.derive.columns import Column, schedule
-from symgates.derive.groups import Group, groups_of
+from symgates.derive.groups import Group, shared_in
 from symgates.derive.operations import FOLD, MINUS, PARITY, PLUS, SHORTER, TIMES, Operations
 from symgates.derive.plans import outline_of
+from symgates.derive.products import termwise
 from symgates.model.gate import Model
 
 
@@ -46,7 +46,9 @@ class Outlines:
 
     def __init__(self, model: Model, x: Sequence[Any], groups: list[Group]) -> None:
         self._model, self._operations = model, Operations(model)
-        self._bulk = (bulk_of(model.calculus) or Bulk)(model.algebra, self._operations.finished)
+        self._bulk = (bulk_of(model.calculus) or Bulk)(
+            model.algebra, self._operations.finished, shared_in(model)
+        )
         self._fold = BulkFold(model, x, groups)
 
     def fitted(self, states: Sequence[int]) -> list[Column]:
@@ -77,6 +79,7 @@ class Outlines:
         bulk, events = self._bulk, [node for node in subterms(outlines) if node.op == FOLD]
         own: dict[str, Callable[..., Nodes]] = {
             PLUS: bulk.plus,
+            TIMES: bulk.times,
             MINUS: bulk.minus,
             SHORTER: bulk.shorter,
         }
@@ -92,32 +95,16 @@ class Outlines:
                 values[node] = bulk.leaves([node])[0]
             elif node.op == PARITY:
                 values[node] = self._parity(node, *columns)
-            elif node.op == TIMES:
-                values[node] = self._product(args, columns)
             elif node.op in own:
                 values[node] = own[node.op](*columns)
             elif node.op != FOLD:
-                values[node] = bulk.termwise(self._operations.of(node), *columns)
+                values[node] = termwise(bulk.graph, self._operations.of(node), *columns)
         return [Column(bulk.graph, bulk.finished(values[outline])) for outline in outlines]
-
-    def _product(self, args: list[Term], columns: list[Nodes]) -> Nodes:
-        """Weights of causes that share something are multiplied as terms, so that numbers and powers merge."""
-        bulk, sharing = self._bulk, set(chain(*groups_of(self._model)))
-        if not sharing or self._model.calculus.written_tnorm:
-            return bulk.times(*columns)
-        merged, others = bulk.one, []
-        for arg, column in zip(args, columns, strict=True):
-            latents = (node.value.latent for node in subterms([arg]) if node.op == LOCAL)
-            if not sharing.isdisjoint(latents) and bulk.graph.is_leaf[column].all():
-                merged = bulk.termwise(self._model.algebra.times, merged, column)
-            else:
-                others.append(column)
-        return bulk.times(merged, *others)
 
     def _parity(self, node: Term, bias: Nodes) -> Nodes:
         result, gap = np.array(bias), parameter("bias")
         leaves = self._bulk.graph.is_leaf[result]
         half = Template(make(QUOTIENT, (make(SUM, (ONE, gap), 2 if node.value else 1), number(2))), (gap,))
         result[~leaves] = self._bulk.graph.filled(half, result[~leaves][None])
-        result[leaves] = self._bulk.termwise(self._operations.of(node), result[leaves])
+        result[leaves] = termwise(self._bulk.graph, self._operations.of(node), result[leaves])
         return result

@@ -158,12 +158,12 @@ class _SumPlanner(_Planner):
             return self.function.map(lambda value: int(low <= value <= high)).root
 
         top = max(self.function.values())
-        if not self._is_read_once(event) and self._as_boxes(event) is None:
-            # Cumulative events of a tree of max and min are trees of "and" and "or".
-            pairs = [(where(0, y), where(0, y - 1)), (where(y, top), where(y + 1, top))]
-            if all(map(self._is_read_once, pairs[0])):
-                plans = [_minus(self.plan(a, True), self.plan(b, True)) for a, b in pairs]
-                return make(SHORTER, tuple(plans))
+        if self._is_read_once(event) or self._as_boxes(event) is not None:
+            return self.plan(event, True)
+        # Cumulative events of a tree of max and min are trees of "and" and "or".
+        if self._is_read_once(up_to := where(0, y)) and self._is_read_once(below := where(0, y - 1)):
+            pairs = [(up_to, below), (where(y, top), where(y + 1, top))]
+            return make(SHORTER, tuple(_minus(self.plan(a, True), self.plan(b, True)) for a, b in pairs))
         return self.plan(event, True)
 
     def either(self, event: Node, head: Node, tail: Node, outermost: bool) -> Term:

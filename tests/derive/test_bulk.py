@@ -114,6 +114,25 @@ def test_a_few_causes_that_share_something(calculus, seed):
 
 
 @pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("seed", range(12))
+def test_weights_whose_parts_are_no_degrees_or_are_shared(calculus, seed, monkeypatch):
+    monkeypatch.setattr("symgates.derive.entries._JOINT_STATES", 0)
+    rng = seeded("parts", calculus, seed)
+    forms = ["min(1, 3*{0})", "max(0, {0} - 0.3)", "{0}*s", "{0}*s*t", "min({0}, s)", "{0}/2", "{0}*(1 - s)"]
+    forms = rng.sample(forms, 1 + seed % 3) if seed else forms[:1]
+    parents = [{"local": {0: [1, 0], 1: [rng.choice(forms).format(f"q{i}"), "rest"]}} for i in range(5)]
+    combine = rng.choice(["max(ζ)", "sum(ζ)", "sum(ζ) >= 3"])
+    output = {"states": list(range(6))}
+    assert_right({"calculus": calculus, "parent": parents, "combine": combine, "output": output}, rng)
+
+
+def test_a_common_factor_becomes_a_power(monkeypatch):
+    monkeypatch.setattr("symgates.derive.entries._JOINT_STATES", 0)
+    gate = sg.Gate(calculus="sum-product", combine="sum(ζ)", n=3, local={0: [1, 0], 1: ["q_i*s", "rest"]})
+    assert json.loads(gate.table().render("json"))["rows"][-1]["entries"][0] == "s**3*q1*q2*q3"
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
 @pytest.mark.parametrize("seed", range(8))
 def test_plain_numbers(calculus, seed):
     rng = seeded("numbers", calculus, seed)
