@@ -68,6 +68,8 @@ def inhibitors(rng: random.Random) -> list[tuple[str, str, Fold, list[str]]]:
         ("a vote in plain numbers", *vote(rng, 4), numbers),
         ("a vote in which half are numbers", *vote(rng, 4), [*own[::2], *numbers[1::2]]),
         ("a vote with a common factor", *vote(rng, 4), [f"{weight}*s" for weight in own]),
+        ("an adder in which all share one", *ADDER, ["q"] * len(NAMES)),
+        ("an adder in plain numbers", *ADDER, numbers),
         ("an adder with a common factor", *ADDER, [f"{weight}*s" for weight in own]),
     ]
 

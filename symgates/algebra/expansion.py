@@ -82,13 +82,18 @@ def is_zero(term: Term, budget: int = 500_000) -> bool:
     return not top and bool(bottom)
 
 
-def expanded(term: Term, budget: int) -> Term:
-    """`term` as a sum of monomials, or as it is if it has a symbolic denominator or is too large."""
+def expanded(term: Term, budget: int, most_factors: float = math.inf) -> Term:
+    """`term` as a sum of monomials, or as it is if it has a symbolic denominator or is too large.
+
+    `most_factors` bounds the distinct factors of all monomials together.
+    """
     try:
         top, bottom = ratio(term, budget)
     except TooLarge:
         return term
-    return linear([(c, product(monomial)) for monomial, c in top.items()]) if bottom == _UNIT else term
+    if bottom != _UNIT or sum(len(set(monomial)) for monomial in top) > most_factors:
+        return term
+    return linear([(c, product(monomial)) for monomial, c in top.items()])
 
 
 class Distributor:

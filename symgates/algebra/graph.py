@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from symgates.algebra.terms import (
     joined,
     make,
     merged,
+    number,
     subterms,
 )
 
@@ -43,14 +45,27 @@ class Template(NamedTuple):
     gaps: tuple[Term, ...]
 
 
+class Numbers(Sequence[Term]):
+    """Fractions over one denominator. A large table has too many to make a term of each before it is asked for."""
+
+    def __init__(self, numerators: list[int], denominator: int) -> None:
+        self.numerators, self.denominator = numerators, denominator
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, place: int) -> Term:  # type: ignore[override]
+        return number(Fraction(self.numerators[place], self.denominator))
+
+
 class Batch(NamedTuple):
-    """The nodes from `start` on, which apply one operator or template. `args` has a row for each operand.
+    """The nodes from `start` on: numbers, or uses of one operator or template. `args` has a row for each operand.
 
     An operand ~k is the node k, which the text refers to by a name.
     """
 
     start: int
-    form: str | Template
+    form: str | Template | Numbers
     args: Nodes
 
 
@@ -90,6 +105,8 @@ class Graph(Sequence[Term]):
 
     def nodes(self, terms: Iterable[Term]) -> Nodes:
         """The leaf of each term."""
+        if isinstance(terms, Numbers):
+            return self._batch(terms, np.empty((0, len(terms)), np.intp), np.ones(len(terms), np.intp))
         terms = list(terms)
         if fresh := [term for term in dict.fromkeys(terms) if term not in self.leaves]:
             nodes = self._fresh([min(term.size, 2 * WRITTEN_OUT) for term in fresh])
@@ -100,9 +117,12 @@ class Graph(Sequence[Term]):
 
     def parts(self) -> Iterator[Term]:
         """The subterms of its leaves and templates."""
-        return subterms(
-            [*self.leaves, *(form.term for _, form, _ in self.batches if isinstance(form, Template))]
+        templates = (form.term for _, form, _ in self.batches if isinstance(form, Template))
+        # a fraction over the same denominator stands for all of a batch of numbers
+        units = (
+            number(Fraction(1, form.denominator)) for _, form, _ in self.batches if isinstance(form, Numbers)
         )
+        return subterms([*self.leaves, *templates, *units])
 
     @contextmanager
     def flat(self) -> Iterator[None]:
@@ -131,7 +151,7 @@ class Graph(Sequence[Term]):
         sizes = np.where(args < 0, PARAMETER_SIZE, self.sizes[np.maximum(args, 0)])
         return self._batch(template, args, min(size, WRITTEN_OUT) + sizes.sum(axis=0))
 
-    def _batch(self, form: str | Template, args: Nodes, sizes: Nodes) -> Nodes:
+    def _batch(self, form: str | Template | Numbers, args: Nodes, sizes: Nodes) -> Nodes:
         if len(sizes):
             self.batches.append(Batch(self._count, form, args.astype(np.int32)))
         return self._fresh(sizes)
@@ -152,6 +172,8 @@ class Graph(Sequence[Term]):
             inner = [max(arg, ~arg) for arg in args[:, pending[-1] - start].tolist()]
             if missing := [operand for operand in inner if operand not in terms]:
                 pending += missing
+            elif isinstance(form, Numbers):
+                terms[pending[-1]] = form[pending[-1] - start]
             else:
                 terms[pending.pop()] = built(form, [terms[operand] for operand in inner])
         return terms[int(node)]

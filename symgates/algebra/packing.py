@@ -3,13 +3,14 @@
 Each parameter stands for a power of 2 so high that no two coefficients meet (Kronecker's substitution).
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import product
 
 from symgates.algebra import arithmetic
 from symgates.algebra.expansion import Polynomial
+from symgates.algebra.graph import Numbers
 from symgates.algebra.terms import SUM, ZERO, Term, make, number, sort_key
 
 
@@ -42,10 +43,11 @@ class Packing:
             for monomial, coefficient in polynomial.items()
         )
 
-    def term(self, value: int) -> Term:
-        """The polynomial that `value` packs, over the divisor."""
-        if not self._strides:
-            return number(Fraction(value, self._divisor))
+    def terms(self, values: list[int]) -> Sequence[Term]:
+        """The polynomials that the `values` pack, over the divisor."""
+        return list(map(self._term, values)) if self._strides else Numbers(values, self._divisor)
+
+    def _term(self, value: int) -> Term:
         value, half, mask = value + self._offset, self._half, 2 * self._half - 1
         sizes = [((value >> shift & mask) - half, term) for shift, term in self._places]
         added = [self._multiple(size, term) for size, term in sizes if size > 0]

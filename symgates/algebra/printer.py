@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache, lru_cache
 from heapq import merge
-from itertools import groupby
+from itertools import groupby, repeat
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import Relation
@@ -72,15 +72,21 @@ def as_float(value: Rational) -> float:
         raise LimitError("a constant is too large for a float. Use the target python.") from None
 
 
+def decimal_texts(numerators: Iterable[int], denominator: int) -> list[str] | None:
+    """The exact decimal form of each fraction, none of which is negative, if the denominator allows one."""
+    if (found := _decimal_places(denominator)) is None:
+        return None
+    places, scale = found
+    # str(int) refuses very long numbers
+    sizes = [size if size.bit_length() < 2000 else Decimal(size) for size in map(scale.__mul__, numerators)]
+    padded = map(str.zfill, map(str, sizes), repeat(places + 1))
+    return [f"{digits[:-places]}.{digits[-places:]}".rstrip("0").removesuffix(".") for digits in padded]
+
+
 def decimal_text(value: Rational) -> str | None:
     """The exact decimal form of `value`, if it has one."""
-    if (found := _decimal_places(value.denominator)) is None:
-        return None
-    places, scaled = found[0], value.numerator * found[1]
-    size = abs(scaled)  # str(int) refuses very long numbers
-    digits = str(size if size.bit_length() < 2000 else Decimal(size)).zfill(places + 1)
-    sign = "-" if scaled < 0 else ""
-    return f"{sign}{digits[:-places]}.{digits[-places:]}".rstrip("0").removesuffix(".")
+    texts = decimal_texts([abs(value.numerator)], value.denominator)
+    return None if texts is None else "-" * (value.numerator < 0) + texts[0]
 
 
 def number_text(value: Rational) -> str:

@@ -64,7 +64,7 @@ def derive_exactly(
     for total in (totals[y] if y < len(totals) else 0 for y in states):
         places: dict[int, int] = {}
         chosen = [places.setdefault(value, len(places)) for value in np.array(total, object).ravel().tolist()]
-        columns.append(Column(list(map(packing.term, places)), np.reshape(chosen, np.shape(total))))
+        columns.append(Column(packing.terms(list(places)), np.reshape(chosen, np.shape(total))))
     return columns
 
 

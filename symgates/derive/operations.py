@@ -127,9 +127,11 @@ class Operations:
             return flat if flat is not None and flat.size <= term.size else term
         if not repeats_a_leaf(term):
             return term
-        flat = expanded(term, 600)
+        length = mentions(term)
+        if (flat := expanded(term, 600, length - 1)) is term:
+            return term
         is_high = any((degree(part) or 0) > LOW_DEGREE for part in operands(SUM, flat))
-        return flat if (1 + is_high) * mentions(flat) < mentions(term) else term  # a binomial sum stays
+        return flat if (1 + is_high) * mentions(flat) < length else term  # a binomial sum stays
 
     def _conditional(self, op: str, left: Term, right: Term, then: Term, otherwise: Term) -> Term:
         algebra = self._algebra

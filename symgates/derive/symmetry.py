@@ -70,6 +70,9 @@ class Symmetry:
             derived = evaluate(self._model, group, np.unravel_index(distinct, widths))
             for plan, (terms, places) in zip(group, derived, strict=True):
                 chosen = np.broadcast_to(places, len(distinct))[kinds]
+                if not self._seats:  # tied causes have nothing to rename
+                    columns[plan] = Column(terms, chosen.reshape(shape))
+                    continue
                 nodes = self._renamed(graph, [terms[place] for place in range(len(terms))], chosen, order)
                 columns[plan] = Column(graph, nodes.reshape(shape))
         return [columns[plan] for plan in plans]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 
@@ -13,8 +13,15 @@ from symgates import compiled
 _BREAKS = r"\binoppenalty=10000 \relpenalty=9999 \def\*{\discretionary{}{\hbox{$\times\:$}}{}}"
 
 
+class Repeated(NamedTuple):
+    """The last columns of a table, in which few rows differ: the `cells` of those, and each row's place among them."""
+
+    cells: Sequence[Sequence[str]]
+    places: list[int]
+
+
 def lines(
-    columns: Sequence[Sequence[str]],
+    columns: Sequence[Any],
     separator: str | Sequence[str],
     start: str = "",
     end: str = "",
@@ -22,6 +29,9 @@ def lines(
 ) -> str:
     """A line for each row. Of several separators, the last repeats. Loops in a template would be much slower."""
     signs = [separator] if isinstance(separator, str) else separator
+    if isinstance(last := columns[-1], Repeated):
+        ends = list(map(signs[-1].join, zip(*last.cells, strict=True)))
+        columns = [*columns[:-1], list(map(ends.__getitem__, last.places))]
     rows, stride = len(columns[0]), 2 * len(columns)
     pieces = [end + between + start] * (rows * stride)
     for place, column in enumerate(columns):

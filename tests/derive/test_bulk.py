@@ -296,6 +296,22 @@ def test_without_absorption(seed, monkeypatch):
 
 @pytest.mark.parametrize("calculus", CALCULI)
 @pytest.mark.parametrize("format", ["text", "csv", "markdown", "json", "latex"])
+@pytest.mark.parametrize("weight", ["q", "0.35", "1/3"])
+def test_equal_rows_and_numbers_print_as_in_a_small_table(calculus, format, weight, monkeypatch):
+    def printed():
+        local = {0: [1, 0], 1: [weight, "rest"]}
+        return sg.Gate(calculus=calculus, combine="sum(ζ)", n=4, local=local).table().render(format)
+
+    monkeypatch.setattr("symgates.render.tables.printout._REPEATS", 0)
+    large = printed()
+    monkeypatch.setattr("symgates.render.tables.printout._REPEATS", 10**9)
+    if weight != "q":
+        monkeypatch.setattr("symgates.derive.entries._MANY_ROWS", 512)
+    assert large == printed()
+
+
+@pytest.mark.parametrize("calculus", CALCULI)
+@pytest.mark.parametrize("format", ["text", "csv", "markdown", "json", "latex"])
 def test_each_format_reads_back(calculus, format, short_of_room, tmp_path):
     local = {0: [1, 0], 1: ["q_i", "rest"]}
     gate = sg.Gate(calculus=calculus, combine="(2*ζ1 + ζ2 + ζ3 + 2*ζ4 + ζ5) % 3", n=5, local=local)

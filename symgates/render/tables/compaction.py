@@ -6,18 +6,17 @@ from itertools import combinations
 import numpy as np
 
 from symgates.algebra.graph import Graph, Nodes
-from symgates.derive.columns import Column
+from symgates.derive.columns import Column, distinct_rows
 from symgates.model.gate import Model
 from symgates.read.tables.compact import twins
 
 
 def kinds_of(columns: Sequence[Column]) -> Nodes:
     """A number for each row. Rows with the same number have the same entries."""
-    kinds = np.zeros(len(columns[0].places), np.intp)
-    for values, places in columns:
-        nodes = places if isinstance(values, Graph) else Graph().nodes(values)[places]
-        kinds = np.unique(kinds * (int(nodes.max()) + 1) + nodes, return_inverse=True)[1]
-    return kinds
+    nodes = [
+        places if isinstance(values, Graph) else Graph().nodes(values)[places] for values, places in columns
+    ]
+    return distinct_rows(nodes)[1]
 
 
 def interchangeable(model: Model, columns: Sequence[Column]) -> list[list[int]]:

@@ -1,15 +1,16 @@
 """The texts of a graph's nodes, a batch at a time. The printer spells each leaf and each operator once."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache, partial
 from itertools import pairwise, repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symgates.algebra.graph import DIFFERENCE, Graph, Nodes, Template
-from symgates.algebra.printer import Printer, Spelling
+from symgates.algebra.graph import DIFFERENCE, Graph, Nodes, Numbers, Template
+from symgates.algebra.printer import Printer, Spelling, decimal_texts, number_text
 from symgates.algebra.sharing import free_stem, share
 from symgates.algebra.terms import (
     MAX,
@@ -53,7 +54,7 @@ class NodeTexts:
         self._texts = np.empty(2 * len(graph), object)
         self._kinds = np.zeros(2 * len(graph), np.int8)
         self._known = np.repeat([False, True], len(graph))
-        self._remembered = 0
+        self._remembered, self._has_operands = 0, any(len(batch.args) for batch in graph.batches)
         used = self._missing(roots, through_names=True)
         (self.named,) = used[: len(graph) - 1 : -1].nonzero()
         leaves = {node: term for term, node in graph.leaves.items() if used[node]}
@@ -74,14 +75,18 @@ class NodeTexts:
         return self._within(None, nodes)
 
     def _fill(self, nodes: Nodes) -> None:
-        if self._remembered > (_REMEMBERED if self._graph.batches else _BLOCK // 2):  # terms take more room
+        if self._remembered > (_REMEMBERED if self._has_operands else _BLOCK // 2):  # terms take more room
             self._forget()
         missing = self._missing([nodes], through_names=False)[: len(self._graph)]
         wanted = np.flatnonzero(missing)
         self._remembered += self._graph.sizes[wanted].sum()
         self._print_leaves(wanted[self._graph.is_leaf[wanted]].tolist())
         for start, form, args in self._graph.batches:
-            if len(places := missing[start : start + args.shape[1]].nonzero()[0]):
+            if not len(places := missing[start : start + args.shape[1]].nonzero()[0]):
+                continue
+            if isinstance(form, Numbers):
+                self._texts[start + places] = self._numbers(form, places.tolist())
+            else:
                 self._print(form, args[:, places], start + places)
         self._known[: len(missing)] |= missing
 
@@ -119,7 +124,7 @@ class NodeTexts:
 
     def _print_leaves(self, nodes: list[int]) -> None:
         terms, printer = [self._leaves[node] for node in nodes], self._printer
-        if not self._graph.batches:  # no node is an operand
+        if not self._has_operands:
             self._texts[nodes] = list(map(printer.__getitem__, terms))
             return
         for node, term in zip(nodes, terms, strict=True):
@@ -129,6 +134,15 @@ class NodeTexts:
             self._texts[node] = (self._frame(kind)[1] if parts[1:] else "").join(
                 map(printer.__getitem__, parts)
             )
+
+    def _numbers(self, numbers: Numbers, places: list[int]) -> list[str]:
+        spell, tops, bottom = (
+            self._spelling.number,
+            [numbers.numerators[k] for k in places],
+            numbers.denominator,
+        )
+        plain = decimal_texts(tops, bottom) if spell is number_text else None
+        return plain or [spell(Fraction(top, bottom)) for top in tops]
 
     def _kind(self, term: Term) -> str:
         if term.op == PARAMETER or term in self._names:
@@ -146,17 +160,19 @@ class NodeTexts:
         else:
             kind, sign = SUM if form == DIFFERENCE else form, self._frame(form)[1]
             streams = [self._within(kind, args[0]), self._within(form, args[1])]
-        self._texts[nodes] = list(map(sign.join, zip(*streams, strict=True)))
+        self._texts[nodes] = np.fromiter(map(sign.join, zip(*streams, strict=True)), object, len(nodes))
         self._kinds[nodes] = _KINDS.index(kind)
 
     def _within(self, op: str | None, nodes: Nodes) -> list[str]:
         """The nodes as operands of `op`: in their call or their brackets, unless they go on with `op` itself."""
         texts, kinds = self._texts[nodes], self._kinds[nodes]
-        for kind in np.flatnonzero(np.bincount(kinds)[1:]) + 1:
-            if ends := self._ends(op, _KINDS[kind]):
-                chosen = kinds == kind
-                texts[chosen] = list(map(str.join, texts[chosen].tolist(), repeat(tuple(ends))))
-        return list(texts.tolist())
+        for kind in np.bincount(kinds)[1:].nonzero()[0].tolist():
+            if ends := self._ends(op, _KINDS[kind + 1]):
+                (chosen,) = (kinds == kind + 1).nonzero()
+                texts[chosen] = np.fromiter(
+                    map(str.join, texts[chosen].tolist(), repeat(tuple(ends))), object, len(chosen)
+                )
+        return cast(list[str], texts.tolist())
 
     def _ends(self, op: str | None, kind: str) -> Sequence[str]:
         if kind in (MAX, MIN):

@@ -46,8 +46,8 @@ def render_table(view: View, format: str, bare: bool = False) -> Iterator[str]:
         f"table/{format}.j2",
         **common,
         header=list(map(quote, [*map(headers.head, view.heads), *map(headers.entries, view.ys)])),
-        blocks=(
-            [labels[rows], *map(_csv_entries if format == "csv" else list, cells)] for rows, cells in printout
+        blocks=printout.beside(
+            labels, lambda cells: list(map(_csv_entries, cells)) if format == "csv" else cells
         ),
         quote=quote,
         dress=_csv_entries,
@@ -120,13 +120,13 @@ def _aligned(headers: Headers, printout: Printout) -> dict[str, object]:
             "  ".join(texts[0] for axis in axes for texts in axis),
             *map(str.ljust, headings, chain(widths, repeat(0))),
         ],
-        "blocks": ([labels[rows], *padded(cells)] for rows, cells in printout),
+        "blocks": printout.beside(labels, padded),
     }
 
 
 def _width(printout: Printout, k: int) -> int:
     """The largest entry mostly settles it, which spares printing a large table twice."""
-    if len(printout.blocks) == 1:
+    if len(printout.blocks) == 1 and not printout.is_repetitive:
         return min(_WIDEST_PADDING, max(map(len, printout.only_block[k])))
     nodes, widest = np.flatnonzero(np.bincount(printout.nodes[k])), 0
     sizes = printout.graph.sizes[nodes]

@@ -1,6 +1,6 @@
 """Derived entries for any format, printed a block of rows at a time, with their named subexpressions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,15 @@ from symgates.algebra.graph import Graph, Nodes
 from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import Term, parameter
-from symgates.derive.columns import Column
+from symgates.derive.columns import Column, distinct_rows
 from symgates.errors import LimitError
 from symgates.model.variables import Variable
 from symgates.progress import tracked
 from symgates.render.tables.node_texts import NodeTexts, blocks
+from symgates.render.templates import Repeated
 
 _SAMPLE = 64  # entries, from which the length of a large table is foretold
+_REPEATS = 20  # cells for each entry, from which equal rows are worth seeking
 
 
 class Printout:
@@ -38,7 +40,9 @@ class Printout:
 
     def cells(self, rows: slice) -> list[list[str]]:
         """The texts of each column in these rows."""
-        nodes = self.nodes[:, rows]
+        return self._cells_of(self.nodes[:, rows])
+
+    def _cells_of(self, nodes: Nodes) -> list[list[str]]:
         texts, count = self.texts[nodes.ravel()], nodes.shape[1]
         return [texts[start : start + count] for start in range(0, len(texts), count)]
 
@@ -51,6 +55,20 @@ class Printout:
         if len(self.blocks) == 1:
             return iter([(self.blocks[0], self.only_block)])
         return ((rows, self.cells(rows)) for rows in tracked(self.blocks, "printing"))
+
+    @property
+    def is_repetitive(self) -> bool:
+        return _REPEATS * len(self.graph) <= self.nodes.size
+
+    def beside(
+        self, labels: list[str], dress: Callable[[list[list[str]]], list[list[str]]]
+    ) -> Iterator[Sequence[Sequence[str] | Repeated]]:
+        """Blocks of rows as `lines` takes them, with the cells of each column in their last `dress`."""
+        if not self.is_repetitive:
+            yield from ([labels[rows], *dress(cells)] for rows, cells in self)
+        for rows in self.blocks if self.is_repetitive else ():
+            distinct, places = distinct_rows(list(self.nodes[:, rows]))
+            yield labels[rows], Repeated(dress(self._cells_of(np.array(distinct))), places.tolist())
 
     @cached_property
     def lengths(self) -> Nodes:
