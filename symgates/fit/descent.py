@@ -13,10 +13,13 @@ from symgates.fit.surface import Surface
 from symgates.fit.vectors import Array
 from symgates.progress import tracked
 
+APART = 0.05  # rough points that are nearer lead to one minimum
+
 _PENALTY = 100  # on a broken assumption, for each unit of the loss at the start
 _FIRST_STEP = 0.1  # a longer one could end in a corner, where products are flat
 _ROUNDS, _STEPS = 12, 30
 _GAIN = 1e-10  # in units of the loss, below which a round is the last
+_COLLAPSE = 1e-3  # a loss that falls to this share has another curvature, and ends the round
 _NOISE = 1e-32  # the square of what floats make of one cell
 _MOST_WHITENED = 150  # parameters, since each step then takes their cube
 _WORST_CELLS = 300
@@ -43,34 +46,38 @@ def roughly(
     surface: Surface, loss: Loss, points: Array, steps: int, box: Box | None = None, tolerance: float = 1e-5
 ) -> tuple[Array, Array]:
     """Better points, and their losses. They are one problem to L-BFGS-B, so that a step is one pass over arrays."""
-    region = surface.region
-    scale = max(float(loss(surface(points))[0].mean()), 1e-300)
+    region, shape = surface.region, points.shape
+    scale = 0.0 if region.is_box else _PENALTY * max(float(loss(surface(points))[0].mean()), 1e-300)
 
-    def losses(points: Array) -> tuple[Array, Array]:
+    @lru_cache(maxsize=1)  # the first points and the last are asked for twice
+    def losses(key: bytes) -> tuple[Array, Array]:
+        points = np.frombuffer(key).reshape(shape)
         cells, pullback = surface.with_pullback(points)
         values, adjoints = loss(cells)
         if region.is_box:
             return values, pullback(adjoints)
         misses, slopes = region.penalty(points)
-        return values + _PENALTY * scale * misses, pullback(adjoints) + _PENALTY * scale * slopes
+        return values + scale * misses, pullback(adjoints) + scale * slopes
 
-    first, gradients = losses(points)
+    first, gradients = losses(points.tobytes())
     if not (unit := abs(gradients).max(initial=0) / _FIRST_STEP):
         return points, first
 
     def total(flat: Array) -> tuple[float, Array]:
-        values, gradients = losses(flat.reshape(points.shape))
+        values, gradients = losses(flat.tobytes())
         return values.sum() / unit, gradients.ravel() / unit
 
-    bounds = Bounds(*(np.repeat(bound, points.shape[1]) for bound in box or region.box))
-    options = {"maxfun": steps, "maxiter": steps, "ftol": tolerance * min(1, scale / unit), "gtol": 0}
+    bounds = Bounds(*(np.repeat(bound, shape[1]) for bound in box or region.box))
+    least_gain = tolerance * min(1, (scale / _PENALTY or first.mean()) / unit)
+    options = {"maxfun": steps, "maxiter": steps, "ftol": least_gain, "gtol": 0}
     found = minimize(total, points.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    points = found.x.reshape(points.shape)
-    return points, losses(points)[0]
+    return found.x.reshape(shape), losses(found.x.tobytes())[0]
 
 
-def polished(surface: Surface, loss: Loss, point: Array, box: Box | None = None) -> Found:
-    """The nearest minimum within the assumptions."""
+def polished(
+    surface: Surface, loss: Loss, point: Array, box: Box | None = None, known: Sequence[Found] = ()
+) -> Found:
+    """The nearest minimum within the assumptions. A descent that comes down to a `known` one ends there."""
     region, box = surface.region, box or surface.region.box
     point = np.clip(point, *box)
     if region.is_box and len(point) > _MOST_WHITENED:
@@ -79,26 +86,29 @@ def polished(surface: Surface, loss: Loss, point: Array, box: Box | None = None)
     cells = surface(point[:, None])
     value = float(loss(cells)[0][0])
     best = Found(point, value if region.nearly_allows(point[:, None])[0] else np.inf)
-    gram = surface.rough_gram
+    gram, noise = surface.rough_gram, _NOISE * len(surface)
     for _ in tracked(range(_ROUNDS if (box.low < box.high).any() else 0), "fitting", 2):
-        if not (unit := loss.unit(value)) and best.loss == 0:
+        if best.loss <= noise:
             break
-        curvature = gram(point, loss.curvature(cells[:, 0]))
-        point, is_settled = _whitened_descent(surface, loss, point, box, curvature / (unit or 1), unit or 1)
+        unit, floor = loss.unit(value) or 1, max(_COLLAPSE * value, noise)
+        curvature = gram(point, loss.curvature(cells[:, 0])) / unit
+        point, is_settled = _whitened_descent(surface, loss, point, box, curvature, unit, floor)
         cells = surface(point[:, None])
         value = float(loss(cells)[0][0])
         gain = best.loss - value if region.nearly_allows(point[:, None])[0] else -np.inf
         best = Found(point, value) if gain > 0 else best
-        has_collapsed = loss.unit(value) < 1e-3 * unit
-        if gain < _GAIN * unit or value < _NOISE * len(surface) or (is_settled and not has_collapsed):
+        for own in known:
+            if own.loss <= best.loss and abs(own.point - best.point).max() < APART:
+                return own
+        if gain < _GAIN * unit or (is_settled and value > floor):
             break
-        if has_collapsed:  # towards an exact fit, the whole curvature doubles the digits with each step
+        if value <= floor:  # towards an exact fit, the whole curvature doubles the digits with each step
             gram = surface.gram
     return best
 
 
 def _whitened_descent(
-    surface: Surface, loss: Loss, start: Array, box: Box, curvature: Array, unit: float
+    surface: Surface, loss: Loss, start: Array, box: Box, curvature: Array, unit: float, floor: float
 ) -> tuple[Array, bool]:
     """SLSQP in coordinates that make the curvature 1, so that it sets out with the step of Gauss and Newton."""
     free = box.low < box.high
@@ -111,6 +121,8 @@ def _whitened_descent(
     def objective(steps: Array) -> tuple[float, Array]:
         cells, pullback = surface.with_pullback(np.clip(start + basis @ steps, *box)[:, None])
         values, adjoints = loss(cells)
+        if values[0] <= floor:  # flat, so that the round ends
+            return floor / unit, np.zeros_like(steps)
         return values[0] / unit, pullback(adjoints)[:, 0] @ basis / unit
 
     walls = np.vstack([basis[free], -basis[free], surface.region.normals(start) @ basis])

@@ -1,9 +1,8 @@
 """Which parameters the numbers leave open. One is named only once other values are found that do as well."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from symgates.fit.descent import starts
 from symgates.fit.search import Bands, Search
 from symgates.fit.vectors import Array
 from symgates.progress import tracked
@@ -12,6 +11,7 @@ NEAR = 1e-3  # values that differ by less count as one
 FAR = 0.11  # what rounding may leave open, short of the first digit
 
 _SAME = 1e-13
+_LEAPS, _LEAP = 2, 0.3  # and the share of the way to a starting point that each takes
 _HALVINGS = 24
 
 
@@ -20,7 +20,7 @@ def same_cells(search: Search, known: Array, point: Array) -> Bands:
     return Bands(np.where(known, cells - _SAME, -1), np.where(known, cells + _SAME, 2))
 
 
-def movable(search: Search, bands: Bands, point: Array, suspects: Sequence[int], distance: float) -> set[int]:
+def movable(search: Search, bands: Bands, point: Array, suspects: list[int], distance: float) -> set[int]:
     """The parameters that can be that far from the point while every cell stays in its band.
 
     The solver tries them all. Descent tries the `suspects`, and then whatever moved along with them is known too.
@@ -39,6 +39,12 @@ def movable(search: Search, bands: Bands, point: Array, suspects: Sequence[int],
         note(outcome)
         if found.isdisjoint(others):
             break
+    for target in starts(search.region, _LEAPS).T if suspects[1:] else ():
+        if not found.issuperset(suspects):  # the way back from a leap often moves them all at once
+            leap = point.copy()
+            leap[suspects] += _LEAP * (target - point)[suspects]
+            other = search.reach(bands, leap)
+            note(point if other is None else other)
     for place in tracked(suspects, "varying parameters", 2):
         for value in (point[place] + distance, point[place] - distance):
             if place not in found and box.low[place] <= value <= box.high[place]:

@@ -9,7 +9,7 @@ from symgates.algebra.arithmetic import subtract
 from symgates.algebra.terms import LOCAL, NUMBER, ONE, PARAMETER, subterms
 from symgates.derive.operations import TIMES
 from symgates.derive.plans import plan_of
-from symgates.fit.descent import Found, polished, roughly, starts
+from symgates.fit.descent import APART, Found, polished, roughly, starts
 from symgates.fit.freedom import NEAR
 from symgates.fit.losses import Loss
 from symgates.fit.surface import Rows, Surface
@@ -22,7 +22,6 @@ STARTS = 12
 _STEPS = 30
 _POLISHED, _POLISHED_CELLS = 3, 1000  # so many of the starts go on, or more while their cells are so few
 _INWARDS = 0.02
-_APART = 0.05  # rough points that are nearer lead to one minimum
 _ON_THE_WAY = np.linspace(0.1, 0.9, 5)
 
 
@@ -34,10 +33,10 @@ def optima(surface: Surface, loss_on: LossOn, count: int = STARTS) -> list[Found
     points, found = points[:, np.argsort(losses, kind="stable")], list[Found]()
     while points.size and len(found) < max(_POLISHED, _POLISHED_CELLS // len(surface)):
         start, points = points[:, 0], points[:, 1:]
-        points = points[:, abs(points - start[:, None]).max(axis=0) > _APART]
+        points = points[:, abs(points - start[:, None]).max(axis=0) > APART]
         if sample is not surface:  # the other rows may be impossible at an end that suits the sample
             start = start + _INWARDS * (first[:, 0] - start)
-        found.append(polished(surface, loss, start))
+        found.append(polished(surface, loss, start, known=found))
         if points.size and not surface.has_kinks:
             points = points[:, _are_beyond_a_hill(sample, rough, points, found[-1].point)]
     return sorted(found, key=attrgetter("loss")) or [polished(surface, loss, first[:, 0])]

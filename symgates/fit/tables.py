@@ -110,9 +110,16 @@ class TableFit:
         return Simplest(self._search, self._given, bands, self._reaches(points[-1])).near(points)
 
     def _reaches(self, point: Array) -> Array:
-        """How far each parameter can move while no cell moves by more than its band, if the entries were linear."""
-        gram = self._surface.gram(point, self._bands.weights)
-        return np.asarray(2 * np.sqrt(self._bands.known.sum()) * spreads(gram))
+        """How far each parameter can move while no cell moves by more than its band, if the entries were linear.
+
+        What some of the rows allow is a bound too, and serves unless it leaves a parameter loose.
+        """
+        for rows, surface in (self._surface.sample, (slice(None), self._surface)):
+            weights = self._bands.weights.reshape(-1, len(self._given.rows))[:, rows].ravel()
+            reaches = 2 * np.sqrt(np.count_nonzero(weights)) * spreads(surface.gram(point, weights))
+            if surface is self._surface or reaches.max(initial=0) < FAR:
+                break
+        return np.asarray(reaches)
 
     def _least_squares(self) -> tuple[Values, bool]:
         (point, loss), surface, squares = self._found[0], self._surface, self._squares
