@@ -20,6 +20,8 @@ _FIRST_STEP = 0.1  # a longer one could end in a corner, where products are flat
 _ROUNDS, _STEPS = 12, 30
 _GAIN = 1e-10  # in units of the loss, below which a round is the last
 _COLLAPSE = 1e-3  # a loss that falls to this share has another curvature, and ends the round
+_STALE = 1e-3  # a move after which the curvature is measured again
+_EXACT = 1e-20
 _NOISE = 1e-32  # the square of what floats make of one cell
 _MOST_WHITENED = 150  # parameters, since each step then takes their cube
 _WORST_CELLS = 300
@@ -75,9 +77,17 @@ def roughly(
 
 
 def polished(
-    surface: Surface, loss: Loss, point: Array, box: Box | None = None, known: Sequence[Found] = ()
+    surface: Surface,
+    loss: Loss,
+    point: Array,
+    box: Box | None = None,
+    known: Sequence[Found] = (),
+    on_sample: Loss | None = None,
 ) -> Found:
-    """The nearest minimum within the assumptions. A descent that comes down to a `known` one ends there."""
+    """The nearest minimum within the assumptions. A descent that comes down to a `known` one ends there.
+
+    Once the loss collapses, the fit may be exact. The same loss `on_sample` then shows the way at little cost.
+    """
     region, box = surface.region, box or surface.region.box
     point = np.clip(point, *box)
     if region.is_box and len(point) > _MOST_WHITENED:
@@ -86,13 +96,16 @@ def polished(
     cells = surface(point[:, None])
     value = float(loss(cells)[0][0])
     best = Found(point, value if region.nearly_allows(point[:, None])[0] else np.inf)
-    gram, noise = surface.rough_gram, _NOISE * len(surface)
+    noise, is_closing, is_stale = _NOISE * len(surface), False, True
     for _ in tracked(range(_ROUNDS if (box.low < box.high).any() else 0), "fitting", 2):
         if best.loss <= noise:
             break
-        unit, floor = loss.unit(value) or 1, max(_COLLAPSE * value, noise)
-        curvature = gram(point, loss.curvature(cells[:, 0])) / unit
-        point, is_settled = _whitened_descent(surface, loss, point, box, curvature, unit, floor)
+        if is_stale:  # towards an exact fit, the whole curvature doubles the digits with each step
+            curvature = (surface.gram if is_closing else surface.rough_gram)(
+                point, loss.curvature(cells[:, 0])
+            )
+        start, unit, floor = point, loss.unit(value) or 1, max(_COLLAPSE * value, noise)
+        point, is_settled = _whitened_descent(surface, loss, start, box, curvature / unit, unit, floor)
         cells = surface(point[:, None])
         value = float(loss(cells)[0][0])
         gain = best.loss - value if region.nearly_allows(point[:, None])[0] else -np.inf
@@ -102,8 +115,13 @@ def polished(
                 return own
         if gain < _GAIN * unit or (is_settled and value > floor):
             break
-        if value <= floor:  # towards an exact fit, the whole curvature doubles the digits with each step
-            gram = surface.gram
+        is_stale = not is_closing or abs(point - start).max() > _STALE
+        is_closing |= value <= floor
+        if is_closing and on_sample and (sample := surface.sample[1]) is not surface:
+            ahead, on_sample = polished(sample, on_sample, point, box), None
+            if ahead.loss < _EXACT and (least := loss_at(surface, loss, ahead.point)) < best.loss:
+                point, value, is_closing = ahead.point, least, False
+                best = Found(point, value)
     return best
 
 

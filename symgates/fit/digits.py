@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import takewhile
+from operator import ne
 
 import numpy as np
 
@@ -62,6 +64,9 @@ class Simplest:
     def __init__(self, search: Search, given: Given, bands: Bands, reaches: Array) -> None:
         """`reaches` is how far each parameter can move within the bands, at most."""
         self._search, self._given, self._bands, self._reaches = search, given, bands, reaches
+        rows, sample = search.surface.sample
+        ends = (own.reshape(-1, len(given.rows))[:, rows].ravel() for own in (bands.low, bands.high))
+        self._tests = {sample: Bands(*ends), search.surface: bands}.items()
         self._refits = min(_MOST_REFITS, _REFITTED_CELLS // len(search.surface))
         # A fraction comes after the decimals that are no longer, since it could fit by coincidence.
         ratios = [partial(_fraction, largest) for largest in (100, 10**4, 10**7)]
@@ -117,17 +122,17 @@ class Simplest:
     def _shortened(self, values: Values, roundings: Sequence[Rounding]) -> Values:
         values = list(values)
         for place, value in enumerate(values):
-            shorter = [rounding(float(value)) for rounding in roundings]
-            for own in dict.fromkeys([*shorter, value]):
+            for own in takewhile(partial(ne, value), (rounding(float(value)) for rounding in roundings)):
                 trial = [*values[:place], own, *values[place + 1 :]]
-                if own == value or (abs(own - value) <= self._reaches[place] and self._fits(trial)):
+                if abs(float(own) - float(value)) <= self._reaches[place] and self._fits(trial):
                     values = trial
                     break
         return values
 
     def _fits(self, values: Values) -> bool:
-        surface = self._search.surface
-        return bool(self._bands.hold(surface(as_point(values)[:, None]))[0]) and surface.region.allows(values)
+        """Most values fail on the sample already."""
+        surface, point = self._search.surface, as_point(values)[:, None]
+        return all(bands.hold(own(point))[0] for own, bands in self._tests) and surface.region.allows(values)
 
     def _is_accepted(self, values: Values) -> bool:
         """Floats settle the cells that are well inside their bands, and exact arithmetic the others."""

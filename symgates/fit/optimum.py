@@ -36,7 +36,7 @@ def optima(surface: Surface, loss_on: LossOn, count: int = STARTS) -> list[Found
         points = points[:, abs(points - start[:, None]).max(axis=0) > APART]
         if sample is not surface:  # the other rows may be impossible at an end that suits the sample
             start = start + _INWARDS * (first[:, 0] - start)
-        found.append(polished(surface, loss, start, known=found))
+        found.append(polished(surface, loss, start, known=found, on_sample=rough))
         if points.size and not surface.has_kinks:
             points = points[:, _are_beyond_a_hill(sample, rough, points, found[-1].point)]
     return sorted(found, key=attrgetter("loss")) or [polished(surface, loss, first[:, 0])]

@@ -106,7 +106,7 @@ class TableFit:
         if best.loss > room @ room + 1e-20 and not self._search.solver:
             return None
         point = self._search.approach(bands, best.point, self._search.region.box)
-        points = [best.point] if point is None else [best.point, point]
+        points = [best.point] if point is None or (point == best.point).all() else [best.point, point]
         return Simplest(self._search, self._given, bands, self._reaches(points[-1])).near(points)
 
     def _reaches(self, point: Array) -> Array:
