@@ -25,14 +25,14 @@ def simulated(count: int, rng: np.random.Generator) -> pd.DataFrame:
 
 
 def by_em(cases: pd.DataFrame, goal: float) -> None:
-    """Vectorised EM for a leaky noisy-OR, until it is within 1e-6 of the goal for each case."""
+    """Vectorised EM for a leaky noisy-OR, until its log-likelihood reaches the goal."""
     data = cases.to_numpy(float)
     x, y = np.column_stack([data[:, :-1], np.ones(len(data))]), data[:, -1] > 0
     present, absent, totals, links = x[y], x[~y].sum(axis=0), x.sum(axis=0), np.full(CAUSES + 1, 0.5)
     for _ in range(200_000):
         logarithms = np.log1p(-np.minimum(links, 1 - 1e-15))
         effects = -np.expm1(present @ logarithms)
-        if np.log(effects).sum() + absent @ logarithms >= goal - 1e-6 * len(data):
+        if np.log(effects).sum() + absent @ logarithms >= goal:
             return
         links = links * ((1 / effects) @ present) / totals
 
@@ -67,11 +67,12 @@ def to_cases(rng: np.random.Generator) -> Iterator[Measurement]:
         goal = gate.fit(cases=cases, effect="Y").log_likelihood
         peaks[count] = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
-        if count < 1_000_000:
-            em = best(lambda cases=cases, goal=goal: by_em(cases, goal))
-            yield Measurement(
-                f"noisy-OR to {count:,} cases of {CAUSES} causes", times[count], "EM", em, faster=3
+        for gap in {300: (1e-6, 1e-6 * count), 100_000: (1e-6 * count,)}.get(count, ()):
+            what, em = (
+                f"noisy-OR to {count:,} cases of {CAUSES} causes",
+                best(partial(by_em, cases, goal - gap)),
             )
+            yield Measurement(what, times[count], f"EM to within {gap:g}", em, faster=3)
     yield Measurement("to a million cases", times[10**6], "100,000", times[10**5], at_most=15)
     yield Measurement("its peak memory", peaks[10**6], "100,000", peaks[10**5], at_most=15, unit="MB")
 

@@ -19,7 +19,7 @@ from symgates.model.gate import Model
 LossOn = Callable[[Rows, bool], Loss]  # over some of the rows, and whether a rough search is to use it
 
 STARTS = 12
-_STEPS = 30
+_STEPS, _LONE_STEPS = 30, 8  # a lone start has no rivals to be told from
 _POLISHED, _POLISHED_CELLS = 3, 1000  # so many of the starts go on, or more while their cells are so few
 _INWARDS = 0.02
 _ON_THE_WAY = np.linspace(0.1, 0.9, 5)
@@ -29,7 +29,7 @@ def optima(surface: Surface, loss_on: LossOn, count: int = STARTS) -> list[Found
     """Minima from the best of `count` starts, the least first."""
     rows, sample = surface.sample
     rough, loss, first = loss_on(rows, True), loss_on(slice(None), False), starts(surface.region, count)
-    points, losses = roughly(sample, rough, first, _STEPS)
+    points, losses = roughly(sample, rough, first, _STEPS if count > 1 else _LONE_STEPS)
     points, found = points[:, np.argsort(losses, kind="stable")], list[Found]()
     while points.size and len(found) < max(_POLISHED, _POLISHED_CELLS // len(surface)):
         start, points = points[:, 0], points[:, 1:]
