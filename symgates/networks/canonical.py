@@ -5,14 +5,9 @@ from typing import NamedTuple
 
 from symgates.algebra.arithmetic import add, product, subtract
 from symgates.algebra.terms import ONE, ZERO
-from symgates.automaton.compile import build_function
 from symgates.model.gate import Model, Row
 from symgates.model.network import Factor
-from symgates.notation.grounding import ground, latent, listing
-from symgates.notation.syntax import parse
-
-# The place of Y's state, from the places of all the latent variables.
-_FUNCTIONS = {"max": "max(ζ)", "min": "min(ζ)", "tuning": "1 + max(-1, min(1, sum(z - 1 for z in ζ)))"}
+from symgates.read.definition import KINDS, is_of_kind
 
 
 class Canonical(NamedTuple):
@@ -23,7 +18,7 @@ class Canonical(NamedTuple):
     leak: Row
 
 
-def as_canonical(gate: Model | Factor, kinds: Sequence[str] = tuple(_FUNCTIONS)) -> Canonical | None:
+def as_canonical(gate: Model | Factor, kinds: Sequence[str] = tuple(KINDS)) -> Canonical | None:
     """A numeric gate's local tables, if f is one of these `kinds`, however it is spelled."""
     if isinstance(gate, Factor) or not gate.is_plain:
         return None
@@ -35,16 +30,9 @@ def as_canonical(gate: Model | Factor, kinds: Sequence[str] = tuple(_FUNCTIONS))
     leaks = [rows[0] for rows, own in zip(tables, gate.latents, strict=True) if own.is_leak]
     may_tune = size == 3 and len(leaks) < 2 and all(len(own.values) == 3 for own in gate.latents)
     for kind in kinds:
-        if (kind != "tuning" or may_tune) and _is_of_kind(gate, kind):
+        if (kind != "tuning" or may_tune) and is_of_kind(gate, kind):
             return Canonical(kind, parents, _one_leak(kind, leaks, size))
     return None
-
-
-def _is_of_kind(gate: Model, kind: str) -> bool:
-    assert gate.function is not None
-    places = {k: tuple(range(len(own.values))) for k, own in enumerate(gate.latents)}
-    tree = ground(parse(_FUNCTIONS[kind]), {"ζ": listing(list(map(latent, places)))})
-    return build_function(tree, places, gate.function.diagrams) is gate.function.root
 
 
 def _one_leak(kind: str, leaks: Sequence[Row], size: int) -> Row:

@@ -1,7 +1,7 @@
 """`combine`, `formula` and `output`: what turns the latent variables into the effect."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from symgates import limits
 from symgates.algebra.printer import number_text
@@ -22,9 +22,25 @@ from symgates.notation.grounding import (
     meaning_of,
     scope_name,
 )
-from symgates.notation.syntax import Syntax, call, literal, parse_among, walk
+from symgates.notation.syntax import Syntax, literal, parse_among, walk
 from symgates.read.causes import Layout
 from symgates.read.keys import as_table, as_text, as_variable
+
+
+class Kind(NamedTuple):
+    """`combine` gives the place of the output's state from those of the latent variables."""
+
+    combine: str
+    neutral: int  # the state in which a leak does nothing, with -1 for the last
+    dual: str  # what it is over states that are listed the other way round
+
+
+# The gates that other tools know.
+KINDS = {
+    "max": Kind("max(max(ζ), ζL)", 0, "min"),
+    "min": Kind("min(min(ζ), ζL)", -1, "max"),
+    "tuning": Kind("1 + max(-1, min(1, sum(z - 1 for z in ζ) + ζL - 1))", 1, "tuning"),
+}
 
 
 def read_scope(layout: Layout, constants: Scope) -> dict[str, Syntax]:
@@ -155,12 +171,21 @@ def numbering(function: Function, output: Variable, latents: Sequence[Latent]) -
     )
 
 
-def is_maximum(model: Model) -> bool:
-    """Whether f is the maximum of all the latent variables, however it is spelled."""
-    function, values = model.function, values_of(model.latents)
-    if function is None or any(own != tuple(range(len(own))) for own in values.values()):
+def is_of_kind(model: Model, kind: str) -> bool:
+    """Whether f is that function of all the latent variables, leaks among them, however it is spelled."""
+    if model.function is None:
         return False
-    return build_function(call("max", *map(latent, values)), values, function.diagrams) is function.root
+    places = {k: tuple(range(len(own.values))) for k, own in enumerate(model.latents)}
+    combine, neutral, _ = KINDS[kind]
+    scope = {"ζ": listing(list(map(latent, places))), "ζL": literal(neutral % model.output.size)}
+    tree = ground(parse_among(combine, scope), scope)
+    return build_function(tree, places, model.function.diagrams) is model.function.root
+
+
+def is_maximum(model: Model) -> bool:
+    """A threshold counts levels, so each latent state has to be its own place."""
+    is_numbered = all(own.values == tuple(range(len(own.values))) for own in model.latents)
+    return is_numbered and is_of_kind(model, "max")
 
 
 def formula_texts(formula: object, output: Variable) -> list[str]:

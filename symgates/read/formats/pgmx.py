@@ -12,6 +12,7 @@ import numpy as np
 from symgates import limits
 from symgates.errors import InputError, LimitError, brief, listed, unknown
 from symgates.model.variables import UNKNOWN, Variable, label
+from symgates.read.definition import KINDS
 from symgates.read.formats.nodes import Keys, NetworkFile, as_node, checked_states, in_values
 from symgates.read.formats.numbers import Numbers, Row
 from symgates.read.formats.xml import read_xml, text_of
@@ -24,12 +25,6 @@ _MODELS = {
     "AND / MIN": "min",
     "GeneralizedMin": "min",
     "Tuning": "tuning",
-}
-_DUALS = {"max": "min", "min": "max", "tuning": "tuning"}
-_COMBINE = {
-    "max": "max(max(ζ), ζL)",
-    "min": "min(min(ζ), ζL)",
-    "tuning": "1 + max(-1, min(1, sum(z - 1 for z in ζ) + ζL - 1))",
 }
 
 
@@ -154,7 +149,7 @@ class File(NetworkFile):
             | ({"order": UNKNOWN} if self.variable(parent).get("order") == UNKNOWN else {})
             for parent, own in zip(self.parents(name), self.parent_states(name), strict=True)
         ]
-        combine = in_values(_COMBINE[model if step > 0 else _DUALS[model]], values)
+        combine = in_values(KINDS[model if step > 0 else KINDS[model].dual].combine, values)
         return {"combine": combine, "output": output, "leak": tables[None][0][::step], "parent": parents}
 
     def _model(self, name: str) -> str:
@@ -180,7 +175,7 @@ class File(NetworkFile):
             tables[parent] = self._rows(part, count, size, f"the subpotential of {parent or 'the leak'}")
         if absent := [parent for parent in parents if parent not in tables]:
             raise InputError(f"it has no subpotential for {listed(absent)}. Save it from OpenMarkov again.")
-        neutral = {"max": 0, "min": size - 1, "tuning": 1}[self._model(name)]
+        neutral = KINDS[self._model(name)].neutral % size
         return {None: [[int(place == neutral) for place in range(size)]]} | tables
 
 

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 from symgates.errors import InputError, brief, listed, unknown
 from symgates.model.variables import UNKNOWN, Variable, label
 from symgates.model.words import digits_in
+from symgates.read.definition import KINDS
 from symgates.read.formats.nodes import Keys, NetworkFile, as_node, checked_states
 from symgates.read.formats.numbers import Numbers, Row
 from symgates.read.formats.xml import read_xml, text_of
@@ -112,7 +113,7 @@ class File(NetworkFile):
         for (parent, own), order in zip(parents, _strengths(element, parents), strict=True):
             local = [(own[place], next(remaining)) for place in order]
             entries.append({"name": parent, "local": dict(local[::step])} | self._order(parent))
-        combine = "min(min(ζ), ζL)" if is_dual else "max(max(ζ), ζL)"
+        combine = KINDS["min" if is_dual else "max"].combine
         return {"combine": combine, "output": output, "leak": next(remaining), "parent": entries}
 
     def _rows(self, name: str, tag: str, count: int) -> list[Row]:
