@@ -4,14 +4,13 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from symgates.catalogue import CATALOGUE
 from symgates.errors import InputError, at, listed, unknown
 from symgates.model.variables import UNKNOWN, label
 from symgates.read.files import read_toml
 from symgates.read.formats.extensions import is_foreign, located, open_network, shipped
 from symgates.read.formats.numbers import Numbers
+from symgates.read.tables.objects import axes_of
 
 
 def is_network(source: str) -> bool:
@@ -43,41 +42,39 @@ def network_keys(source: object) -> tuple[dict[str, Any], str]:
 
 
 def _from_pgmpy(model: Any) -> dict[str, Any]:
-    """pgmpy's axes are Y, X1 … Xn, and each table has its own list of every variable's states."""
+    """Each table has its own list of every variable's states."""
     tables = {table.variable: table for table in model.get_cpds()}
     for name in model.nodes():
         if not hasattr(tables.get(name), "state_names"):
             raise InputError(f"node {name}: it has no discrete table. Add a TabularCPD for it.")
     nodes = {}
     for name in model.nodes():
-        table = tables[name]
-        parents, values = table.variables[1:], np.asarray(table.values)
+        states, values = axes_of(tables[name])
+        *parents, _ = states
         with at(f"node {name}"):
             if set(parents) != set(model.predecessors(name)):
                 raise InputError(
                     f"its table is over {listed(parents) or 'no parents'}, which its arcs are not."
                 )
-            for axis, parent in enumerate(parents, 1):
-                here, there = list(table.state_names[parent]), list(tables[parent].state_names[parent])
+            for axis, parent in enumerate(parents):
+                here, there = states[parent], list(tables[parent].state_names[parent])
                 if set(here) != set(there):
                     raise InputError(
                         f"its table gives {parent} the states {listed(here)}, not {listed(there)}."
                     )
                 values = values.take(list(map(here.index, there)), axis)
-        nodes[name] = _node(name, table.state_names[name], parents, np.moveaxis(values, 0, -1))
+        nodes[name] = _node(name, states[name], parents, values)
     return _network(model.name, nodes)
 
 
 def _from_pyagrum(model: Any) -> dict[str, Any]:
-    """pyAgrum's axes are Xn … X1, Y. Only a reorganised copy has the right values on its noisy nodes."""
     nodes = {}
     for place in sorted(model.nodes()):
-        table, variable = model.cpt(place), model.variable(place)
-        parents = [name for name in table.names if name != variable.name()]
-        values = table.reorganize([variable.name(), *reversed(parents)]).toarray()
-        nodes[variable.name()] = _node(variable.name(), variable.labels(), parents, values)
-        if "{" not in variable.toFast():  # intervals, which pyAgrum keeps in order
-            nodes[variable.name()]["order"] = list(variable.labels())
+        states, values = axes_of(model.cpt(place))
+        *parents, name = states
+        nodes[name] = _node(name, states[name], parents, values)
+        if "{" not in model.variable(place).toFast():  # intervals, which pyAgrum keeps in order
+            nodes[name]["order"] = states[name]
     return _network(model.propertyWithDefault("name", ""), nodes)
 
 

@@ -1,7 +1,7 @@
 """A DataFrame, a Series, a CPD of pgmpy or a tensor of pyAgrum, as the cells of a sheet."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -19,26 +19,31 @@ def is_object(table: object) -> bool:
     return any(hasattr(table, mark) for mark in ("to_numpy", "state_names", "reorganize"))
 
 
+def axes_of(table: Any) -> tuple[dict[Any, list[Any]], Any]:
+    """The states of each variable of a CPD or a tensor, and its numbers, in the order X1 … Xn, Y."""
+    if hasattr(table, "reorganize"):
+        child, *parents = table.names
+        states = {name: list(table.variable(name).labels()) for name in (*parents, child)}
+        # pyAgrum's axes run against its names. Only a reorganised copy has the right values on a noisy node.
+        return states, table.reorganize(list(states)[::-1]).toarray()
+    child, *parents = table.variables
+    states = {name: list(table.state_names[name]) for name in (*parents, child)}
+    return states, np.moveaxis(np.asarray(table.values), 0, -1)
+
+
 def sheet_of(table: Any) -> Sheet:
-    if hasattr(table, "reorganize"):  # its first variable varies fastest, and is the child in a network
-        _require_few(table.domainSize())
-        names = list(table.names)  # `toarray` misreads a noisy node that has not been reorganised
-        variables = [(name, table.variable(name).labels()) for name in names[::-1]]
-        return _crossed(variables, table.reorganize(names).toarray())
-    if hasattr(table, "state_names"):  # its first axis is the child
-        values = np.asarray(table.values)
-        _require_few(values.size)
-        first, *others = [(name, table.state_names[name]) for name in table.variables]
-        return _crossed([*others, first], np.moveaxis(values, 0, -1))
-    return _of_frame(
-        table.to_frame("value" if table.name is None else table.name) if table.ndim == 1 else table
-    )
+    if hasattr(table, "to_numpy"):
+        return _of_frame(
+            table if table.ndim > 1 else table.to_frame("value" if table.name is None else table.name)
+        )
+    _require_few(table.domainSize() if hasattr(table, "reorganize") else math.prod(table.values.shape))
+    return _crossed(*axes_of(table))
 
 
-def _crossed(variables: Sequence[tuple[object, Iterable[object]]], values: Any) -> Sheet:
+def _crossed(variables: Mapping[Any, Iterable[object]], values: Any) -> Sheet:
     """A row for each joint state of all but the last variable, whose states head the columns."""
-    names = [label(name) for name, _ in variables]
-    *sides, top = [list(map(label, states)) for _, states in variables]
+    names = list(map(label, variables))
+    *sides, top = [list(map(label, states)) for states in variables.values()]
     rows = zip(product(*sides), values.reshape(-1, len(top)), strict=True)
     header = [[""] * len(sides) + names[-1:], names[:-1] + top]
     return header + [[*states, *map(_text, row)] for states, row in rows]
