@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,6 @@ from symgates.model.variables import label
 from symgates.read import workbook
 from symgates.read.files import read_saved_text
 from symgates.read.tables.delimited import delimiter_of
-from symgates.read.tables.selection import choose
 
 _CHUNK = 4096  # rows
 _TITLES = 20  # rows that may stand above the header
@@ -45,17 +43,13 @@ class DataSet(NamedTuple):
 
 def read_dataset(source: object, keeps_blanks: bool = False, sheet: str | int | None = None) -> DataSet:
     """With `keeps_blanks`, a row of blank cells is a case of which nothing is known."""
-    is_workbook = isinstance(source, str | PathLike) and Path(source).suffix.lower() in workbook.EXTENSIONS
+    is_workbook = isinstance(source, str | PathLike) and workbook.is_workbook(source)
     if sheet is not None and not is_workbook:
         raise InputError("label: it names a sheet, and these cases are no workbook.")
     if not isinstance(source, str | PathLike):
         return _of_object(source)
-    suffix = Path(source).suffix.lower()
-    if suffix in workbook.UNREAD:
-        raise InputError(f"symgates does not read {suffix} files. Save the cases as CSV or .xlsx.")
     if is_workbook:
-        sheets = [([name], rows) for name, rows in workbook.read_sheets(source).items()]
-        rows = choose(sheets, None if sheet is None else str(sheet))
+        rows = workbook.chosen_rows(workbook.read_sheets(source), None if sheet is None else str(sheet))
         while rows and not any(rows[-1]):
             rows.pop()
         return _of_rows((row if any(row) else ["", ""] for row in rows), keeps_blanks)

@@ -1,12 +1,15 @@
 """Tables as other programs save, print and hold them. The real programs make them."""
 
 import itertools
+import re
 import subprocess
+import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
 from manual import ROOT, needs_module, needs_program, refusal, run
+from openpyxl.worksheet.formula import ArrayFormula
 
 import symgates as sg
 
@@ -184,7 +187,42 @@ def test_sheets_are_chosen_by_name_and_nothing_is_evaluated(tmp_path):
     ] == [1, 0]
     sheet["C2"] = "=1-0.7*0.4"
     book.save(path)
-    assert "C2 of sheet3 holds a formula" in refusal("check", FILES / "drip.toml", path, "--label", "final")
+    message = refusal("check", FILES / "drip.toml", path, "--label", "final")
+    assert 'C2 of the sheet "final" holds a formula' in message
+    assert run("check", FILES / "drip.toml", path, "--label", "draft").exit_code == 1
+
+
+def workbook_of(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_formula_without_its_value_stops_only_its_own_sheet(tmp_path):
+    path, table = tmp_path / "book.xlsx", [["Rust", "Frost", "P(Drip)"], [1, 1, 0.72]]
+    assert DRIP.check(workbook_of(path, table=table, notes=[["=TODAY()"]])).verdict == "proved"
+    with pytest.raises(sg.InputError, match="2 tables: draft, final"):
+        DRIP.check(workbook_of(path, draft=table, final=[["=draft!A1", "=draft!B1"]]))
+    with pytest.raises(sg.InputError, match=r"C3 .* without its value"):
+        DRIP.check(workbook_of(path, table=[*table, [1, 0, ArrayFormula("C3", "=1-0.7")]]))
+    workbook_of(path, cases=[["X1", "Y"], [1, 1], [1, 0]], sums=[["=SUM(cases!A:A)"]])
+    assert sg.gate("noisy-or").fit(cases=path, label="cases").values == {"q1": 0.5}
+    with pytest.raises(sg.InputError, match=r"A1 .* without its value"):
+        sg.gate("noisy-or").fit(cases=path, label="sums")
+
+
+def test_a_formula_gives_the_value_that_was_saved_with_it(tmp_path):
+    rows = [["Rust", "Frost", "P(Drip)"], [1, 1, "=1-0.7*0.4"], [1, 0, '=""']]
+    unsaved = zipfile.ZipFile(workbook_of(tmp_path / "unsaved.xlsx", table=rows))
+    with unsaved, zipfile.ZipFile(path := tmp_path / "book.xlsx", "w") as saved:
+        for name in unsaved.namelist():
+            text = re.sub(r"(?<=0\.4</f>)<v ?(/|></v)>", "<v>0.27</v>", unsaved.read(name).decode())
+            saved.writestr(name, text.replace('r="C3"', 'r="C3" t="str"'))
+    assert [(cell.claimed, cell.verdict) for cell in DRIP.check(path).cells] == [("0.27", "wrong")]
 
 
 def test_a_table_about_the_output_is_never_passed_over():

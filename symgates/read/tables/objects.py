@@ -12,8 +12,6 @@ from symgates.errors import LimitError
 from symgates.model.variables import label
 from symgates.read.sources import plain_values
 
-Sheet = list[list[str]]
-
 
 def is_object(table: object) -> bool:
     return any(hasattr(table, mark) for mark in ("to_numpy", "state_names", "reorganize"))
@@ -31,7 +29,7 @@ def axes_of(table: Any) -> tuple[dict[Any, list[Any]], Any]:
     return states, np.moveaxis(np.asarray(table.values), 0, -1)
 
 
-def sheet_of(table: Any) -> Sheet:
+def rows_of(table: Any) -> list[list[str]]:
     if hasattr(table, "to_numpy"):
         return _of_frame(
             table if table.ndim > 1 else table.to_frame("value" if table.name is None else table.name)
@@ -40,7 +38,7 @@ def sheet_of(table: Any) -> Sheet:
     return _crossed(*axes_of(table))
 
 
-def _crossed(variables: Mapping[Any, Iterable[object]], values: Any) -> Sheet:
+def _crossed(variables: Mapping[Any, Iterable[object]], values: Any) -> list[list[str]]:
     """A row for each joint state of all but the last variable, whose states head the columns."""
     names = list(map(label, variables))
     *sides, top = [list(map(label, states)) for states in variables.values()]
@@ -49,7 +47,7 @@ def _crossed(variables: Mapping[Any, Iterable[object]], values: Any) -> Sheet:
     return header + [[*states, *map(_text, row)] for states, row in rows]
 
 
-def _of_frame(frame: Any) -> Sheet:
+def _of_frame(frame: Any) -> list[list[str]]:
     """Each level of the columns is a row of the header. Row numbers are left out."""
     _require_few(frame.size // 16)
     if moved := [own for own in frame.columns if isinstance(own, tuple) and own[1:] and set(own[1:]) == {""}]:

@@ -20,7 +20,6 @@ from symgates.read.tables.inputs import Assembly
 from symgates.read.tables.labels import Vocabulary
 from symgates.read.tables.layouts import read_claims
 from symgates.read.tables.records import read_json
-from symgates.read.tables.selection import choose
 
 _FORMATS = {".csv": "csv", ".tsv": "csv", ".tab": "csv", ".tex": "latex", ".json": "json"}
 _FORMATS |= dict.fromkeys([".md", ".markdown", ".qmd", ".rmd"], "markdown")
@@ -34,7 +33,7 @@ class Source(NamedTuple):
     text: str
     format: str
     is_named: bool
-    sheets: Mapping[str, list[list[str]]] = {}
+    sheets: Mapping[str, workbook.Sheet] = {}
     origins: Sequence[str] = ()  # what each line is called, where some come from other files
     notes: Sequence[str] = ()
 
@@ -78,17 +77,13 @@ def _is_mathematics(text: str) -> bool:
 
 def read_source(table: Any) -> Source:
     if objects.is_object(table):
-        return Source("", "object", True, {"": objects.sheet_of(table)})
-    suffix = "" if _is_text(table) else Path(table).suffix.lower()
-    if suffix in workbook.UNREAD:
-        raise InputError(f"symgates does not read {suffix} files. Save the table as CSV or .xlsx.")
-    if suffix in workbook.EXTENSIONS:
+        return Source("", "object", True, {"": workbook.Sheet(objects.rows_of(table))})
+    if _is_text(table):
+        text, suffix = re.sub("\r\n?", "\n", table).removeprefix("\ufeff"), ""
+    elif workbook.is_workbook(table):
         return Source("", "workbook", True, workbook.read_sheets(table))
-    text = (
-        re.sub("\r\n?", "\n", str(table)).removeprefix("\ufeff")
-        if _is_text(table)
-        else read_saved_text(table)
-    )
+    else:
+        text, suffix = read_saved_text(table), Path(table).suffix.lower()
     format = _FORMATS.get(suffix) or _format_of(text)
     source = Source(
         markdown.out_of_blockquotes(text) if format == "markdown" else text, format, suffix in _FORMATS
@@ -145,9 +140,12 @@ def document_of(source: Source, hints: Hints, names: Iterable[str]) -> Document:
     if format != "workbook":
         _require_no_label(hints)
     if format in ("workbook", "object"):
-        sheets = [([name], rows) for name, rows in source.sheets.items()]
-        # and so no notes
-        wide = [own for own in sheets if any(len(row) - row.count("") > 1 for row in own[1])]
-        rows = choose(wide or sheets, label)
+        # A sheet with one cell in each row holds notes.
+        wide = {
+            name: own
+            for name, own in source.sheets.items()
+            if any(len(row) - row.count("") > 1 for row in own.rows)
+        }
+        rows = workbook.chosen_rows(wide or source.sheets, label)
         return delimited.document_of(starmap(Row, enumerate(map(list, rows), 1)))
     return delimited.read_delimited(text) if format == "csv" else printouts.read_printout(text, names)
