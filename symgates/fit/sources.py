@@ -14,12 +14,12 @@ from symgates.algebra.calculi import MAX_TNORM, SUM_PRODUCT, Calculus
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import parameters_of
 from symgates.check.tables import read_cells
-from symgates.errors import InputError, LimitError, listed, warn
+from symgates.errors import AmbiguityError, InputError, LimitError, listed, warn
 from symgates.fit.given import Given, given_in_array, given_in_print
 from symgates.fit.vectors import Array
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net, Node
-from symgates.model.variables import Variable
+from symgates.model.variables import Variable, label
 from symgates.networks.gates import tabulated
 from symgates.read.tables import variables as guessed
 from symgates.read.tables.claims import Claims, Hints
@@ -102,9 +102,11 @@ def numbers_in_print(source: Source, hints: Hints) -> Numbers:
         except LimitError:
             raise
         except InputError as error:
-            (faults if isinstance(error, _FaultyCell) and not readings else failures).append(error)
+            is_fault = isinstance(error, _FaultyCell | AmbiguityError) and not readings
+            (faults if is_fault else failures).append(error)
             continue
-        if (share := _normalised_share(numbers.given)) == 1 or (share is None and not (readings or faults)):
+        share = _normalised_share(numbers.given)
+        if share == 1 or (share is None and not (readings or faults or _has_decimal_states(numbers))):
             return numbers
         readings += [] if faults else [numbers]
     if readings:
@@ -123,11 +125,14 @@ def numbers_in_print(source: Source, hints: Hints) -> Numbers:
     raise [*faults, *failures, unnamed][0]
 
 
+def _has_decimal_states(numbers: Numbers) -> bool:
+    return any("." in state for own in numbers.variables for state in own.states)
+
+
 def _likeliest(readings: Sequence[Numbers]) -> Numbers:
     def merit(numbers: Numbers) -> float:
-        has_decimals = any("." in state for own in numbers.variables for state in own.states)
         share = _normalised_share(numbers.given)
-        return _UNTESTED * (not has_decimals) if share is None else share
+        return _UNTESTED * (not _has_decimal_states(numbers)) if share is None else share
 
     *parents, output = (best := max(readings, key=merit)).variables
     if len({own.variables[-1].name for own in readings}) > 1:
@@ -152,7 +157,8 @@ def _named_in(source: Source, hints: Hints) -> Iterator[Sequence[Variable]]:
     if source.format == "json":
         return guessed.in_json(source.text)
     with source.locating():
-        return islice(guessed.in_grid(document_of(source, hints, ())), _MOST_GUESSES)
+        y = None if hints.y is None else label(hints.y)
+        return islice(guessed.in_grid(document_of(source, hints, ()), y), _MOST_GUESSES)
 
 
 def _whole_rows(given: Given) -> Array:

@@ -11,6 +11,7 @@ from symgates.errors import InputError, at, brief, listed, unknown
 from symgates.model.variables import NameIndex, Variable, label
 from symgates.model.words import truth
 from symgates.read.datasets import DataSet, Labels
+from symgates.read.tables.numbering import NUMBERING
 from symgates.read.tables.spelling import loose
 
 MISSING = -1
@@ -19,7 +20,6 @@ _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "*", ".", "<na>"}  # unl
 _COUNTS = re.compile(r"counts?|freq|frequency|(n|weights?)", re.IGNORECASE)  # the last may be something else
 _COUNT = re.compile(r"[0-9]{1,15}(\.[0-9]*)?(e[-+]?[0-9]{1,2})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
-_ROW_NUMBERS = re.compile(r"|id|index|case|row|unnamed: \d+", re.IGNORECASE)
 
 
 class Cases(NamedTuple):
@@ -78,7 +78,7 @@ class Columns:
     def others(self, *taken: int | None) -> list[str]:
         """The names of all further columns, but for those that only number the rows."""
         names = list(enumerate(self.names))[self._data.in_index :]
-        return [name for k, name in names if k not in taken and not _ROW_NUMBERS.fullmatch(name)]
+        return [name for k, name in names if k not in taken and not NUMBERING.fullmatch(name)]
 
     def states(self, variable: Variable, place: int) -> NDArray[np.int16]:
         """The place of the variable's state in each row, or `MISSING`."""

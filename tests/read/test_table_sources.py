@@ -53,13 +53,13 @@ def long_frame(variables):
     return frame.assign(p=gate_over(variables).evaluate().ravel().round(10))
 
 
-def assert_read(variables, table):
+def assert_read(variables, table, is_evident=True):
+    """A table that `is_evident` also shows its variables to a gate that does not know them."""
     gate = gate_over(variables)
     report = gate.check(table)
     assert report and len(report.cells) == gate.evaluate().size, str(report)
-    if (
-        not isinstance(table, str) or "Water level" not in variables
-    ):  # a printout does not tell where a name ends
+    assert "not checked" not in str(report)
+    if is_evident:
         fit = sg.gate("leaky-noisy-or" if "Age" not in variables else gate).fit(table)
         assert fit.exact and {own.name for own in fit.gate.parents} == {own.name for own in gate.parents}
 
@@ -93,7 +93,57 @@ def test_pandas(kind, shape, way, tmp_path):
             gate_over(variables).check(source)
         assert gate_over(variables).check(source, across=table.columns.name)
     else:
+        assert_read(variables, source, is_evident=(kind, shape, way) != ("spaces", "a series", "printed"))
+
+
+def ways_to_hand_over(frame):
+    return [frame, frame.to_string(), frame.to_csv(), frame.to_csv(index=False), frame.to_latex()]
+
+
+@pytest.mark.parametrize("place", [0, 1, None])
+@pytest.mark.parametrize("name", ["No.", "Run", "Unnamed: 0"])
+@pytest.mark.parametrize("shape", ["long", "headed"])
+@pytest.mark.parametrize("kind", ["short names", "spaces"])
+def test_row_numbers_in_any_column_are_no_parent(kind, shape, name, place):
+    variables = VARIABLES[kind]
+    frame = FRAMES[shape](long_frame(variables), list(variables)[:-1], list(variables)[-1])
+    frame.insert(len(frame.columns) if place is None else place, name, range(1, len(frame) + 1))
+    for source in ways_to_hand_over(frame):
         assert_read(variables, source)
+
+
+def test_the_name_of_the_columns_over_row_numbers():
+    variables = VARIABLES["short names"]
+    frame = long_frame(variables).pivot(index=["A", "B"], columns="Fever", values="p").reset_index()
+    for source in ways_to_hand_over(frame):
+        assert_read(variables, source)
+
+
+@pytest.mark.parametrize(
+    "written", [pd.DataFrame.to_csv, lambda own: own.reset_index().to_string()], ids=["csv", "printed"]
+)
+def test_a_corner_that_may_name_the_rows_or_the_columns(written):
+    gate, frame = gate_over(variables := VARIABLES["short names"]), long_frame(variables)
+    text = written(frame[frame.Fever == 1].pivot(index="A", columns="B", values="p"))
+    with pytest.raises(sg.InputError, match="--across B"):
+        gate.check(text, y=1)
+    assert gate.check(text, y=1, across="B").counts["proved"] == 4
+
+
+def test_a_grid_for_one_state_of_the_output_names_only_parents():
+    frame = long_frame(VARIABLES["short names"])
+    grid = frame[frame.Fever == 1].pivot(index="A", columns="B", values="p")
+    fit = sg.gate("leaky-noisy-or").fit(grid, y=1)
+    assert fit.exact and [own.name for own in fit.gate.parents] == ["A", "B"]
+
+
+@pytest.mark.parametrize("way", [lambda own: own, str], ids=["object", "printed"])
+@pytest.mark.parametrize("kind", ["numbers", "spaces"])
+def test_polars(kind, way):
+    needs_module("polars")
+    import polars as pl
+
+    assert_read(VARIABLES[kind], way(pl.DataFrame(long_frame(VARIABLES[kind]).to_dict("list"))))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -111,7 +161,9 @@ def test_encodings(name, encoding, tmp_path):
 def test_pgmpy_and_pyagrum(kind, peer, way, monkeypatch):
     needs_module(peer)
     monkeypatch.setenv("COLUMNS", "400")
-    assert_read(VARIABLES[kind], way(getattr(gate_over(VARIABLES[kind]), f"to_{peer}")()))
+    table = way(getattr(gate_over(VARIABLES[kind]), f"to_{peer}")())
+    is_cut = (kind, peer, way) == ("spaces", "pyagrum", str)  # it prints six letters of a name
+    assert_read(VARIABLES[kind], table, is_evident=not is_cut)
 
 
 IN_R = {
@@ -135,7 +187,7 @@ def test_r(kind, tmp_path):
     done = subprocess.run(["Rscript", "-e", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     for text in done.stdout.split("\f"):
         print(text)
-        assert_read(VARIABLES[kind], text)
+        assert_read(VARIABLES[kind], text, is_evident=kind != "spaces")  # R parts columns by one space too
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,15 @@
 """What the header of a table makes of each column: one that holds states, or one that holds entries."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from symgates.read.tables.claims import Row
 from symgates.read.tables.compact import Facts
 from symgates.read.tables.labels import Vocabulary
+from symgates.read.tables.numbering import Cells, numbers_rows
 
 DOTS = "..."  # for columns that a printout leaves out
 
@@ -40,46 +42,78 @@ class Panel(NamedTuple):
 class Header:
     """`across` is the variable whose bare states head the columns, where the table itself does not say.
 
-    `width` is that of the row under the header.
+    `below` has the first rows under the header.
     """
 
     def __init__(
-        self, rows: Sequence[Row], width: int, words: Vocabulary, across: int | None, order: tuple[int, ...]
+        self,
+        rows: Sequence[Row],
+        below: Sequence[Cells],
+        words: Vocabulary,
+        across: int | None,
+        order: tuple[int, ...],
     ) -> None:
         self.rows, self._words, self._across = rows, words, across
         self.order = order  # of the parents, if a heading or a title lists them
+        self.numbered = set(self._numbering(below))
+        self._read_rows()
+        if self.numbered and not any(column.owners for column in self.columns):  # the numbers are states
+            self.numbered = set()
+            self._read_rows()
+        self._take_last_for_entries(len(below[0] if below else rows[-1].cells))
+        self.panels = self._panels()
+        self.entries = [column for panel in self.panels for column in panel.entries]
+
+    def _numbering(self, below: Sequence[Cells]) -> Iterator[int]:
+        """Counts, and percentages without their sign, are whole numbers too."""
+        words = self._words
+        for place, cells in enumerate(zip_longest(*(row.cells for row in self.rows), fillvalue="")):
+            head = words.cleaned(next(filter(None, cells[::-1]), ""))
+            name = None if place else words.name(head)
+            if name is not None:
+                states = 0 if name == self._across != words.y else words.variables[name].size
+                yield from [place] * numbers_rows(head, below, place, states)
+            elif numbers_rows(head, below, place, words.most_states) and not (
+                words.tally(head) or words.heading(head) or words.facts(head, literals=True)
+            ):
+                yield place
+
+    def _read_rows(self) -> None:
+        words, rows = self._words, self.rows
         self.columns = [Column(number) for number in range(max(len(row.cells) for row in rows))]
         self._unnamed: set[int] = set()  # the parents that only the order of a tuple puts along the top
         self._spans_output = False  # whether its name belongs to a row of states, and not to a column
-        for row in rows:
-            self._add(row, is_last=row is rows[-1])
+        *_, owner = [self._add(row, is_last=row is rows[-1]) for row in rows]
         headed = {variable for column in self.columns for variable in column.facts if variable != words.y}
         self.is_grid = bool(headed)  # some parents run along the top
+        # The one parent along the top, if its name stands where that of the first column would.
+        self.in_corner = owner if headed == {owner} else None
         states = {column.facts[words.y] for column in self.columns if words.y in column.facts}
         if len(states) > 1 and self._spans_output:
             headed.add(words.y)
         for column in self.columns:
             if (headed - self._unnamed) & {*column.owners}:  # the name only says what runs along the top
                 column.owners, column.text = (), ""
-        self._take_last_for_entries(width)
-        self.panels = self._panels()
-        self.entries = [column for panel in self.panels for column in panel.entries]
 
     def _take_last_for_entries(self, width: int) -> None:
         """Once each variable has its column, the one that is left holds the entries, whatever it is called."""
-        *others, last = self.columns + [Column(width - 1)] * (width == len(self.columns) + 1)
+        columns = self.columns + [Column(width - 1)] * (width == len(self.columns) + 1)
+        *others, last = [column for column in columns if column.number not in self.numbered]
         owned, y = {owner for column in others for owner in column.owners}, self._words.y
         is_due = owned >= set(range(y)) and not any(map(self._holds_entries, self.columns))
         if is_due and last.owners == (() if y in owned else (y,)):
             last.implied = self._words.fact(last.text, literals=True) or {} if last.owners else {}
             last.owners, last.is_headed, last.is_unknown = (), True, False
-            self.columns = [*others, last]
+            self.columns = columns
 
-    def _add(self, row: Row, is_last: bool) -> None:
+    def _add(self, row: Row, is_last: bool) -> int | None:
+        """Gives the variable whose name opens the row, if its states follow."""
         texts = [self._words.cleaned(text) for text in row.cells]
         texts += [""] * (len(self.columns) - len(texts))
+        over_numbers = self._words.name(texts[0]) if 0 in self.numbered else None  # it names the row's states
+        texts = ["" if place in self.numbered else text for place, text in enumerate(texts)]
         owner = self._row_owner(texts, is_last)
-        across = self._across if owner is None else owner
+        across = next((own for own in (owner, over_numbers) if own is not None), self._across)
         y = self._words.y  # with one parent, the name in the corner may belong to either side
         self._spans_output |= owner == y or (
             (across == y == 1 or not is_last) and y in map(self._words.name, texts)
@@ -90,7 +124,7 @@ class Header:
             text = carried = own or (carried if owner is not None or not is_last else "")
             if own == DOTS:  # what the columns behind it would repeat is among those left out
                 text, carried, column.is_left_out = "", "", True
-            if not text or (text == column.text and column.owners):
+            if not text or column.number in self.numbered or (text == column.text and column.owners):
                 continue
             corner = column.implied | column.facts if column.is_headed and not column.is_carried else {}
             column.text, column.place, column.is_carried = text, row.place(column.number), not own
@@ -106,6 +140,7 @@ class Header:
             if column.owners:  # a heading over a column of states is the corner of a grid
                 column.facts, column.is_headed = {}, False
                 column.implied = {k: state for k, state in corner.items() if k == self._words.y}
+        return owner
 
     def _row_owner(self, texts: Sequence[str], is_last: bool) -> int | None:
         """The variable of a row such as `Flu | yes | no | yes | no`."""
@@ -179,7 +214,7 @@ class Header:
         panels = [Panel([], [])]
         for column in self.columns:
             labels, entries = panels[-1]
-            if column.is_left_out:
+            if column.is_left_out or column.number in self.numbered:
                 continue
             if self._holds_entries(column):
                 entries.append(column)

@@ -45,6 +45,7 @@ class Vocabulary:
     ) -> None:
         self.variables = model.variables
         self.y = len(model.parents)
+        self.most_states = max(variable.size for variable in self.variables)
         self.spans = Spans(model)
         self.parameters = set(model.parameters)
         self._negated: set[int] = set()  # the parents that the table writes as ¬x somewhere

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import takewhile
 
 from symgates.errors import AmbiguityError, InputError, LimitError, at, brief, listed, unknown
 from symgates.model.gate import Model
@@ -9,11 +10,14 @@ from symgates.read.tables.claims import Claim, Claims, Document, Grid, Hints, Ro
 from symgates.read.tables.compact import Facts, require_checkable
 from symgates.read.tables.headers import Header
 from symgates.read.tables.labels import Vocabulary
+from symgates.read.tables.numbering import lacks_corner
 from symgates.read.tables.rows import RENAME, RowReader
 
 ROWS_ABOVE = 50  # of headers in a row, beside one for each parent
 LINES_OF_PROSE = 1_000
 SPARE_COLUMNS = 200  # beside four times what the gate's whole table could fill
+
+_ROWS_AHEAD = 100  # that show what the columns under a header hold
 
 
 def read_claims(document: Document, model: Model, hints: Hints, shown: Shown | None = None) -> Claims:
@@ -54,32 +58,50 @@ def read_claims(document: Document, model: Model, hints: Hints, shown: Shown | N
 
 
 def _scanned(grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> "_GridScan":
-    """With one parent, `X1 | 0 | 1` may head the states of the parent or those of the output."""
-    scans, errors = [], []
-    for variable in (words.y, 0) if words.y == 1 and across is None else (across,):
+    """Bare states over the columns may be those of either of two variables. Then both readings have to agree."""
+    scans, errors = dict[int, _GridScan](), []
+    readings = [across]
+    if across is None:
+        readings = [words.y, 0] if words.y == 1 else [None, *_over_numbers(grid, words)]
+    for variable in readings:
         try:
-            scans.append(_GridScan(grid, words, variable, context))
+            scan = _GridScan(grid, words, variable, context)
         except InputError as error:
             errors.append(error)
+            continue
+        if variable is None and words.y == 2 and scan.in_corner is not None:
+            variable = scan.in_corner
+            readings.append(1 - variable)
+        scans.setdefault(words.y if variable is None else variable, scan)
     if not scans:
         raise errors[0]
-    for first, second in zip(scans[0].claims, scans[-1].claims, strict=False):
+    usual, *others = scans.values()
+    for first, second in (pair for own in others for pair in zip(usual.claims, own.claims, strict=False)):
         if first != second:
-            parent, output = (variable.name for variable in words.variables)
-            raise InputError(
-                f"{first.place}: the states over the columns may be those of {output} or of {parent}. "
-                f"Pass --across {output} or --across {parent}."
+            one, other = (words.variables[k].name for k in list(scans)[:2])
+            raise AmbiguityError(
+                f"{first.place}: the states over the columns may be those of {one} or of {other}. "
+                f"Pass --across {one} or --across {other}."
             )
-    return scans[0]
+    return usual
+
+
+def _over_numbers(grid: Grid, words: Vocabulary) -> list[int]:
+    """The parent whose name stands over 0, 1, 2, …, where pandas puts the name of the columns."""
+    rows = grid.rows[: ROWS_ABOVE + words.most_states]
+    firsts = [words.cleaned(row.cells[0]) for row in rows if any(row.cells)]
+    heads = list(takewhile(lambda text: text != "0", firsts))
+    counts = firsts[len(heads) :] == list(map(str, range(len(firsts) - len(heads))))
+    name = words.name(heads[-1]) if counts and heads else None
+    return [] if name is None or name == words.y else [name]
 
 
 def _aligned(rows: list[Row], words: Vocabulary) -> list[Row]:
-    """R gives its row numbers no cell in the header. They are told from states by being more."""
     head, *body = rows or [Row(0, [])]
-    is_short = all(len(row.cells) == len(head.cells) + 1 and row.cells[0].isdigit() for row in body)
-    is_short = is_short and len({row.cells[0] for row in body}) == len(body)
-    if is_short and len(body) > max(own.size for own in words.variables) and len(head.cells) > words.y:
-        return [Row(head.line, ["", *head.cells]), *body]
+    if body and len(head.cells) > words.y:
+        is_whole = words.heading(words.cleaned(head.cells[-1])) is not None
+        if lacks_corner(head.cells, [row.cells for row in body], words.most_states, is_whole):
+            return [Row(head.line, ["", *head.cells]), *body]
     return rows
 
 
@@ -89,6 +111,7 @@ class _GridScan:
     def __init__(self, grid: Grid, words: Vocabulary, across: int | None, context: Facts) -> None:
         self.claims: list[Claim] = []
         self.notes: list[str] = []
+        self.in_corner: int | None = None  # as the header of the last entries has it
         self._words, self._across = words, across
         self._outer = words.context(words.cleaned(grid.caption)) | context
         self._context = self._outer
@@ -102,9 +125,9 @@ class _GridScan:
         for row in grid.rows:
             while row.cells and not row.cells[-1]:
                 row.cells.pop()
-        rows = _aligned([row for row in grid.rows if row.cells], words)
-        for row, below in zip(rows, [*rows[1:], *rows[-1:]], strict=True):
-            self._width = len(below.cells)
+        self._rows = _aligned([row for row in grid.rows if row.cells], words)
+        for taken, row in enumerate(self._rows, 1):
+            self._taken = taken
             self._take(row)
         self._close()
         if self._failure or not self.claims:
@@ -117,6 +140,7 @@ class _GridScan:
                 return  # the header again, as on a new page
             try:
                 if claims := reader.read(row, self._context | self._titles):
+                    self.in_corner = reader.header.in_corner
                     return self._accept(claims)
             except LimitError:
                 raise
@@ -176,9 +200,9 @@ class _GridScan:
             self._context = self._outer
         self._above = [*self._above, row]
         self._failure = self._failure or (failure if self.claims else None)
-        self._reader = RowReader(
-            Header(self._above, self._width, self._words, self._across, self._order), self._words
-        )
+        below = [own.cells for own in self._rows[self._taken : self._taken + _ROWS_AHEAD]]
+        header = Header(self._above, below, self._words, self._across, self._order)
+        self._reader = RowReader(header, self._words)
 
     def _close(self) -> None:
         for column in self._reader.unread.values() if self._reader else ():

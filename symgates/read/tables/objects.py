@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symgates import limits
-from symgates.errors import LimitError
+from symgates.errors import InputError, LimitError
 from symgates.model.variables import label
 from symgates.read.sources import plain_values
 
@@ -30,10 +30,12 @@ def axes_of(table: Any) -> tuple[dict[Any, list[Any]], Any]:
 
 
 def rows_of(table: Any) -> list[list[str]]:
-    if hasattr(table, "to_numpy"):
+    if hasattr(table, "index"):
         return _of_frame(
             table if table.ndim > 1 else table.to_frame("value" if table.name is None else table.name)
         )
+    if hasattr(table, "to_numpy"):
+        return _of_columns(table)
     _require_few(table.domainSize() if hasattr(table, "reorganize") else math.prod(table.values.shape))
     return _crossed(*axes_of(table))
 
@@ -45,6 +47,15 @@ def _crossed(variables: Mapping[Any, Iterable[object]], values: Any) -> list[lis
     rows = zip(product(*sides), values.reshape(-1, len(top)), strict=True)
     header = [[""] * len(sides) + names[-1:], names[:-1] + top]
     return header + [[*states, *map(_text, row)] for states, row in rows]
+
+
+def _of_columns(frame: Any) -> list[list[str]]:
+    """A DataFrame without an index, as that of polars."""
+    if not hasattr(frame, "columns"):
+        raise InputError(f"a {type(frame).__name__} has no named columns. Make it a DataFrame.")
+    _require_few(math.prod(frame.shape) // 16)
+    columns = ([label(name), *map(_text, frame[name])] for name in frame.columns)
+    return list(map(list, zip(*columns, strict=True)))
 
 
 def _of_frame(frame: Any) -> list[list[str]]:

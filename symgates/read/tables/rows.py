@@ -16,7 +16,6 @@ from symgates.read.tables.labels import Vocabulary
 
 RENAME = "Where the table has its own name for one, pass --rename ITS=OURS."
 _OPENS_A_HEADING = re.compile(r"[$\s]*(?:\\\w+\{)?(?:P|Pr|π|\\pi|\\Pr)\}?\s*(?:\\left)?\(")
-_ROW_NUMBER = re.compile(r"\[?[0-9]+[.:,]?\]?")
 _BLANKS = {"", "-", "--", "---", "–", "—", "?", "…", "...", "⋮", "⋯", "n/a", "N/A", "NA", "NaN", "nan"}
 _BLANKS |= {r"\dots", r"\ldots", r"\cdots", r"\vdots", r"\ddots"}
 
@@ -42,7 +41,7 @@ class RowReader:
 
     def read(self, row: Row, context: Facts) -> list[Claim]:
         claims: list[Claim] = []
-        used: set[int] = set()
+        used = set(self.header.numbered)
         y, self._inherits = self._words.y, False
         for panel in self.header.panels:
             if not (columns := _filled(row, panel.entries)):
@@ -156,10 +155,6 @@ class RowReader:
             missing = [k for k in range(words.y + 1) if k not in stated and k not in panel.entries[0].facts]
             needs_no_y = column.is_unknown or panel.entries[0].implied
             is_spare = not missing or (missing == [words.y] and needs_no_y)
-            is_number = column.number == 0 and bool(stated) and _ROW_NUMBER.fullmatch(text) is not None
-            if is_number and (not column.text or set(missing) <= {words.y}) and not column.implied:
-                used.add(column.number)
-                continue
             if is_spare and not self.header.is_grid:  # as remarks are
                 continue
             if (found := self._unowned(column, text, missing)) is None:

@@ -12,6 +12,7 @@ from symgates.model.words import NUMERAL, falling_pair, truth
 from symgates.read.tables.claims import Document
 from symgates.read.tables.labels import HEADING, JOINED, NEGATED, VALUES
 from symgates.read.tables.markup import text_of
+from symgates.read.tables.numbering import NUMBERING, lacks_corner, numbers_rows
 from symgates.read.tables.spelling import tidy
 
 Variables = Sequence[Variable]  # the parents, and then the output
@@ -44,28 +45,59 @@ def unnamed() -> Iterator[Variables]:
         yield numbered([levels] * (count + 1))
 
 
-def in_grid(document: Document) -> Iterator[Variables]:
-    """Labels stand to the left of the numbers and above them. Any variable with a name may be the output."""
+def in_grid(document: Document, y: str | None) -> Iterator[Variables]:
+    """Labels stand to the left of the numbers and above them.
+
+    Any variable with a name may be the output. So may none, if `y` is its state in every cell.
+    """
     for grid in document.grids[:_MOST_GRIDS]:
         rows = [_cleaned(row.cells, document.is_latex) for row in grid.rows]
         titles = _stated(part for row in rows if len(row) == 1 for part in row[0].split(","))
         rows = [row for row in rows if row[1:] or (row and not re.search("[=:]", row[0]))]
         rows = list(dropwhile(lambda row: not row[1:], rows))
+        first = next((k for k, row in enumerate(rows) if k and _NUMBER.fullmatch(row[-1])), len(rows))
+        rows = _unnumbered(rows[:first], rows[first:])
         with suppress(InputError):
             yield from _beside_headings(rows)
-        first = next((k for k, row in enumerate(rows) if k and _NUMBER.fullmatch(row[-1])), len(rows))
         for count in range(first, min(first + _MOST_PARENTS, len(rows))):
             heads = rows[:count]
             body = [row for row in rows[count:] if row[1:] and row not in heads]
             with suppress(InputError):
-                yield from _under(heads, body, titles)
+                yield from _under(heads, body, titles, y)
             if rows[count][1:] and not all(map(_STATE.fullmatch, rows[count])):  # it is no row of a header
                 break
 
 
 def _cleaned(cells: Sequence[str], is_latex: bool) -> list[str]:
-    texts = [tidy(text_of(cell) if is_latex or "$" in cell else cell) for cell in cells]
+    return _trimmed([tidy(text_of(cell) if is_latex or "$" in cell else cell) for cell in cells])
+
+
+def _trimmed(texts: list[str]) -> list[str]:
     return texts[: max((k for k, text in enumerate(texts, 1) if text), default=0)]
+
+
+def _unnumbered(heads: Rows, body: Rows) -> list[list[str]]:
+    """Row numbers are blanked, as long as other labels tell the rows apart. A name over them stays."""
+    if len(heads) == 1 and body and lacks_corner(heads[0], body, 2, bool(HEADING.fullmatch(heads[0][-1]))):
+        heads = [["", *heads[0]]]
+    names = [next(filter(None, cells[::-1]), "") for cells in zip_longest(*heads)]
+    full = [row for row in body if len(row) >= len(names)]
+    labels = {
+        place: cells
+        for place, (name, cells) in enumerate(zip(names, zip(*full, strict=False), strict=False))
+        if all(map(_STATE.fullmatch, cells)) and not HEADING.fullmatch(name)
+    }
+    blank: set[int] = set()
+    for place in sorted(labels, key=lambda place: not NUMBERING.fullmatch(names[place])):
+        others = [cells for other, cells in labels.items() if other not in (place, *blank)]
+        if numbers_rows(names[place], body, place, 2) and len(set(zip(*others, strict=True))) == len(full):
+            blank.add(place)
+    heads = [
+        ["" if k in blank and (k or NUMBERING.fullmatch(own)) else own for k, own in enumerate(row)]
+        for row in heads
+    ]
+    body = [["" if k in blank else own for k, own in enumerate(row)] for row in body]
+    return list(map(_trimmed, [*heads, *body]))
 
 
 def _stated(texts: Iterable[str]) -> dict[str, list[str]]:
@@ -92,10 +124,8 @@ def _beside_headings(rows: Rows) -> Iterator[Variables]:
         yield [*parents, _output(heads)]
 
 
-def _under(heads: Rows, body: Rows, titles: Mapping[str, list[str]]) -> Iterator[Variables]:
+def _under(heads: Rows, body: Rows, titles: Mapping[str, list[str]], y: str | None) -> Iterator[Variables]:
     columns = [list(dict.fromkeys(filter(None, cells))) for cells in zip_longest(*body)]
-    if len(heads) == 1 and len(heads[0]) < len(columns) and _is_numbering(columns[0], body):
-        heads = [["", *heads[0]]]
     first = max([1, *(k for k, cells in enumerate(columns, 1) if not all(map(_NUMBER.fullmatch, cells)))])
     splits = range(first, min(len(columns), 2 * _MOST_PARENTS))
     # Whole numbers are more likely states, and decimals entries.
@@ -104,38 +134,31 @@ def _under(heads: Rows, body: Rows, titles: Mapping[str, list[str]]) -> Iterator
         sorted(splits, key=lambda k: (k > likely, abs(k - likely))), (True, False)
     ):
         names = [*heads[-1], *[""] * split] if has_names else [""] * split
-        side = [
-            (name, cells)
-            for place, (name, cells) in enumerate(zip(names[:split], columns, strict=False))
-            if cells and not (place == 0 and split > 1 and _is_numbering(cells, body))
-        ]
+        side = [(name, cells) for name, cells in zip(names[:split], columns, strict=False) if cells]
         if not any(HEADING.fullmatch(name) or _NUMBER.fullmatch(name) for name, _ in side):
             with suppress(InputError):
-                top = list(_along_the_top(heads, split, has_names, len(columns) - split))
-                yield from _with_each_output([*titles.items(), *side, *top])
+                top = list(_along_the_top(heads, split, has_names, columns))
+                yield from _with_each_output([*titles.items(), *side, *top], y)
 
 
-def _is_numbering(cells: Sequence[str], body: Rows) -> bool:
-    return len(cells) == len(body) > 2 and all(cell.strip("[,]").isdigit() for cell in cells)
-
-
-def _along_the_top(heads: Rows, split: int, has_names: bool, width: int) -> Iterator[Listed]:
+def _along_the_top(heads: Rows, split: int, has_names: bool, columns: Rows) -> Iterator[Listed]:
     """The name of a row's states stands over them, or else to their left."""
     above = ""
     for number, row in enumerate(heads, 1):
         cells = list(dict.fromkeys(filter(None, row[split:])))
         left = "" if has_names and row is heads[-1] else "".join([*filter(None, row[:split])][-1:])
+        left = left if columns[0] else "".join(row[:1]) or left  # over row numbers
         is_lowest = not any(any(below[split:]) for below in heads[number:])
         if len(cells) > 1 or (cells and is_lowest and HEADING.fullmatch(cells[0])):
             yield above or left, cells
             above = ""
         elif cells and not VALUES.fullmatch(cells[0]):
-            if row is heads[-1] and width > 1:
+            if row is heads[-1] and columns[split + 1 :]:
                 raise InputError("these columns have no states.")
             above = "" if HEADING.fullmatch(cells[0]) else cells[0]
 
 
-def _with_each_output(listed: Sequence[Listed]) -> Iterator[Variables]:
+def _with_each_output(listed: Sequence[Listed], y: str | None) -> Iterator[Variables]:
     """One variable may lack a name, or stand in P(…), and is then the output."""
     named, outputs = [], []
     for name, cells in listed:
@@ -145,7 +168,7 @@ def _with_each_output(listed: Sequence[Listed]) -> Iterator[Variables]:
             named.append(_variable(name, cells))
         else:
             outputs.append(_output(cells))
-    for output in outputs or named[::-1]:
+    for output in outputs or [*named[::-1], *([] if y is None else [_variable("Y", [y])])]:
         parents = [own for own in named if own is not output]
         if parents and not outputs[1:] and len({own.name for own in (*parents, output)}) > len(parents):
             yield [*parents, output]
@@ -171,6 +194,8 @@ def _output(heads: Sequence[str]) -> Variable:
 def _variable(name: str, states: Sequence[str]) -> Variable:
     """A table may show one state of two. Words stand lowest first, unless they speak against that."""
     states = list(dict.fromkeys(states))
+    if states[1:2] == ["0"] and states[0][:1].isalpha():
+        raise InputError(f"{states[0]} is a name, and no state of {name}.")
     if len(states) == 1 and (states[0] in "01" or truth(states[0]) is not None):
         states = (
             ["0", "1"] if states[0] in "01" else ["no", states[0]] if truth(states[0]) else [states[0], "yes"]
