@@ -35,7 +35,7 @@ from symgates.read.formats.extensions import is_foreign, shipped, split_node
 from symgates.read.gate import read_calculus, read_gate
 from symgates.read.sources import keys_of
 from symgates.read.tables.claims import Hints
-from symgates.read.tables.objects import is_object
+from symgates.read.tables.formats.objects import is_object
 from symgates.read.tables.sources import Source, read_source, read_table, source_name
 from symgates.render.tables.latex_headers import shown_in_tables
 

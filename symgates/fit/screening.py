@@ -22,7 +22,7 @@ from symgates.fit.surface import Surface, surface_of
 from symgates.fit.vectors import Array
 from symgates.model.gate import Model
 from symgates.read.gate import read_gate
-from symgates.read.tables.variables import numbered
+from symgates.read.tables.grids.variables import numbered
 
 Turns = tuple[Turn, ...]  # one for each parent, and then that of the output
 

@@ -21,8 +21,8 @@ from symgates.model.gate import Model
 from symgates.model.network import Factor, Net, Node
 from symgates.model.variables import Variable, label
 from symgates.networks.gates import tabulated
-from symgates.read.tables import variables as guessed
 from symgates.read.tables.claims import Claims, Hints
+from symgates.read.tables.grids import variables as guessed
 from symgates.read.tables.sources import Source, document_of, read_table
 
 _MOST_GUESSES = 40

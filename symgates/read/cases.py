@@ -11,7 +11,7 @@ from symgates.errors import InputError, at, brief, listed, unknown
 from symgates.model.variables import NameIndex, Variable, label
 from symgates.model.words import truth
 from symgates.read.datasets import DataSet, Labels
-from symgates.read.tables.numbering import NUMBERING
+from symgates.read.tables.grids.numbering import NUMBERING
 from symgates.read.tables.spelling import loose
 
 MISSING = -1

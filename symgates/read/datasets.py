@@ -18,7 +18,7 @@ from symgates.model.labelled import labelled
 from symgates.model.variables import label
 from symgates.read import workbook
 from symgates.read.files import read_saved_text
-from symgates.read.tables.delimited import delimiter_of
+from symgates.read.tables.formats.delimited import delimiter_of
 
 _CHUNK = 4096  # rows
 _TITLES = 20  # rows that may stand above the header

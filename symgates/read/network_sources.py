@@ -10,7 +10,7 @@ from symgates.model.variables import UNKNOWN, label
 from symgates.read.files import read_toml
 from symgates.read.formats.extensions import is_foreign, located, open_network, shipped
 from symgates.read.formats.numbers import Numbers
-from symgates.read.tables.objects import axes_of
+from symgates.read.tables.formats.objects import axes_of
 
 
 def is_network(source: str) -> bool:

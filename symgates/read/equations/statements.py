@@ -21,7 +21,7 @@ from symgates.read.equations.latex.lexemes import (
 from symgates.read.equations.latex.scanning import Scanner
 from symgates.read.equations.names.letters import Aliases
 from symgates.read.equations.names.reading import Definition
-from symgates.read.tables.macros import expanded
+from symgates.read.tex.macros import expanded
 
 CHARACTERS = 100_000
 

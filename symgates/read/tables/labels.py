@@ -12,8 +12,8 @@ from symgates.model.gate import Model
 from symgates.model.symbols import ANY_WORDS
 from symgates.read.tables.claims import Shown
 from symgates.read.tables.compact import ANY, Count, Facts, Open, Spans, counted
-from symgates.read.tables.markup import text_of
 from symgates.read.tables.spelling import finder, items_of, loose, tidy
+from symgates.read.tex.markup import text_of
 
 _LONGEST = 2_000  # characters of a label that is taken apart, plus the names that the gate itself has
 NEGATED = re.compile(r"(?:[¬~!−–-]|(?:not|non|no)[ _-])\s*(.+)", re.IGNORECASE)

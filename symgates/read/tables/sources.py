@@ -14,12 +14,12 @@ from symgates.errors import InputError, LimitError
 from symgates.model.gate import Model
 from symgates.read import workbook
 from symgates.read.files import read_saved_text
-from symgates.read.tables import delimited, latex, markdown, objects, printouts
 from symgates.read.tables.claims import Claims, Document, Hints, Row, Shown
-from symgates.read.tables.inputs import Assembly
+from symgates.read.tables.formats import delimited, latex, markdown, objects, printouts
+from symgates.read.tables.formats.records import read_json
+from symgates.read.tables.grids.layouts import read_claims
 from symgates.read.tables.labels import Vocabulary
-from symgates.read.tables.layouts import read_claims
-from symgates.read.tables.records import read_json
+from symgates.read.tex.inputs import Assembly
 
 _FORMATS = {".csv": "csv", ".tsv": "csv", ".tab": "csv", ".tex": "latex", ".json": "json"}
 _FORMATS |= dict.fromkeys([".md", ".markdown", ".qmd", ".rmd"], "markdown")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from symgates.errors import InputError, LimitError
-from symgates.read.tables.macros import Macro, definitions, expanded, visible
+from symgates.read.tex.macros import Macro, definitions, expanded, visible
 
 _BY_ROW = r"align|flalign|alignat|gather|eqnarray|IEEEeqnarray"  # each row has its own number
 _ENVIRONMENT = rf"(?:{_BY_ROW}|equation|multline|displaymath|dmath)\*?"

@@ -12,8 +12,8 @@ from symgates.algebra.names import GREEK
 from symgates.errors import InputError, LimitError
 from symgates.read.equations.latex.brackets import NESTING, bracketed
 from symgates.read.equations.latex.lexemes import BAR, INDICATOR, MIDDLE, PHRASES, Lexeme, Place, sign_of
-from symgates.read.tables.macros import argument, option
-from symgates.read.tables.markup import text_of
+from symgates.read.tex.macros import argument, option
+from symgates.read.tex.markup import text_of
 
 _LAYOUT = re.compile(
     r"(?:[\s~\u200b]+|\\[,;:!>/*\s]|\\(?:left|right|[Bb]igg?[lr]?)\s*\."

@@ -9,8 +9,8 @@ from pathlib import Path
 from symgates import limits
 from symgates.errors import InputError, LimitError, at, brief
 from symgates.read.files import FilePath, read_saved_text
-from symgates.read.tables.macros import definitions, visible
-from symgates.read.tables.tabular import DRESS
+from symgates.read.tex.dress import DRESS
+from symgates.read.tex.macros import definitions, visible
 
 INPUTS, INPUT_DEPTH = 1_000, 15
 

@@ -8,8 +8,8 @@ from symgates.errors import InputError, LimitError, at, brief, listed
 from symgates.read.keys import as_count
 from symgates.read.tables.claims import Claim, Claims, Definition
 from symgates.read.tables.compact import ANY, Count, Facts, counted, require_checkable, together
+from symgates.read.tables.grids.rows import RENAME
 from symgates.read.tables.labels import Vocabulary
-from symgates.read.tables.rows import RENAME
 
 
 def read_json(text: str, words: Vocabulary) -> Claims:

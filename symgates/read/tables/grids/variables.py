@@ -10,10 +10,10 @@ from symgates.errors import InputError
 from symgates.model.variables import Variable
 from symgates.model.words import NUMERAL, falling_pair, truth
 from symgates.read.tables.claims import Document
+from symgates.read.tables.grids.numbering import NUMBERING, lacks_corner, numbers_rows
 from symgates.read.tables.labels import HEADING, JOINED, NEGATED, VALUES
-from symgates.read.tables.markup import text_of
-from symgates.read.tables.numbering import NUMBERING, lacks_corner, numbers_rows
 from symgates.read.tables.spelling import tidy
+from symgates.read.tex.markup import text_of
 
 Variables = Sequence[Variable]  # the parents, and then the output
 Rows = Sequence[Sequence[str]]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from symgates.errors import InputError, at
 from symgates.read.tables.claims import Definition, Document, Grid
-from symgates.read.tables.macros import Macro, argument, defined_in, expanded, option, visible
+from symgates.read.tables.formats.tabular import read_rows
 from symgates.read.tables.selection import choose
-from symgates.read.tables.tabular import read_rows
+from symgates.read.tex.macros import Macro, argument, defined_in, expanded, option, visible
 
 # How many arguments stand between \begin{…} and the first cell.
 _TABULARS = dict.fromkeys(["tabular", "longtable", "array", "tblr", "supertabular", "NiceTabular"], 1)

@@ -11,7 +11,7 @@ from symgates.model.symbols import ANY_WORDS
 from symgates.model.words import NUMERAL
 from symgates.read.tables.claims import Claim, Row
 from symgates.read.tables.compact import ANY, Count, Facts, counted, together
-from symgates.read.tables.headers import Column, Header, Panel
+from symgates.read.tables.grids.headers import Column, Header, Panel
 from symgates.read.tables.labels import Vocabulary
 
 RENAME = "Where the table has its own name for one, pass --rename ITS=OURS."

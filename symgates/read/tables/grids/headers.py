@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from symgates.read.tables.claims import Row
 from symgates.read.tables.compact import Facts
+from symgates.read.tables.grids.numbering import Cells, numbers_rows
 from symgates.read.tables.labels import Vocabulary
-from symgates.read.tables.numbering import Cells, numbers_rows
 
 DOTS = "..."  # for columns that a printout leaves out
 

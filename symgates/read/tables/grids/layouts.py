@@ -8,10 +8,10 @@ from symgates.errors import AmbiguityError, InputError, LimitError, at, brief, l
 from symgates.model.gate import Model
 from symgates.read.tables.claims import Claim, Claims, Document, Grid, Hints, Row, Shown
 from symgates.read.tables.compact import Facts, require_checkable
-from symgates.read.tables.headers import Header
+from symgates.read.tables.grids.headers import Header
+from symgates.read.tables.grids.numbering import lacks_corner
+from symgates.read.tables.grids.rows import RENAME, RowReader
 from symgates.read.tables.labels import Vocabulary
-from symgates.read.tables.numbering import lacks_corner
-from symgates.read.tables.rows import RENAME, RowReader
 
 ROWS_ABOVE = 50  # of headers in a row, beside one for each parent
 LINES_OF_PROSE = 1_000

@@ -4,39 +4,11 @@ import re
 
 from symgates.errors import InputError, LimitError, at
 from symgates.read.tables.claims import Row
-from symgates.read.tables.macros import Macro, argument, expanded
+from symgates.read.tex.dress import DRESS
+from symgates.read.tex.macros import argument, expanded
 
 COLUMNS = 20_000
 
-# The commands of each signature that leave only their last argument, and those that leave nothing.
-_WRAPPERS = {
-    "{": "ensuremath textbf emph underline uline hl boxed fbox bm boldsymbol mathbf hbox centerline llap rlap clap "
-    "mathllap mathrlap mathclap ovalbox shadowbox doublebox textup textsl textmd",
-    "[{": "makecell thead shortstack num tablenum smash rothead",
-    "[[{": "makebox framebox mathmakebox",
-    "[{{": "textcolor colorbox rotatebox pbox",
-    "[[[{{": "parbox",
-    "{[[{": "raisebox scalebox adjustbox",
-    "[{{{": "fcolorbox",
-    "*{{{": "resizebox",
-}
-_ASIDES = {
-    "": "hline hdashline endhead endfirsthead endfoot endlastfoot centering raggedright raggedleft arraybackslash "
-    "bfseries itshape scshape sffamily ttfamily normalfont bf it em rm boldmath tiny scriptsize footnotesize small "
-    "normalsize large Large strut hfill xspace newpage morecmidrules relax",
-    "[": "toprule midrule bottomrule addlinespace footnotemark pagebreak nopagebreak bigstrut",
-    "[{": "cline hhline noalign rowcolor cellcolor color label phantom hphantom vphantom footnote tnote "
-    "arrayrulecolor cdashline Xhline",
-    "*[{": "caption hspace vspace",
-    "[({": "cmidrule",
-    "[{{": "rule",
-    "{{{": "specialrule",
-}
-DRESS = {name: Macro(f" #{len(own)} ", own) for own, names in _WRAPPERS.items() for name in names.split()}
-DRESS |= {name: Macro("", own) for own, names in _ASIDES.items() for name in names.split()}
-DRESS |= dict.fromkeys(["diagbox", "backslashbox"], Macro("#2 / #3", "[{{"))
-DRESS |= dict.fromkeys(["SI", "qty"], Macro(" #2 #3 ", "[{{")) | {"percent": Macro(r"\%")}
-DRESS |= {"multirow": Macro(" \0#2\0#6 ", "[{[{[{"), "multirowcell": Macro(" \0#1\0#4 ", "{[[{")}
 _BORDER = re.compile(r"(\\\\\*?(?:\[[^\]\n]{0,40}\])?|\\tabularnewline|\\cr\b)|\\.|([&{}])", re.DOTALL)
 _SPAN = re.compile("\0[^\0]*\0")  # marks a \multirow, with its count
 

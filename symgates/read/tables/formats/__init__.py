@@ -1,0 +1,1 @@
+"""Each format of tables, read into grids of text."""

@@ -1,0 +1,1 @@
+"""LaTeX as text: its files, its commands and its markup, for tables and equations alike."""
