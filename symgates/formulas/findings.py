@@ -62,9 +62,15 @@ class Finding:
         return {states[place]: texts[place] for place in sorted(texts)} or None
 
     @property
+    def is_pair(self) -> bool:
+        """Whether it derives two probabilities that add up to 1."""
+        has_two = self.model.output.size == 2 and self.model.calculus.subtracts and not self.is_open
+        return has_two and len(self.chains) == 2
+
+    @property
     def complement(self) -> int | None:
         """The place of the state whose formula is only 1 less that of the other, if there is one."""
-        steps = ([step.law for step in own] for own in self.chains)
+        steps = ([step.law for step in own] for own in self.chains if self.is_pair)
         return next((place for place, laws in enumerate(steps) if laws == [COMPLEMENT]), None)
 
     @property

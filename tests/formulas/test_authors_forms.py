@@ -216,6 +216,19 @@ def test_a_paper_gives_one_of_two_long_probabilities():
     assert text.count(r"\begin{equation}") == 2 and "The other state has" in text
 
 
+def test_two_cumulative_probabilities_are_no_complements():
+    tables = {
+        "A": [[1, 0, 0], ["rest", "a", "b"]],
+        "B": [[1, 0], ["rest", "c"]],
+        "C": [[1, 0], ["rest", "d"]],
+    }
+    parents = [{"name": name, "local": local} for name, local in tables.items()]
+    gate = sg.Gate(calculus="sum-product", combine="max(min(2, A + B) - C, 0)", parent=parents)
+    text = gate.formula().render("latex")
+    assert "other state" not in text
+    assert text.count(r"P(Y \le 0 \mid x)") >= 2 and text.count(r"P(Y \le 1 \mid x)") >= 2
+
+
 @pytest.mark.parametrize("options", [{}, {"set": {"k": 3}, "n": 3}])
 def test_a_section_proves_the_gate_that_it_defines(options):
     text = sg.gate("noisy-k-of-n", **options).section().render("latex")

@@ -102,13 +102,8 @@ def proposition(
 
 def _left_out(found: Finding) -> int | None:
     """Of two probabilities, a long one needs no equation of its own."""
-    is_pair = [own.states for own in found.equations] == [(0,), (1,)] and found.chains and not found.is_open
     place = found.complement or 0
-    return (
-        place
-        if is_pair and found.model.calculus.subtracts and length(found.equations[place].tree) > _SHORT
-        else None
-    )
+    return place if found.is_pair and length(found.equations[place].tree) > _SHORT else None
 
 
 def _examples(proved: Sequence[_Chain], has_definition: bool) -> list[_Chain]:
