@@ -82,9 +82,15 @@ def difference(whole: Syntax, part: Syntax) -> Syntax:
     return whole if part == NEVER else NEVER if whole == part else node("+", whole, node("neg", part))
 
 
+def is_complement(tree: Syntax) -> bool:
+    return tree.kind == "+" and [arg.kind for arg in tree.args[1:]] == ["neg"] and tree.args[0] == SURE
+
+
 def _flat(tree: Syntax) -> Syntax:
     if tree.kind == "*":
         return product(tree.args)
+    if is_complement(tree) and is_complement(taken := tree.args[1].args[0]):
+        return taken.args[1].args[0]
     is_max = (tree.kind, tree.text) == ("call", "max") and tree.args[1:]
     inner = [
         arg.args if (arg.kind, arg.text) == ("call", "max") and arg.args[1:] else [arg] for arg in tree.args

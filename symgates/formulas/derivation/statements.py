@@ -88,8 +88,7 @@ def _complemented(weights: dict[int, Syntax]) -> dict[int, Syntax]:
     """Of two states, the one with the longer formula is 1 less the other, unless the two are much alike."""
     short, long = sorted(weights, key=lambda place: length(weights[place]))
     other = finished(weights[short])
-    is_complement = other.kind == "+" and [arg.kind for arg in other.args] == ["number", "neg"]
-    if length(weights[long]) <= length(other) + 1 or is_complement:
+    if length(weights[long]) <= length(other) + 1 or laws.is_complement(other):
         return weights
     return {**weights, long: by(laws.COMPLEMENT, None, laws.difference(SURE, other))}
 

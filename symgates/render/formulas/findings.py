@@ -70,8 +70,9 @@ def _verdict(found: Finding, language: Text) -> str:
     if found.failure:
         constants = [(name, found.failure.model.scope[name]) for name in sorted(found.model.letters)]
         letters = [f"{language(name)} = {own.value}" for name, own in constants if own.kind == "number"]
-        where = [_sizes([found.failure.size], language), *map(language.inline, letters)]
-        return words("wrong at ") + words(", ").join(where)
+        sizes = [] if has_one_size(found.model) else [_sizes([found.failure.size], language)]
+        where = [*sizes, *map(language.inline, letters)]
+        return words("wrong" + " at " * bool(where)) + words(", ").join(where)
     if found.basis:
         is_definition = found.basis.method == proofs.DEFINITION
         start = "the gate's definition, and proved to give normalised rows" if is_definition else "proved"
