@@ -94,7 +94,7 @@ def _states(x):
             raise ValueError(f"the labels of x must hold each of {NAMES} once")
         x = [x[name] for name in NAMES]
     if len(x) != len(SIZES) or any(state not in range(size) for state, size in zip(x, SIZES, strict=True)):
-        raise ValueError(f"x needs {len(SIZES)} states, which run from 0 to below {SIZES}")
+        raise ValueError(f"x needs {len(SIZES)} states, as numbers from 0 to below {SIZES}")
     return tuple(map(int, x))
 
 

@@ -84,7 +84,7 @@ def _states(x):
     if labels != list(range(len(labels))):  # a dict, a Series or a DataFrame goes by its labels
         raise ValueError("x takes no labelled data; pass the numbers that the docstring gives the states")
     if len(x) != len(SIZES) or any(state not in range(size) for state, size in zip(x, SIZES, strict=True)):
-        raise ValueError(f"x needs {len(SIZES)} states, which run from 0 to below {SIZES}")
+        raise ValueError(f"x needs {len(SIZES)} states, as numbers from 0 to below {SIZES}")
     return tuple(map(int, x))
 
 
