@@ -150,7 +150,10 @@ def test_of_a_whole_section_only_the_steps_of_its_proof_are_passed_over(keys):
     gate = sg.gate(keys) if isinstance(keys, str) else sg.Gate(calculus="sum-product", **keys)
     with pytest.warns(sg.GateWarning) as caught:
         assert gate.check(gate.section().render()).status == "proved"
-    assert all("step of a proof" in str(own.message) for own in caught)
+    tables, *steps = (str(own.message) for own in caught)
+    assert re.match("not checked: the tables .*:table", tables) and all(
+        "step of a proof" in own for own in steps
+    )
 
 
 def test_a_state_does_not_take_the_letter_of_a_parameter():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from symgates.errors import InputError, brief, listed
+from symgates.errors import InputError, brief, listed, warn
 from symgates.model.gate import Model
 from symgates.read.equations.names.outcomes import StateError
 from symgates.read.equations.paper import Paper, Stated
@@ -32,6 +32,8 @@ def read_equations(source: Source, model: Model, hints: Hints, refusal: InputErr
             has_equations = False
         if not has_equations:
             raise refusal
+        if tables:
+            warn(f"not checked: the tables {listed(tables, 30)}. Choose one with --label.")
     for option in _TABLE_OPTIONS:
         if getattr(hints, option) is not None:
             raise InputError(f"--{option} applies to a table, and this is an equation. Leave it out.")
