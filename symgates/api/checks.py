@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from symgates import limits
@@ -132,7 +133,7 @@ def check_file(model: Model, table: object, hints: Hints, timeout: float) -> Che
     from symgates.read.formats.extensions import split_node
     from symgates.read.tables.sources import read_source, read_table, source_name
 
-    if isinstance(table, str) and "\n" not in table and split_node(table)[1]:
+    if isinstance(table, str | PathLike) and "\n" not in str(table) and split_node(table)[1]:
         raise InputError(f"{table} is a node, and no printed table. Give it to `fit` or to `compare`.")
     with at(title := source_name(table)):
         source, timeout = read_source(table), checked_seconds(timeout)

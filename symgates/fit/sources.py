@@ -130,12 +130,19 @@ def _has_decimal_states(numbers: Numbers) -> bool:
 
 
 def _likeliest(readings: Sequence[Numbers]) -> Numbers:
-    def merit(numbers: Numbers) -> float:
+    def merit(numbers: Numbers) -> tuple[float, int]:
         share = _normalised_share(numbers.given)
-        return _UNTESTED * (not _has_decimal_states(numbers)) if share is None else share
+        share = _UNTESTED * (not _has_decimal_states(numbers)) if share is None else share
+        return share, len(numbers.variables)
 
     *parents, output = (best := max(readings, key=merit)).variables
-    if len({own.variables[-1].name for own in readings}) > 1:
+    others = [own for own in readings if own.variables[-1].name != output.name]
+    if others and (merit(best)[0] < _UNTESTED or merit(best) in map(merit, others)):
+        raise InputError(
+            f"its output may be {output.name} or {max(others, key=merit).variables[-1].name}, and the sums "
+            "of its rows do not tell. Head the entries as in P(Y=1)."
+        )
+    if others:
         warn(f"the table is read as that of {output.name} given {listed(own.name for own in parents)}.")
     return best
 

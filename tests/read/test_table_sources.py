@@ -61,7 +61,8 @@ def assert_read(variables, table, is_evident=True):
     assert "not checked" not in str(report)
     if is_evident:
         fit = sg.gate("leaky-noisy-or" if "Age" not in variables else gate).fit(table)
-        assert fit.exact and {own.name for own in fit.gate.parents} == {own.name for own in gate.parents}
+        names = {own.name.replace(".", " ") for own in fit.gate.parents}  # R may put dots for spaces
+        assert fit.exact and names == {own.name for own in gate.parents}
 
 
 FRAMES = {
@@ -93,7 +94,7 @@ def test_pandas(kind, shape, way, tmp_path):
             gate_over(variables).check(source)
         assert gate_over(variables).check(source, across=table.columns.name)
     else:
-        assert_read(variables, source, is_evident=(kind, shape, way) != ("spaces", "a series", "printed"))
+        assert_read(variables, source)
 
 
 def ways_to_hand_over(frame):
@@ -146,6 +147,60 @@ def test_polars(kind, way):
     assert_read(VARIABLES[kind], way(pl.DataFrame(long_frame(VARIABLES[kind]).to_dict("list"))))
 
 
+MANY = {name: ["no", "yes"] for name in ("A", "B", "C", "D", "Y")}
+
+
+@pytest.mark.parametrize("shape", ["long", "a series", "wide", "headed", "polars"])
+def test_rows_that_a_printout_leaves_out_are_only_missing(shape):
+    frame = FRAMES.get(shape, FRAMES["headed"])(long_frame(MANY), list(MANY)[:-1], "Y")
+    text = frame.to_string(max_rows=14)
+    if shape == "polars":
+        needs_module("polars")
+        import polars as pl
+
+        text = str(pl.DataFrame(frame.to_dict("list")))
+    assert re.search(r"\.\.\.|…", text) and gate_over(MANY).check(text)
+    fit = sg.gate("leaky-noisy-or").fit(text)
+    assert fit.exact and {own.name: list(own.states) for own in fit.gate.model.variables} == MANY
+
+
+def test_columns_that_a_printout_leaves_out_may_hide_a_parent():
+    text = long_frame(MANY).to_string(max_cols=4, max_rows=4, show_dimensions=True)
+    for read in (gate_over(MANY).check, sg.identify):
+        with pytest.raises(sg.InputError, match="leaves out columns"):
+            read(text)
+
+
+def test_any_is_no_state_of_a_table_without_a_gate():
+    fit = sg.gate("noisy-or").fit("A,B,P(Y=1)\nno,no,0\nno,yes,0.4\nyes,any,1\n")
+    assert fit.exact and fit.values == {"q1": 0, "q2": 0.6}
+
+
+def test_entries_without_a_heading_need_the_state():
+    frame = long_frame(MANY)
+    text = frame[frame.Y == "yes"].set_index(["A", "B", "C", "D"]).p.to_string()
+    with pytest.raises(sg.InputError, match="--y yes"):
+        gate_over(MANY).check(text)
+    assert gate_over(MANY).check(text, y="yes").counts["proved"] == 16
+    with pytest.raises(sg.InputError, match="its output may be"):
+        sg.identify(text)
+    assert sg.gate("leaky-noisy-or").fit(text, y="yes").exact
+
+
+def test_unknown_headings_are_named_as_the_cause():
+    gate, text = (
+        gate_over(VARIABLES["graded"]),
+        "Age,Flu,Cold,well,ill\nyoung,no,no,0.8,0.2\nadult,no,no,0.56,0.44",
+    )
+    with pytest.raises(sg.InputError, match='column 4: "well" names no state of Fever'):
+        gate.check(text)
+    assert gate.check(text, rename={"well": "no", "ill": "yes"}).counts["proved"] == 4
+
+
+def test_a_node_is_no_printed_table():
+    assert "Give it to `fit`" in refusal("check", "noisy-or", f"{ROOT}/docs/examples/asia.bif:either")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["é", "¬ß×÷°", "Ångström", "κ1", "雨 λ"])
 def test_encodings(name, encoding, tmp_path):
@@ -187,7 +242,18 @@ def test_r(kind, tmp_path):
     done = subprocess.run(["Rscript", "-e", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     for text in done.stdout.split("\f"):
         print(text)
-        assert_read(VARIABLES[kind], text, is_evident=kind != "spaces")  # R parts columns by one space too
+        assert_read(VARIABLES[kind], text)
+
+
+@pytest.mark.parametrize("kind", ["numbers", "graded"])
+def test_headings_that_r_has_made_into_names(kind, tmp_path):
+    needs_program("Rscript")
+    *parents, y = variables = VARIABLES[kind]
+    FRAMES["headed"](long_frame(variables), parents, y).to_csv(tmp_path / "wide.csv", index=False)
+    script = ["Rscript", "-e", 'read.csv("wide.csv")']
+    text = subprocess.run(script, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert f"P.{y}." in text
+    assert_read(variables, text)
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,18 @@ from collections.abc import Callable, Iterable
 
 from symgates.model.variables import NameIndex
 
+DOTS = frozenset(["..", "...", "…", "⋮", "⋯"])  # for what a table leaves out
+
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _SPACING = re.compile(r"[\s_{}$]|(?<=[^\W\d])(?:\.(?=\w)|-(?=[^\W\d]))")
+_DOTTED = re.compile(r"P\.(\w+(?:\.\w+)*)\.(\w+)\.")  # what R makes of the heading P(Y=1)
 _INDEXED = re.compile(r"(?:¬ ?)?[^\W\d_]_?[0-9]+")
 
 
 def tidy(text: str) -> str:
     printable = text if text.isprintable() else "".join(sign if sign.isprintable() else " " for sign in text)
-    return " ".join(unicodedata.normalize("NFC", printable).translate(_FULL_WIDTH).split())
+    text = " ".join(unicodedata.normalize("NFC", printable).translate(_FULL_WIDTH).split())
+    return "P({}={})".format(*dotted.groups()) if (dotted := _DOTTED.fullmatch(text)) else text
 
 
 def loose(text: str) -> str:

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, islice, pairwise
 
 from symgates.read.tables.claims import Definition, Document, Grid, Row
-from symgates.read.tables.spelling import unquoted
-
-Word = tuple[int, int, str]  # where it starts and ends in its line, and its text
+from symgates.read.tables.formats.alignment import Word, column_ends, with_whole_names
+from symgates.read.tables.spelling import DOTS, unquoted
 
 _OWN_TITLE = re.compile(r".* \(\w+-.*\)\n\n.*  \w\(")  # the gate with its calculus, and a header with P(…)
 _OWN_HEADER = re.compile(r".*\S,[Pπ]\([^()\n]*\)\n")  # of CSV
@@ -18,7 +17,6 @@ _RULE = re.compile(r"(?=.*[-=─━═]{3})[-=+─-╿\s]*")
 _TYPES = re.compile(
     rf"(?:\s*<\w+>)+\s*|(?:[{_BARS}] (?:[iuf]\d+|str|bool|cat|enum) +)+[{_BARS}]"
 )  # of columns
-_DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _HEADS = 12  # lines above a table that may be out of step with it
 # Spaces within brackets, or on both sides of an operator, part no columns.
 _PIECE = r"\((?:[^()]|\([^()]*\)){0,200}\)| (?:[-+*/·=<>]=?|if|else) (?=\S)|(?<=,) (?=\S)|\S"
@@ -61,7 +59,8 @@ def read_printout(text: str, names: Iterable[str]) -> Document:
 
 
 def _is_rule(line: str) -> bool:
-    return bool(_RULE.fullmatch(line) or _TYPES.fullmatch(line))
+    """Or any other line that says nothing, and need not keep to the columns."""
+    return bool(_RULE.fullmatch(line) or _TYPES.fullmatch(line)) or DOTS.issuperset(line.split())
 
 
 def _in_columns(
@@ -76,7 +75,7 @@ def _in_columns(
         words = [_between_bars(line, names) for line in lines]
     else:
         words = [[(*own.span(), own[0]) for own in word.finditer(line)] for line in lines]
-        words = words if names else _with_whole_names(words)
+        words = words if names else with_whole_names(words)
     # A title, a footer or a name over several columns is a lone phrase that would join them.
     body = list(range(len(lines)))
     lone = [k for k in body if not _BAR.search(lines[k])] if is_barred else []
@@ -86,32 +85,15 @@ def _in_columns(
             k in body
             and words[k]
             and _is_phrase(words[k])
-            and len(_ends(words, rest)) > len(_ends(words, body))
+            and len(column_ends(words, rest)) > len(column_ends(words, body))
         ):
             words[k], body = [(words[k][0][0], 0, lines[k].strip(f" {_BARS}"))], rest
-    tried = (_lined_up(words, _ends(words, body[skipped:])) for skipped in range(min(_HEADS, len(body))))
+    tried = (
+        _lined_up(words, column_ends(words, body[skipped:])) for skipped in range(min(_HEADS, len(body)))
+    )
     has_corner = not lines[0][:1].isspace()  # where a long name may join them too
     found = list(islice(filter(None, tried), 1 + has_corner))
     return max(found, key=lambda rows: len(rows[0]), default=parted)
-
-
-def _with_whole_names(lines: list[list[Word]]) -> list[list[Word]]:
-    """A word of the header with nothing under it is part of a name: the last, unless that is flush right."""
-    first = next((k for k, words in enumerate(lines) if any(_DECIMAL.search(own[2]) for own in words)), 0)
-    if not first:
-        return lines
-    below = {word[:2] for words in lines[first:] for word in words}
-    names, is_open = list[Word](), False
-    for start, end, text in lines[first - 1]:
-        is_lone = not any(left < end and start < right for left, right in below)
-        is_near = bool(names) and start - names[-1][1] < 2
-        joins = is_near and (is_open or (is_lone and all(names[-1][1] != right for _, right in below)))
-        is_open = is_lone and (is_open or not joins)
-        if joins:
-            start, _, before = names.pop()
-            text = f"{before} {text}"
-        names.append((start, end, text))
-    return [*lines[: first - 1], names, *lines[first:]]
 
 
 def _lined_up(lines: Sequence[Sequence[Word]], ends: Sequence[int]) -> list[list[str]] | None:
@@ -141,13 +123,3 @@ def _between_bars(line: str, names: Sequence[str]) -> list[Word]:
 
 def _is_phrase(words: Sequence[Word]) -> bool:
     return all(after[0] - before[1] < 2 for before, after in pairwise(words))
-
-
-def _ends(lines: Sequence[Sequence[Word]], among: Iterable[int]) -> list[int]:
-    """Where each column ends: before a place that is blank in every line."""
-    ends: list[int] = []
-    for start, end in sorted({word[:2] for k in among for word in lines[k]}):
-        if ends and start <= ends[-1]:
-            end = max(end, ends.pop())
-        ends.append(end)
-    return ends

@@ -10,8 +10,7 @@ from symgates.read.tables.claims import Row
 from symgates.read.tables.compact import Facts
 from symgates.read.tables.grids.numbering import Cells, numbers_rows
 from symgates.read.tables.labels import Vocabulary
-
-DOTS = "..."  # for columns that a printout leaves out
+from symgates.read.tables.spelling import DOTS
 
 
 @dataclass
@@ -101,7 +100,8 @@ class Header:
         *others, last = [column for column in columns if column.number not in self.numbered]
         owned, y = {owner for column in others for owner in column.owners}, self._words.y
         is_due = owned >= set(range(y)) and not any(map(self._holds_entries, self.columns))
-        if is_due and last.owners == (() if y in owned else (y,)):
+        is_unheaded = not last.text and all(column.owners for column in others)
+        if is_due and (is_unheaded or last.owners == (() if y in owned else (y,))):
             last.implied = self._words.fact(last.text, literals=True) or {} if last.owners else {}
             last.owners, last.is_headed, last.is_unknown = (), True, False
             self.columns = columns
@@ -122,7 +122,7 @@ class Header:
         for column, own in zip(self.columns, texts, strict=True):
             # A spreadsheet keeps the text of merged cells in the first of them.
             text = carried = own or (carried if owner is not None or not is_last else "")
-            if own == DOTS:  # what the columns behind it would repeat is among those left out
+            if own in DOTS:  # what the columns behind it would repeat is among those left out
                 text, carried, column.is_left_out = "", "", True
             if not text or column.number in self.numbered or (text == column.text and column.owners):
                 continue
@@ -144,7 +144,7 @@ class Header:
 
     def _row_owner(self, texts: Sequence[str], is_last: bool) -> int | None:
         """The variable of a row such as `Flu | yes | no | yes | no`."""
-        words, filled = self._words, [(k, text) for k, text in enumerate(texts) if text not in ("", DOTS)]
+        words, filled = self._words, [(k, text) for k, text in enumerate(texts) if text and text not in DOTS]
         if len(filled) < 2 or (variable := words.name(filled[0][1])) is None:
             return None
         if is_last and self._across is not None and (self._across != variable or variable == words.y):

@@ -121,6 +121,7 @@ class _GridScan:
         self._above: list[Row] = []  # the header rows since the last entry
         self._reader: RowReader | None = None
         self._failure: InputError | None = None  # why the first of those rows was no row of entries
+        self._unheaded: InputError | None = None  # why a row of states was taken for a header
         self._widest = SPARE_COLUMNS + 4 * (words.y + math.prod(own.size for own in words.variables))
         for row in grid.rows:
             while row.cells and not row.cells[-1]:
@@ -131,7 +132,7 @@ class _GridScan:
             self._take(row)
         self._close()
         if self._failure or not self.claims:
-            raise self._failure or self._headless(grid)
+            raise self._failure or self._unheaded or self._headless(grid)
 
     def _take(self, row: Row) -> None:
         reader, failure = self._reader, None
@@ -149,10 +150,11 @@ class _GridScan:
         if (title := self._as_title(row, failure)) is not None:
             self._title(row, title)
         elif reader is None or not reader.header.entries:
+            self._unheaded = self._unheaded or (reader.unheaded(row) if reader else None)
             self._head(row, failure)
         elif failure is not None:
             if not reader.is_header(row):
-                raise failure
+                raise failure if self.claims else self._unheaded or failure
             self._head(row, failure)
         elif self._above and not reader.is_blank(row):
             self._head(row, failure)

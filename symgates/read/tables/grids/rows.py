@@ -13,10 +13,11 @@ from symgates.read.tables.claims import Claim, Row
 from symgates.read.tables.compact import ANY, Count, Facts, counted, together
 from symgates.read.tables.grids.headers import Column, Header, Panel
 from symgates.read.tables.labels import Vocabulary
+from symgates.read.tables.spelling import DOTS
 
 RENAME = "Where the table has its own name for one, pass --rename ITS=OURS."
 _OPENS_A_HEADING = re.compile(r"[$\s]*(?:\\\w+\{)?(?:P|Pr|π|\\pi|\\Pr)\}?\s*(?:\\left)?\(")
-_BLANKS = {"", "-", "--", "---", "–", "—", "?", "…", "...", "⋮", "⋯", "n/a", "N/A", "NA", "NaN", "nan"}
+_BLANKS = {"", "-", "--", "---", "–", "—", "?", "n/a", "N/A", "NA", "NaN", "nan", *DOTS}
 _BLANKS |= {r"\dots", r"\ldots", r"\cdots", r"\vdots", r"\ddots"}
 
 
@@ -105,6 +106,24 @@ class RowReader:
             stated = self._labels(row, panel, set())[0]
             return bool(stated) and set(range(self._words.y)) <= {*stated, *panel.entries[0].facts}
         return not any(_cell(row, column).strip("$ ") not in _BLANKS for column in self.header.columns)
+
+    def unheaded(self, row: Row) -> InputError | None:
+        """Under a header without entries: why a row that has a state for each parent does not read."""
+        words, columns = self._words, self.header.columns
+        stated = {
+            owner
+            for column in columns
+            for owner in column.owners
+            if words.choice(owner, words.cleaned(_cell(row, column))) is not None
+        }
+        column = next((own for own in columns if own.is_unknown), None)
+        if column is None or not stated >= set(range(words.y)):
+            return None
+        output = words.variables[words.y]
+        return InputError(
+            f'{column.place}: "{brief(column.text)}" names no state of {output.name} ({listed(output.states)}). '
+            f"Head the entries as in P({output.name}={output.states[-1]}). {RENAME}"
+        )
 
     def _is_labelled(self, row: Row) -> bool:
         """Whether a row opens with anything but the names and headings that a header opens with."""

@@ -7,12 +7,13 @@ from contextlib import suppress
 from itertools import dropwhile, product, zip_longest
 
 from symgates.errors import InputError
+from symgates.model.symbols import ANY_WORDS
 from symgates.model.variables import Variable
 from symgates.model.words import NUMERAL, falling_pair, truth
 from symgates.read.tables.claims import Document
 from symgates.read.tables.grids.numbering import NUMBERING, lacks_corner, numbers_rows
 from symgates.read.tables.labels import HEADING, JOINED, NEGATED, VALUES
-from symgates.read.tables.spelling import tidy
+from symgates.read.tables.spelling import DOTS, tidy
 from symgates.read.tex.markup import text_of
 
 Variables = Sequence[Variable]  # the parents, and then the output
@@ -51,7 +52,7 @@ def in_grid(document: Document, y: str | None) -> Iterator[Variables]:
     Any variable with a name may be the output. So may none, if `y` is its state in every cell.
     """
     for grid in document.grids[:_MOST_GRIDS]:
-        rows = [_cleaned(row.cells, document.is_latex) for row in grid.rows]
+        rows = _without_dots([_cleaned(row.cells, document.is_latex) for row in grid.rows])
         titles = _stated(part for row in rows if len(row) == 1 for part in row[0].split(","))
         rows = [row for row in rows if row[1:] or (row and not re.search("[=:]", row[0]))]
         rows = list(dropwhile(lambda row: not row[1:], rows))
@@ -70,6 +71,15 @@ def in_grid(document: Document, y: str | None) -> Iterator[Variables]:
 
 def _cleaned(cells: Sequence[str], is_latex: bool) -> list[str]:
     return _trimmed([tidy(text_of(cell) if is_latex or "$" in cell else cell) for cell in cells])
+
+
+def _without_dots(rows: Rows) -> Rows:
+    """Rows that are left out are only missing. Columns may hide a variable."""
+    rows = [row for row in rows if not {"", *DOTS}.issuperset(row)]
+    columns = ([*filter(None, cells)] for cells in zip_longest(*rows))
+    if any(cells[2:] and DOTS.issuperset(cells) for cells in columns):
+        raise InputError("the printout leaves out columns. Print it in full, or save it as CSV.")
+    return [["" if text in DOTS else text for text in row] for row in rows]
 
 
 def _trimmed(texts: list[str]) -> list[str]:
@@ -194,6 +204,8 @@ def _output(heads: Sequence[str]) -> Variable:
 def _variable(name: str, states: Sequence[str]) -> Variable:
     """A table may show one state of two. Words stand lowest first, unless they speak against that."""
     states = list(dict.fromkeys(states))
+    if (definite := [state for state in states if state.casefold() not in ANY_WORDS])[1:]:
+        states = definite
     if states[1:2] == ["0"] and states[0][:1].isalpha():
         raise InputError(f"{states[0]} is a name, and no state of {name}.")
     if len(states) == 1 and (states[0] in "01" or truth(states[0]) is not None):
