@@ -1,6 +1,7 @@
 """The cells of an Excel workbook as text. Formulas give the values that Excel saved, and nothing is evaluated."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
@@ -16,6 +17,7 @@ from symgates.read.tables.selection import choose
 _EXTENSIONS = (".xlsx", ".xlsm")
 _UNREAD = (".xls", ".ods", ".numbers", ".docx", ".pdf")
 _UNPACKED = 20 * limits.FILE_BYTES
+_PLACE = re.compile(r"\bline ([0-9]+), column ([1-9][0-9]{0,3})\b")
 _MOST_CELLS = 50_000_000
 
 
@@ -40,6 +42,13 @@ def chosen_rows(sheets: Mapping[str, Sheet], label: str | None) -> list[list[str
             "and symgates evaluates none. Open the workbook in a spreadsheet program, and save it again."
         )
     return sheets[name].rows
+
+
+def with_cell_names(message: str) -> str:
+    """A spreadsheet knows line 8, column 5 as E8."""
+    from openpyxl.utils import get_column_letter
+
+    return _PLACE.sub(lambda place: f"cell {get_column_letter(int(place[2]))}{place[1]}", message)
 
 
 def read_sheets(path: FilePath) -> dict[str, Sheet]:

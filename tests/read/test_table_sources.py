@@ -303,6 +303,7 @@ def test_sheets_are_chosen_by_name_and_nothing_is_evaluated(tmp_path):
     assert [
         run("check", FILES / "drip.toml", path, "--label", own).exit_code for own in ("draft", "final")
     ] == [1, 0]
+    assert [cell.place for cell in DRIP.check(path, label="draft").cells] == ["cell C2"]
     sheet["C2"] = "=1-0.7*0.4"
     book.save(path)
     message = refusal("check", FILES / "drip.toml", path, "--label", "final")

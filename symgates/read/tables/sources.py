@@ -41,6 +41,8 @@ class Source(NamedTuple):
         def origin(line: re.Match[str]) -> str:
             return "".join(self.origins[int(line[0]) - 1 : int(line[0])]) or line[0]
 
+        if self.format == "workbook":
+            return workbook.with_cell_names(message)
         return re.sub(r"(?<=\b[Ll]ine )[0-9]{1,9}", origin, message) if self.origins else message
 
     @contextmanager
@@ -105,7 +107,7 @@ def read_table(source: Source, model: Model, hints: Hints, shown: Shown | None =
         if sum(len(row.cells) for grid in document.grids for row in grid.rows) > 16 * limits.TABLE_ENTRIES:
             raise LimitError(f"the table has more than {16 * limits.TABLE_ENTRIES:,} cells.")
         cells, where, notes, is_latex = read_claims(document, model, hints, shown)
-    if source.origins:
+    if source.origins or source.format == "workbook":
         cells = [cell._replace(place=source.located(cell.place)) for cell in cells]
         where = [own._replace(place=source.located(own.place)) for own in where]
     return Claims(cells, where, list(map(source.located, [*notes, *source.notes])), is_latex)
