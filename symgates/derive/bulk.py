@@ -61,12 +61,17 @@ class Bulk(Numbered, Semiring[Nodes]):
         return self.graph.nodes(self._finished(list(weights)))
 
     def monomials(self, coefficients: Nodes, factors: Sequence[Term], powers: Sequence[Nodes]) -> Nodes:
-        """Each coefficient times the factors, which have a column of powers each."""
+        """Each coefficient times the factors, which have a column of powers each. They are in order, and none merge."""
+
+        def join(a: Nodes, b: Nodes) -> Nodes:
+            return _paired(
+                a, b, ONE_NODE, ZERO_NODE, partial(self.graph.applied, self._algebra.calculus.times)
+            )
 
         def power(factor: Term, count: int) -> Term:
             return self._algebra.times(ONE, *[factor] * count)
 
-        return self.times(coefficients, self._gathered(power, self.times, factors, powers))
+        return join(coefficients, self._gathered(power, join, factors, powers))
 
     def _gathered(
         self,

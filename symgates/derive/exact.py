@@ -1,9 +1,11 @@
 """Numbers, and polynomials in a few tied parameters: the fold over whole numbers, which are exact and quick."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -62,9 +64,9 @@ def derive_exactly(
         rows.append([column[latent.row_at(x)] for column in np.array(table, object).T])
     totals, columns = forward(_Integers(model.calculus, unit), layers, rows, [unit]), []
     for total in (totals[y] if y < len(totals) else 0 for y in states):
-        places: dict[int, int] = {}
-        chosen = [places.setdefault(value, len(places)) for value in np.array(total, object).ravel().tolist()]
-        columns.append(Column(packing.terms(list(places)), np.reshape(chosen, np.shape(total))))
+        places: dict[int, int] = defaultdict(count().__next__)
+        chosen = np.fromiter(map(places.__getitem__, np.array(total, object).flat), np.intp)
+        columns.append(Column(packing.terms(list(places)), chosen.reshape(np.shape(total))))
     return columns
 
 
