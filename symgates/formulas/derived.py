@@ -67,7 +67,7 @@ def _recurrence(prover: Prover, reason: str) -> Finding:
 
 def finding_of(prover: Prover, equations: Sequence[Equation], trials: Trials) -> Finding:
     found = Finding(prover.model, equations, sizes=trials.sizes, failure=trials.failure)
-    return replace(found, tables=prover.tables, segments=prover.segments)
+    return replace(found, tables=prover.tables, segments=prover.segments, provisos=prover.provisos)
 
 
 def by_laws(prover: Prover) -> Finding:

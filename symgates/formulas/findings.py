@@ -37,6 +37,7 @@ class Finding:
     segments: Sequence[Segment] = ()
     any_levels: bool = False
     is_open: bool = False  # whether Y may gain states as n or a letter grows
+    provisos: Sequence[str] = ()  # for the gate to exist as they grow
     cumulative: "Finding | None" = None  # the same for Y ≥ y, where that is what a paper would state
     typed: Sequence[str] = ()  # the equations as the gate's author wrote them
 

@@ -83,18 +83,30 @@ class Prover:
     @cached_property
     def is_open(self) -> bool:
         """Whether Y may gain states as n or a letter grows."""
+        return not _lists_states(self.model) and self._may_stray()
+
+    @cached_property
+    def provisos(self) -> list[str]:
+        """What it takes for the gate to exist at another n, or another value of a letter."""
+        model, parts = self.model, walk(self._definition)
+        places = [part.args[-1] for part in parts if part.kind in ("index", "item")]
+        lists = {name for name in model.keys.get("constants", {}) if model.scope[name].kind == "list"}
+        may_overrun = any(part.text in model.letters for place in places for part in walk(place)) or (
+            not has_one_size(model) and any(part.kind == "index" and part.text in lists for part in parts)
+        )
+        may_stray = _lists_states(model) and self._may_stray()
+        return ["every index is in range"] * may_overrun + ["the effect keeps to its states"] * may_stray
+
+    def _may_stray(self) -> bool:
         model = self.model
-        if (
-            model.function is None
-            or model.threshold
-            or _lists_states(model)
-            or not (self.shape or model.letters)
-        ):
+        if model.function is None or model.threshold or not (self.shape or model.letters):
             return False
-        try:
-            return not Counting(model, self._causes()).stays_within_states()
-        except NoPattern:
-            return not _is_among(self._definition, model.y_values)
+        with suppress(NoPattern):
+            return not (
+                _is_among(self._definition, model.y_values)
+                or Counting(model, self._causes()).stays_within_states()
+            )
+        return True
 
     def by_counting(self, equations: Sequence[Equation]) -> Basis:
         """Or else `NoPattern`."""
@@ -185,6 +197,14 @@ class Prover:
             and size in lengths
             and not any(map(self.family.tried, (size + 1, 2 * size + 1)))
         )
+
+
+def gains_states(model: Model) -> bool:
+    """Whether Y may have further states at another n, or another value of a letter."""
+    if model.function is None or _lists_states(model):
+        return False
+    prover = Prover(model, Family(model.keys))
+    return prover.model.output != model.output or prover.is_open
 
 
 def at_state(tree: Syntax, y: int) -> Syntax:

@@ -1,13 +1,14 @@
 """The local table that all the members of a segment share, with `_i` for a member's number."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from symgates.algebra.names import family_of, is_family, member
+from symgates.algebra.names import family_of, is_family, member, parts
 from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import ZERO, Term, parameter, parameters_of
+from symgates.algebra.terms import ZERO, Term, parameter, parameters_of, replaced
 from symgates.errors import InputError
 from symgates.model.gate import Model, Row
 from symgates.model.variables import Variable
@@ -33,19 +34,46 @@ def shared_tables(model: Model, segments: Sequence[Segment], family: Family) -> 
     """One for each segment, or none at all."""
     if has_one_size(model) or not segments:
         return {}
-    # Two more members, which no setting for a single parent reaches, and which no leak's number can pass for.
-    sizes = {segment.name: len(model.scope[segment.name].args) + 2 for segment in segments}
-    try:
-        larger = family.tables_alone().at(sizes.get("ζ") or sizes)
-    except InputError:
+    if (larger := _enlarged(model, family.tables_alone(), family)) is None:  # `assume` may need the formula
         return {}
     tables = {}
     for segment in segments:
-        before, last = (_table(larger, segment, sizes[segment.name] - back) for back in (1, 0))
+        size = len(larger.scope[segment.name].args)
+        before, last = (_table(larger, segment, size - back) for back in (1, 0))
         if before.rows != last.rows or not _serves(last, model, segment):
             return {}
         tables[segment] = last
     return tables
+
+
+def general_assumptions(model: Model) -> list[Relation]:
+    """Those that a further member would bring too stand once, with `_i`."""
+    assumed = list(model.algebra.assumptions)
+    if has_one_size(model) or not assumed:
+        return assumed
+    family = Family(model.keys)
+    larger = _enlarged(model, family, family.tables_alone())  # a threshold or a formula may bring some
+    further = [own for own in larger.algebra.assumptions if own not in assumed] if larger else []
+    general = dict.fromkeys(map(_of_any_member, further))
+    shown = (lifted if (lifted := _of_any_member(own)) in general else own for own in assumed)
+    return list(dict.fromkeys([*shown, *general]))
+
+
+def _of_any_member(relation: Relation) -> Relation:
+    """With `_i` for the highest number."""
+    names = relation.parameters()
+    last = max((int(own) for name in names if (own := parts(name).subscript).isdecimal()), default="")
+    renaming = {parameter(name): parameter(family_of(name, last)) for name in names}
+    return relation.map(partial(replaced, replacements=renaming))
+
+
+def _enlarged(model: Model, *families: Family) -> Model | None:
+    """With two more members, which no setting for a single parent reaches, and no leak's number can pass for."""
+    sizes = {name: len(model.scope[name].args) + 2 for name in model.keys.get("group", ["ζ"])}
+    for family in families:
+        with suppress(InputError):
+            return family.at(sizes.get("ζ") or sizes)
+    return None
 
 
 def _table(model: Model, segment: Segment, number: int) -> Table:

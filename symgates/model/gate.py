@@ -174,6 +174,11 @@ class Model:
         return self.function is not None and self.threshold is None
 
     @property
+    def is_renumbered(self) -> bool:
+        """Whether Y's states are integers for which f gives other numbers, so that Y = y has two readings."""
+        return self.output.has_integer_states and self.y_values != self.output.values
+
+    @property
     def formula_names_parameters(self) -> bool:
         """If so, the local weights alone do not settle its entries."""
         return bool(parameters_of(*self.typed_formula))

@@ -75,7 +75,7 @@ def test_a_section_has_the_credit_the_formula_and_the_author_s_symbols():
 def test_a_long_table_gets_a_small_size_or_is_made_compact():
     assert "for $n = 4$, a size that keeps it short" in sg.gate("noisy-or", 30).section().render()
     text = sg.gate("noisy-or", 8, set={"q_i": "q"}).section().render()
-    assert "for $n = 8$." in text and "Rows with equal entries stand as one." in text
+    assert "for $n = 8$." in text and "One row may stand for several" in text
 
 
 def test_a_gate_without_a_formula_or_a_short_table_still_has_a_section(tmp_path):

@@ -102,7 +102,9 @@ def _shared(
     """One formula in y for all the states, or for all but the lowest or the highest, where that is the shorter."""
     apart: Weights = {(place,): weight for place, weight in single.items()}
     places = tuple(single)
-    for states in (places, places[1:], places[:-1], places[1:-1]) if places[2:] else ():
+    if not places[2:] or model.is_renumbered:
+        return apart
+    for states in (places, places[1:], places[:-1], places[1:-1]):
         own = [single[place] for place in states]
         with suppress(NoPattern):
             if states[1:] and _serves(

@@ -91,8 +91,8 @@ class _Wording:
                 f"A condition lists the state{'s' * (count > 1)} of {self._parents(range(count))}."
             )
         weak = {name for own in findings if own.witness for name in own.witness.values}
-        if weak := weak.difference(self._model.parameters):
-            remarks.append(self._weak_parameter(parts(min(weak))))
+        weak = weak.difference(self._model.parameters)
+        remarks += dict.fromkeys(self._weak_parameter(parts(name)) for name in sorted(weak))
         if not self._is_probability:
             high, low = self._events
             remarks.append(
@@ -104,7 +104,7 @@ class _Wording:
     def _weak_parameter(self, name: Parts) -> str:
         letter, latent = latex_name(name.stem), self._symbols.variable(LATENT, "i")
         if name.label:
-            return f"In row $x \\ge 0$ of weak cause $i$, ${{{latent} = z}}$ has the possibility ${letter}^{{zx}}_i$."
+            return f"With weak cause $i$ in its state $x$, ${{{latent} = z}}$ has the possibility ${letter}^{{zx}}_i$."
         return f"With weak cause $i$ present, ${{{latent} = 1}}$ has the possibility ${letter}_i$."
 
     @cached_property

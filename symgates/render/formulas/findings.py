@@ -6,14 +6,15 @@ from typing import Any
 
 from symgates.algebra.names import family_of, is_family, parts
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import Term, number, parameter, replaced
+from symgates.algebra.terms import Term, number, parameter
 from symgates.automaton.saturation import spread
+from symgates.errors import listed
 from symgates.formulas import proofs
 from symgates.formulas.findings import Finding
 from symgates.formulas.induction.proof import Induction
 from symgates.formulas.laws import COMPLEMENT, Step
 from symgates.formulas.recurrence import Recurrence, recurrence_of
-from symgates.formulas.tables import has_one_size
+from symgates.formulas.tables import general_assumptions, has_one_size
 from symgates.formulas.trees import list_length
 from symgates.formulas.trials import Failure
 from symgates.model.equations import Equation
@@ -65,6 +66,10 @@ def _extent(found: Finding, language: Text) -> list[str]:
     return extent + [words("any number of levels")] * found.any_levels
 
 
+def _proviso(found: Finding, language: Text) -> str:
+    return language.words(f", provided that {' and '.join(found.provisos)}") if found.provisos else ""
+
+
 def _verdict(found: Finding, language: Text) -> str:
     words = language.words
     if found.failure:
@@ -76,7 +81,9 @@ def _verdict(found: Finding, language: Text) -> str:
     if found.basis:
         is_definition = found.basis.method == proofs.DEFINITION
         start = "the gate's definition, and proved to give normalised rows" if is_definition else "proved"
-        return words(f"{start} for ") + words(" and ").join(_extent(found, language))
+        return (
+            words(f"{start} for ") + words(" and ").join(_extent(found, language)) + _proviso(found, language)
+        )
     return words("checked for ") + _sizes(found.sizes, language) + words(f", not proved: {found.reason}")
 
 
@@ -109,6 +116,20 @@ def _steps(found: Finding, equation: Equation, chain: Sequence[Step]) -> list[tu
     return [(write(step.expression), step.law) for step in chain]
 
 
+def _numbered(found: Finding) -> list[str]:
+    """A clause for each variable whose states stand as numbers that their names do not show."""
+    model, names = found.model, _named(found)
+    has_members = any(name.startswith("X_") for name in names)
+    shown = {own: own.values for own in model.parents if own.name in names or has_members}
+    shown |= {model.output: model.y_values} if "y" in names or not found.equations else {}
+    kinds: dict[str, list[str]] = {}
+    for variable, values in shown.items():
+        if variable.states != tuple(map(str, values)) and not variable.boolean_places:
+            clause = f"{', '.join(variable.states)} count as {', '.join(map(str, values))}"
+            kinds.setdefault(clause, []).append(variable.name)
+    return [one_line(f"for {listed(own)}, the states {clause}") for clause, own in kinds.items()]
+
+
 def _lines(found: Finding) -> dict[str, Any]:
     cumulative = found.cumulative.equations if found.cumulative else ()
     return {
@@ -117,6 +138,7 @@ def _lines(found: Finding) -> dict[str, Any]:
             (_left(own, found.model), " ".join(typed.split()))
             for own, typed in zip(found.equations, found.texts, strict=True)
         ],
+        "numbered": _numbered(found),
         "restated": [(_left(own, found.model), write(own.tree)) for own in found.restated],
         "chains": [
             (_left(own, found.model), _steps(found, own, chain))
@@ -141,6 +163,8 @@ def parts_of(found: Finding, language: Text, proof: bool = False, induction: boo
         "assumptions": _assumptions(found),
         "verdict": _verdict(found, language),
         "extent": found.basis and _extent(found, language),
+        "proviso": _proviso(found, language),
+        "checked": _sizes(found.sizes, language),
         "proof": proof and bool(found.basis),
         "induction": induction and found.induction,
         "lacks_induction": induction and found.basis and not found.induction,
@@ -186,22 +210,9 @@ def _settings(found: Finding) -> list[tuple[Term, Term]]:
 
 
 def _assumptions(found: Finding) -> list[Relation]:
-    """Those that hold of every parent stand once, with `_i`."""
-    model = found.failure.model if found.failure else found.model
-    if found.failure or has_one_size(model):
-        return list(model.algebra.assumptions)
-    members: dict[Relation, list[Relation]] = {}
-    for assumed in model.algebra.assumptions:
-        names = assumed.parameters()
-        parent = max(filter(str.isdigit, (parts(name).subscript for name in names)), default="")
-        renaming = {parameter(name): parameter(family_of(name, parent)) for name in names}
-        members.setdefault(assumed.map(partial(replaced, replacements=renaming)), []).append(assumed)
-    shared = {assumed for table in found.tables.values() for assumed in table.assumptions}
-    shown = (
-        [general] if general in shared or len(own) == len(model.parents) > 1 else own
-        for general, own in members.items()
-    )
-    return [assumed for relations in shown for assumed in relations]
+    if found.failure:
+        return list(found.failure.model.algebra.assumptions)
+    return general_assumptions(found.model)
 
 
 def _recurrence(recurrence: Recurrence, language: Text) -> dict[str, Any]:

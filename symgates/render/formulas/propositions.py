@@ -87,7 +87,7 @@ def proposition(
         conventions=[clause for clause in dict.fromkeys(clauses) if clause not in known],
         rows=_rows(found, language) if with_tables else [],
         complement=complement is not None,
-        alike=len(proved) - len(kinds),
+        alike=sum(len(own.states or model.y_values) for own, _ in proved if own not in dict(kinds)),
         unstated=left_out is not None
         and f"{language.weight(left_out)} = 1 - {language.weight(1 - left_out)}",
         in_words=in_words,

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from symgates.algebra.terms import NUMBER, Term, number, parameter, replaced, subterms
-from symgates.model.variables import Variable
 from symgates.render.latex.sentences import in_words
 from symgates.render.mathematics.lexicon import Lexicon
 from symgates.render.mathematics.phrasing import Phraser
 from symgates.render.mathematics.plain_terms import shaped
-from symgates.render.mathematics.shapes import words
+from symgates.render.mathematics.shapes import is_degree, words
+
+_Numbers = tuple[tuple[int, str], ...]  # of a variable's states, with the LaTeX of each
 
 _OF_SHAPES = {
     "group": "the name of a group stands for the set of its members",
@@ -57,10 +58,15 @@ def _of_operators(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
     is_big = any(own.value == "tnorm" for own in operators)
     if is_big or any(part.op in ("ast", "tnorm power") for part in parts):
         yield from tnorm_clauses(lexicon, is_big)
-    may_be_empty = {own.value for own in operators if own.args[1].args[0].op not in ("variable", "from")}
+    may_be_empty = {own for own in operators if own.args[1].args[0].op not in ("variable", "from")}
+    # Beside other states, no number is neutral.
+    among = {arg for part in parts if part.op == "call" for arg in part.args if arg.value == part.value}
+    among = {own for own in among & may_be_empty if not is_degree(own.args[0])}
     for operator, name, value in (("max", "maximum", 0), ("min", "minimum", 1)):
-        if operator in may_be_empty:
+        if any(own.value == operator for own in may_be_empty - among):
             yield f"an empty {name} is ${value}$"
+        if any(own.value == operator for own in among):
+            yield f"an empty {name} of states drops out of the {name} around it"
     if any(part.op == "**" and part.args[1].op != NUMBER and part.args[0].op != NUMBER for part in parts):
         yield "$0^0 = 1$"
     if any(part.op == "cases" and part.args[3:] for part in parts):
@@ -90,19 +96,38 @@ def _of_states(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:
     tested = {id(part) for part in parts if part.op == "compare" and part.value in ("==", "!=")}
     counted = {arg for part in parts if id(part) not in tested for arg in part.args if arg.op == "state"}
     if any(str(value) != name for part in counted for value, name in part.value):
-        states = (
-            pair for place in range(len(lexicon.model.parents)) for pair in lexicon.fixed_state(place).value
-        )
-        pairs = dict.fromkeys(f"${{{name} = {value}}}$" for value, name in states if str(value) != name)
-        yield f"states count as numbers, with {in_words(list(pairs))}"
+        yield from numbering_of_causes(lexicon)
     if lexicon.y in parts and not lexicon.model.output.has_integer_states:
-        yield numbering(lexicon.model.output, lexicon.model.y_values, lexicon)
+        yield from numbering_of_effect(lexicon)
 
 
-def numbering(variable: Variable, values: Sequence[int], lexicon: Lexicon) -> str:
-    names = [lexicon.symbols.state(variable.name, state) for state in variable.states]
-    pairs = [f"${{{name} = {value}}}$" for value, name in zip(values, names, strict=True)]
-    return f"the states of ${lexicon.symbols.variable(variable.name)}$ are numbered {in_words(pairs)}"
+def numbering_of_causes(lexicon: Lexicon) -> Iterator[str]:
+    """Causes that have the same states share a clause."""
+    model, kinds = lexicon.model, dict[_Numbers, dict[str, None]]()
+    groups = {
+        latent.parent: lexicon(lexicon.group(group))
+        for group in model.keys.get("group", ())
+        for latent in lexicon.members(group)
+    }
+    for place, parent in enumerate(model.parents):
+        name = groups.get(place) or lexicon.symbols.variable(parent.name)
+        kinds.setdefault(tuple(sorted(lexicon.fixed_state(place).value)), {})[f"${name}$"] = None
+    for numbers, names in kinds.items():
+        yield from _numbering(numbers, in_words(list(names)) if len(kinds) > 1 else "a cause")
+
+
+def numbering_of_effect(lexicon: Lexicon) -> Iterator[str]:
+    output, symbols = lexicon.model.output, lexicon.symbols
+    names = [symbols.state(output.name, state) for state in output.states]
+    numbers = tuple(zip(lexicon.model.y_values, names, strict=True))
+    return _numbering(numbers, f"${symbols.variable(output.name)}$")
+
+
+def _numbering(numbers: _Numbers, owner: str) -> Iterator[str]:
+    if any(str(value) != name for value, name in numbers):
+        values, names = (in_words([f"${own}$" for own in side]) for side in zip(*numbers, strict=True))
+        plural = len(numbers) > 1
+        yield f"the state{'s' * plural} {names} of {owner} count{'s' * (not plural)} as {values}"
 
 
 def _of_constants(parts: Sequence[Term], lexicon: Lexicon) -> Iterator[str]:

@@ -58,7 +58,8 @@ class Lexicon:
         self.big_tnorm = r"\mathop{\Large\ast}" if for_web else r"\mathop{\text{\Large$\ast$}}"
         signs = _SIGNS | {"tnorm": self.big_tnorm}
         self.printer = Printer(replace(latex_spelling(model.calculus), forms=_FORMS, comparisons=signs))
-        self.y = words(self.symbols.value(model.output.name) if self._has_letter(model.output.name) else "y")
+        y = "y'" if "y" in (*model.scope, *model.parameters) else "y"
+        self.y = words(self.symbols.value(model.output.name) if self._has_letter(model.output.name) else y)
         self.x = words(self.symbols.value("X") if "X" in model.stems else "x")
         self.is_fixed = "parent" in model.keys and "group" not in model.keys
         self.n = number(model.scope["n"].value) if self.is_fixed else form("constant", value="n")

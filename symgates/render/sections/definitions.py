@@ -6,6 +6,7 @@ from typing import Any
 
 from symgates.algebra.names import canonical, greek_word, is_family
 from symgates.algebra.terms import ONE, ZERO
+from symgates.formulas.proofs import gains_states
 from symgates.model.equations import Equation
 from symgates.model.gate import Model
 from symgates.model.symbols import LATENT
@@ -13,7 +14,7 @@ from symgates.model.variables import Variable
 from symgates.notation.syntax import parse
 from symgates.read.keys import as_expression
 from symgates.render.latex.sentences import in_words
-from symgates.render.mathematics.conventions import numbering, tnorm_clauses
+from symgates.render.mathematics.conventions import numbering_of_causes, numbering_of_effect, tnorm_clauses
 from symgates.render.mathematics.displays import COLUMN, Display, equation
 from symgates.render.mathematics.letters import Letters
 from symgates.render.mathematics.lexicon import Lexicon
@@ -98,14 +99,7 @@ class Definition:
 
     @property
     def has_open_output(self) -> bool:
-        """Whether the states of the output are just the values of f, which may grow with n."""
-        own = self._model.keys.get("output", {})
-        is_listed = not isinstance(own, str) and "states" in own
-        return (
-            not is_listed
-            and self._model.function is not None
-            and self._model.output.size > self.tables.levels > 0
-        )
+        return gains_states(self._model)
 
     @property
     def causes(self) -> list[tuple[str, str]]:
@@ -218,10 +212,10 @@ class Definition:
         """What the calculus makes of f and the local tables."""
 
         def statements(lexicon: Lexicon) -> list[Statement]:
-            # A threshold raises some entries, so these are not yet the gate's.
+            # A threshold raises some entries, so these are not yet the gate's. Nor need y be a state.
             effect = (
                 f"f({self.zeta})"
-                if self._model.threshold
+                if self._model.threshold or self._model.is_renumbered
                 else lexicon.symbols.variable(self._model.output.name)
             )
             left = lexicon.symbols.weight(f"{effect} = {self.y}", self.x)
@@ -238,8 +232,13 @@ class Definition:
     def conventions(self) -> list[str]:
         model = self._model
         clauses = [clause for display in self.displays for clause in self._paper.conventions(display)]
-        if not model.output.has_integer_states or model.y_values != model.output.values:
-            clauses.append(numbering(model.output, model.y_values, self._lexicon))
+        if any(
+            own.is_deterministic and not model.parents[own.parent or 0].has_integer_states
+            for own in model.latents
+        ):
+            clauses += numbering_of_causes(self._lexicon)
+        if not model.output.has_integer_states or model.is_renumbered:
+            clauses += numbering_of_effect(self._lexicon)
         return list(dict.fromkeys(clauses))
 
     @property

@@ -1,19 +1,19 @@
 """The local tables of a gate as one table, in which causes that are alike stand once, with the index i."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from symgates.algebra.names import is_family, member
+from symgates.algebra.names import canonical, family_of, is_family, member, parts
 from symgates.algebra.printer import Printer
 from symgates.algebra.relations import Relation
-from symgates.algebra.terms import Term, parameter, parameters_of, replaced
-from symgates.formulas.tables import Table, shared_tables
+from symgates.algebra.terms import Term, parameter, parameters_of
+from symgates.formulas.tables import Table, general_assumptions, has_one_size, shared_tables
 from symgates.model.gate import Latent, Model, Row
 from symgates.model.symbols import LATENT
 from symgates.notation.segments import Segment
+from symgates.notation.syntax import walk
 from symgates.read.family import Family
 from symgates.render.formulas.languages import Latex
 from symgates.render.latex.spelling import BREAK, latex_spelling
@@ -71,27 +71,26 @@ class LocalTables:
 
     @property
     def parameters(self) -> list[str]:
-        return parameters_of(*(weight for line in self.lines for weight in line.weights))
+        """With those that only the gate's formula has. It names a family where it does not name the member."""
+        model = self._model
+        typed = {
+            canonical(part.text) for tree in model.formula_trees for part in walk(tree) if part.kind == "name"
+        }
+        brought = set(parameters_of(*(model.formula or ()))).difference(parameters_of(*model.local_weights))
+        own = (
+            name if name in typed or has_one_size(model) else family_of(name, parts(name).subscript)
+            for name in brought
+        )
+        return parameters_of(
+            *(weight for line in self.lines for weight in line.weights), *map(parameter, own)
+        )
 
     @property
     def assumptions(self) -> list[str]:
-        """One that holds of each member of a group stands once."""
-        assumed = list(self._model.algebra.assumptions)
-        stated = set(assumed)
-        general: dict[Relation, None] = {}
-        for group, table in self.shared.items():
-            numbers = range(1, len(self._lexicon.members(group)) + 1)
-            families = [name for row in table.rows for name in parameters_of(*row) if is_family(name)]
-            renaming = {parameter(member(name, 1)): parameter(name) for name in families}
-            lifted = [own.map(partial(replaced, replacements=renaming)) for own in assumed]
-            common = [own for own in lifted if any(map(is_family, own.parameters()))]
-            common = [own for own in common if all(_for_member(own, k) in assumed for k in numbers)]
-            for own in [*table.assumptions, *common]:
-                stated -= {_for_member(own, k) for k in numbers}
-                general[own] = None
-        others = [Relation(name, "==", value) for name, value in self._single_settings()]
-        others += [own for own in assumed if own in stated]
-        return [f"${whole_if_short(self._printer().relation(own))}$" for own in [*general, *others]]
+        settings = [Relation(name, "==", value) for name, value in self._single_settings()]
+        relations = [*settings, *general_assumptions(self._model)]
+        relations.sort(key=lambda own: not any(map(is_family, own.parameters())))
+        return [f"${whole_if_short(self._printer().relation(own))}$" for own in relations]
 
     def _single_settings(self) -> Iterator[tuple[Term, Term]]:
         """The values of those members of a family that have one of their own."""
@@ -148,10 +147,3 @@ def _shared(model: Model) -> dict[str, Table]:
         for table in shared_tables(model, [segment], Family(model.keys)).values():
             found["" if name == LATENT else name] = table
     return found
-
-
-def _for_member(general: Relation, number: int) -> Relation:
-    own: dict[Term, Term] = {
-        parameter(name): parameter(member(name, number)) for name in general.parameters()
-    }
-    return general.map(lambda side: replaced(side, own))

@@ -20,7 +20,7 @@ from symgates.render.sections.definitions import Definition
 from symgates.render.sections.paper import Paper
 from symgates.render.tables import latex as latex_tables
 from symgates.render.tables import plain
-from symgates.render.tables.view import View
+from symgates.render.tables.view import View, rows_with
 
 _FIGURE, _SLIDE_FIGURE = 30.0, 17.0  # the height that a diagram may take, in em
 
@@ -76,8 +76,15 @@ def render_section(paper: Paper, contents: Contents, layout: dict[str, Any]) -> 
         equations=_equations(paper, contents.formula),
         table=table,
         shown=shown,
+        resting=_resting(paper, contents.example) if shown and shown.present else [],
         properties=_properties(paper, contents.example, contents.properties, size),
     )
+
+
+def _resting(paper: Paper, example: Model) -> list[str]:
+    """The states in which the causes are absent, unless those are their first."""
+    (row,) = rows_with(example, 0)
+    return list(map(paper.words, example.states_at(row))) if any(row) else []
 
 
 def _size(paper: Paper, example: Model) -> str:
