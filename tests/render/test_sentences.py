@@ -23,6 +23,8 @@ def test_a_formula_in_y_is_not_stated_where_y_is_no_state():
     gate = noisy(combine="max(ζ)", local=GRADED, output={"states": [1, 2, 3]})
     assert set(gate.formula().formula) == {"1", "2", "3"}
     text = gate.section().render("markdown")
+    assert gate.check(gate.formula().render("latex")).status == "proved"
+    assert gate.check(r"P(Y = 1 \mid x) = \prod_i P(\zeta_i = 1 \mid x_i)").status == "wrong"
     assert "Y = y" not in text and "the states $1$, $2$ and $3$ of $Y$ count as $0$, $1$ and $2$" in text
 
 

@@ -134,7 +134,10 @@ class Glossary:
         """The states of a ζ go by the names of those of its parent if it copies them, or else of the output."""
         if latent.is_deterministic and latent.parent is not None:
             return Scale(self.model.parents[latent.parent], latent.values)
-        if latent.values == self.output.values:
+        numbers = dict(zip(map(str, latent.values), latent.values, strict=True))
+        states = zip(self.model.output.states, self.output.values, strict=True)
+        # In ζ = 1, 1 stays a number though a state of the output has that name.
+        if latent.values == self.output.values and all(numbers.get(name, own) == own for name, own in states):
             return self.output
         return Scale(Variable.of(latent.name, latent.values), latent.values)
 
