@@ -11,9 +11,10 @@ from symgates.derive.columns import distinct_rows
 from symgates.errors import InputError, listed
 from symgates.fit.descent import loss_at, starts
 from symgates.fit.digits import as_point, rounded
-from symgates.fit.freedom import NEAR, movable, same_cells
+from symgates.fit.freedom import movable, nearness, same_cells
 from symgates.fit.losses import Surprise
 from symgates.fit.optimum import STARTS, has_one_peak, is_stationary, optima, tied
+from symgates.fit.region import Region
 from symgates.fit.search import Search, spreads
 from symgates.fit.surface import Rows, Surface, surface_of
 from symgates.fit.tables import Estimate
@@ -27,7 +28,7 @@ _EDGE = 1e-6
 
 @dataclass(frozen=True)
 class CaseEstimate(Estimate):
-    """A parameter has no standard error if it is undetermined, or is at an `edge` of what the gate allows."""
+    """A parameter has no standard error if it is undetermined, at an `edge` of what is allowed, or on a flat peak."""
 
     cases: Cases
     log_likelihood: float
@@ -55,9 +56,8 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
     information, loose = surface.gram(point, loss.curvature(cells)), tied(found, 1e-6)
     if suspects := np.flatnonzero(np.isinf(spreads(information)) | surface.has_kinks).tolist():
         search = Search(surface)
-        loose |= movable(search, same_cells(search, seen, point), point, suspects, NEAR)
-    at_edge, errors = _at_edge(surface, point), np.full(len(names), np.inf)
-    errors[~at_edge] = spreads(information[~at_edge][:, ~at_edge])
+        loose |= movable(search, same_cells(search, seen, point), point, suspects, nearness(point))
+    errors, at_edge = _errors(surface.region, point, information)
     errors[list(loose)] = np.inf
     undetermined = [names[place] for place in sorted(loose)]
     return CaseEstimate(
@@ -82,13 +82,17 @@ def _tallied(model: Model, cases: Cases) -> tuple[Surface, Array]:
     return surface_of(model, np.array(picks).T), effects.astype(np.intp) * len(picks[0]) + places
 
 
-def _at_edge(surface: Surface, point: Array) -> Array:
-    """At an end of its range, or in an assumption that has no room left."""
-    region = surface.region
-    binding = region.normals(point)[region.slacks(point[:, None])[:, 0] < _EDGE]
-    return np.asarray(
-        (np.minimum(point - region.box.low, region.box.high - point) <= 0) | binding.any(axis=0)
-    )
+def _errors(region: Region, point: Array, information: Array) -> tuple[Array, Array]:
+    """Standard errors, and which parameters have none: those at an end of their range, or of an inequality.
+
+    Values may still move along an assumption that has no room left, and that widens the errors of the others.
+    """
+    normals, binds = region.normals(point), region.slacks(point[:, None])[:, 0] < _EDGE
+    inside = np.minimum(point - region.box.low, region.box.high - point) > 0
+    errors = np.full(len(point), np.inf)
+    errors[inside] = spreads(information[inside][:, inside], normals[binds][:, inside])
+    at_edge = ~inside | normals[binds & ~region.is_equation].any(axis=0)
+    return np.where(at_edge | (errors > 1), np.inf, errors), at_edge
 
 
 def _require_possible(surface: Surface, point: Array, cases: Cases, cells: Array, scope: str) -> None:

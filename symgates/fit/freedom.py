@@ -10,9 +10,15 @@ from symgates.progress import tracked
 NEAR = 1e-3  # values that differ by less count as one
 FAR = 0.11  # what rounding may leave open, short of the first digit
 
-_SAME = 1e-13
+_NEAREST, _SAME = 1e-6, 1e-13
 _LEAPS, _LEAP = 2, 0.3  # and the share of the way to a starting point that each takes
 _HALVINGS = 24
+
+
+def nearness(point: Array) -> float:
+    """Within which values count as one. Those of rare events lie closer together."""
+    rooms = np.minimum(point, 1 - point)
+    return float(np.clip(rooms[rooms > 0].min(initial=1) / 10, _NEAREST, NEAR))
 
 
 def same_cells(search: Search, known: Array, point: Array) -> Bands:

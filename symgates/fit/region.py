@@ -38,6 +38,7 @@ class Region:
         bounds = [relation for relation in self.relations if relation.op != "!="]
         bounds += [Relation(high, op, low) for low, op, high in bounds if op == "=="]
         self._slacks = Vector([subtract(high, low) for low, _, high in bounds], self.names)
+        self.is_equation = np.array([op == "==" for _, op, _ in bounds], bool)  # for each slack
         self._margins = np.array([_APART * (op == "<") for _, op, _ in bounds])[:, None]
         ranges = np.array([algebra.assumptions.range_of(parameter(name)) for name in self.names], float)
         self.box = Box(*ranges.reshape(-1, 2).T)

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.optimize import linprog
 
 from symgates.fit.descent import polished
@@ -90,11 +91,20 @@ class Search:
         return point
 
 
-def spreads(gram: Array) -> Array:
-    """The roots of the diagonal of its inverse. They are infinite for parameters that can move at no cost."""
+def spreads(gram: Array, normals: Array | None = None) -> Array:
+    """The roots of the diagonal of its inverse. They are infinite for parameters that can move at no cost.
+
+    With `normals`, the parameters move only along the planes that have these.
+    """
     sizes = np.sqrt(np.diag(gram))
     sizes[sizes == 0] = 1
-    levels, axes = np.linalg.eigh(gram / sizes / sizes[:, None])
+    scaled = gram / sizes / sizes[:, None]
+    if normals is None or not normals.size:
+        levels, axes = np.linalg.eigh(scaled)
+    else:
+        along = null_space(normals / sizes)
+        levels, axes = np.linalg.eigh(along.T @ scaled @ along)
+        axes = along @ axes
     is_flat = levels < _FLAT
     found = np.sqrt(axes[:, ~is_flat] ** 2 @ (1 / levels[~is_flat])) / sizes
     return np.where((axes[:, is_flat] ** 2).sum(axis=1) > 1e-8, np.inf, found)

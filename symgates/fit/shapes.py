@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from symgates.algebra.names import is_family, parts
 from symgates.model.gate import Model
 from symgates.model.variables import Variable
-from symgates.notation.syntax import Syntax, literal, named, node, parse, rewritten, walk
+from symgates.notation.syntax import Syntax, compare, literal, named, node, parse, rewritten, walk
 from symgates.notation.writing import write
 from symgates.read.keys import as_expression
 
@@ -87,7 +87,8 @@ class Pattern:
         first = numbers[0] if numbers[-1] - numbers[0] == len(numbers) - 1 else 0
         sign, offset = (1, first - values[0]) if order == turn else (-1, first + values[-1])
         if "combine" not in own:
-            inverse = _linear(sign, -sign * offset, named("y"))
+            y = named("y") if numbers == tuple(range(first, first + len(numbers))) else _place_among(numbers)
+            inverse = _linear(sign, -sign * offset, y)
             return {"output": spec, "formula": _changed(own["formula"], {"y": inverse})}
         members = {
             group: node("list", *(named(f"ζ{k}") for k, own in enumerate(shape.groups, 1) if own == group))
@@ -100,6 +101,11 @@ def _linear(sign: int, offset: int, tree: Syntax) -> Syntax:
     if sign < 0:
         return node("+", literal(offset), node("neg", tree))
     return node("+", tree, literal(offset)) if offset else tree
+
+
+def _place_among(numbers: Sequence[int]) -> Syntax:
+    """That of y, which is how many of them it passes."""
+    return node("+", *(compare(named("y"), ">", literal(number)) for number in numbers[:-1]))
 
 
 def _changed(

@@ -1,6 +1,5 @@
 """Tables of numbers from wherever they come: a file or text that `check` reads, an array, or a network's node."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -48,9 +47,9 @@ class Numbers(NamedTuple):
 
     @property
     def free(self) -> int:
-        """How many numbers the full table takes. One in each row follows from the others."""
-        *parents, output = self.variables
-        return math.prod(parent.size for parent in parents) * (output.size - 1)
+        """How many numbers it gives. In a whole row, one follows from the others."""
+        counts = (~np.isnan(self.given.numbers)).sum(axis=0)
+        return int(np.minimum(counts, self.variables[-1].size - 1).sum())
 
     def over(self, variables: Sequence[Variable], parents: Sequence[int] = ()) -> Given:
         """The table in the order of other variables. `parents` has the place here of each of their parents."""

@@ -9,7 +9,7 @@ import numpy as np
 from symgates.algebra.terms import Rational
 from symgates.fit.descent import loss_at, polished
 from symgates.fit.digits import SHOWN, Simplest, as_point, rounded
-from symgates.fit.freedom import FAR, NEAR, movable, ranges, same_cells
+from symgates.fit.freedom import FAR, movable, nearness, ranges, same_cells
 from symgates.fit.given import Given
 from symgates.fit.losses import squares_of
 from symgates.fit.minimax import Minimax
@@ -91,7 +91,9 @@ class TableFit:
         """Parameters that can move while the cells stay, that differ at an equal optimum, or that rounding hides."""
         search, reaches = self._search, self._reaches(point)
         suspects = np.flatnonzero(np.isinf(reaches) | self._surface.has_kinks).tolist()
-        places = movable(search, same_cells(search, self._given.known, point), point, suspects, NEAR)
+        places = movable(
+            search, same_cells(search, self._given.known, point), point, suspects, nearness(point)
+        )
         if not self._model.calculus.overlaps:
             places |= tied(self._found, 1e-9 * self._found[0].loss + 1e-24)
         if self.best.is_exact:
@@ -143,5 +145,7 @@ class TableFit:
         bands = Bands(given.values - reach, given.values + reach)
         ends = ranges(self._search, bands, point, places).round(SHOWN).tolist()
         return {
-            names[k]: (low, high) for k, (low, high) in zip(places, ends, strict=True) if high - low > NEAR
+            names[k]: (low, high)
+            for k, (low, high) in zip(places, ends, strict=True)
+            if high - low > nearness(point)
         }

@@ -182,3 +182,27 @@ def test_codes_that_may_count_from_1_are_asked_about():
         gate.fit(cases=cases)
     assert gate.fit(cases=cases, rename={"1": "dry", "2": "light"}).values["a"] == 0.5
     assert gate.fit(cases={"Rain": [0, 1, 1], "Y": [0, 0, 1]}).values["a"] == 0.5
+
+
+TIED = "X1,X2,Y,count\n1,0,1,500\n1,0,0,500\n0,1,1,500\n0,1,0,500\n1,1,1,700\n1,1,0,300\n"
+
+
+@pytest.mark.parametrize("assumption", ["q1 == q2", "q1 <= q2"])
+def test_values_that_move_along_an_assumption_widen_the_other_errors(assumption):
+    cases = pd.read_csv(io.StringIO(TIED))
+    errors = sg.gate("leaky-noisy-or", assume=assumption).fit(cases=cases).standard_errors
+    # By the delta method: 1 - l is a**2/b, for the shares a = 0.5 of 2,000 cases and b = 0.3 of 1,000.
+    assert errors["l"] == pytest.approx(0.25 / 0.3 * np.sqrt(4 / 2000 + 0.7 / 300), rel=1e-4)
+    assert (errors["q1"] is None) == ("<" in assumption)
+
+
+def test_rare_events_leave_the_same_parameters_undetermined():
+    for scale in (1, 1000):
+        rows = [(1, 0, 1, 30), (1, 0, 0, 100 * scale), (1, 1, 1, 50), (1, 1, 0, 100 * scale)]
+        fit = sg.gate("noisy-or-net").fit(cases=pd.DataFrame(rows, columns=["X1", "X2", "Y", "count"]))
+        assert fit.undetermined == ["l", "p1"] and fit.standard_errors["l"] is None
+
+
+def test_a_flat_peak_has_no_standard_error():
+    fit = sg.gate("noisy-xor", set={"p_i": "p"}).fit(cases={"X1": [1] * 40, "X2": [1] * 40, "Y": [0, 1] * 20})
+    assert fit.standard_errors == {"p": None} and "too flat" in str(fit)

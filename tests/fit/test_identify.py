@@ -54,7 +54,7 @@ def test_neutral_states_and_the_direction_are_found(tmp_path):
     frame = as_frame(table[[1, 0, 2]][:, [2, 1, 0], ::-1], states, ["red", "green", "blue"])
     frame.to_csv(path := tmp_path / "table.csv", index=False)
     report = run("identify", path).stdout
-    assert "from blue to red, and these states do nothing: Soil=loam, Seed=oak" in report
+    assert "from blue to red, and in these states a cause is absent: Soil=loam, Seed=oak" in report
     assert run("identify", path, "-o", tmp_path / "winner.toml").exit_code == 0
     assert sg.gate(tmp_path / "winner.toml").check(path).verdict in ("proved", "rounded")
 
@@ -109,3 +109,16 @@ def test_the_plot_sets_fitted_against_given(tmp_path):
     assert sorted(drawn) == sorted([own["table"], own["fitted"]] for own in fit.residuals)
     assert run("identify", "burglary", "-o", tmp_path / "plot.png").exit_code == 0
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("outputs", [(0, 2, 4), (-5, 0, 10), (1, 2, 3)])
+def test_a_gate_given_by_its_formula_takes_any_numbers_for_states(outputs):
+    _, table = table_of("noisy-average", 2, levels=3)
+    best = sg.identify(as_frame(table, {"A": range(3), "B": range(3)}, outputs)).best
+    assert best.gate.name == "noisy-average" and np.allclose(best.gate.evaluate(), table)
+
+
+def test_a_gate_saves_only_numbers_that_were_given():
+    found = sg.identify("A,B,C,P(Y=1)\n0,0,0,0.13\n1,0,0,0.57\n0,1,0,0.31\n0,0,1,0.92\n")
+    (node,) = json.loads(found.render("json"))["nodes"]
+    assert node["numbers"] == 4 and all(own["saves"] == 4 - own["parameters"] for own in node["candidates"])

@@ -265,3 +265,15 @@ def test_the_bands_are_those_of_check(precision):
             if end > 0:
                 assert precision.allows(value, Fraction(end - outwards))
                 assert not precision.allows(value, Fraction(end + outwards))
+
+
+def test_irrational_values_are_not_ruled_out():
+    gate = sg.gate("uncertain-or", calculus="max-product", set={"κ_i": "κ"})
+    fit = gate.fit("X1,X2,π(Y=0)\n1,1,1/2\n")
+    assert fit.values["κ"] == pytest.approx(0.5**0.5, abs=1e-6) and "No values" not in str(fit)
+
+
+def test_only_the_t_norms_that_were_tried_are_ruled_out():
+    table = "X1,X2,π(Y=0)\n0,1,0.50\n1,0,0.50\n1,1,1/3\n"
+    assert "No values give this table under any of min, product" in str(sg.gate("uncertain-or").fit(table))
+    assert sg.gate("uncertain-or", tnorm="hamacher").fit(table).exact

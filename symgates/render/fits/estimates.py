@@ -7,6 +7,7 @@ import numpy as np
 
 from symgates.algebra.printer import number_text
 from symgates.algebra.terms import parameters_of
+from symgates.decide.procedure import USUAL_TNORMS
 from symgates.errors import listed
 from symgates.fit.cases import CaseEstimate
 from symgates.fit.files import fitted_keys
@@ -18,6 +19,7 @@ from symgates.render.latex.sentences import in_words
 from symgates.render.texts import assumed
 
 _SHOWN_RESIDUALS = 8
+_HAIR = 1e-6  # an error that irrational values might not have
 
 
 def gate_file(estimate: Estimate) -> str:
@@ -128,13 +130,16 @@ def _of_a_table(estimate: TableEstimate, wording: Wording) -> Iterator[str]:
         how = "to its printed digits" if estimate.largest_error else "exactly"
         cells = {1: "the one cell", 2: "both cells"}.get(count, f"all {count:,} cells")
         yield f"The gate gives {cells} {how}."
+    elif estimate.largest_error <= _HAIR:
+        yield "No fractions were found that give this table exactly, but these miss no cell by more than a millionth."
     else:
         largest, squares = (wording.number(own, 3) for own in errors_of(estimate).values())
         aim = "least largest error" if calculus.overlaps else "least squares"
-        yield f"No values {'' if estimate.is_proved else 'were found that '}give this table."
+        tried = wording.words(f" under any of {in_words(USUAL_TNORMS)}") * bool(estimate.tnorms)
+        yield f"No values {'' if estimate.is_proved else 'were found that '}give this table{tried}."
         yield f"The largest error is {largest}, and the squares add up to {squares}."
-        certainty = ", which is proved" if estimate.is_proved else " that the search found, with no proof"
-        yield f"This fit has the {aim}{certainty}."
+        proved = ", which is proved" + " to within a millionth" * calculus.overlaps
+        yield f"This fit has the {aim}{proved if estimate.is_proved else ' that the search found, with no proof'}."
     if tnorms := list(map(wording.words, estimate.tnorms)):
         others = (
             f"As good {'are' if tnorms[2:] else 'is'} {in_words(tnorms[1:])}."
@@ -150,7 +155,7 @@ def _of_cases(estimate: CaseEstimate, wording: Wording) -> Iterator[str]:
     total, mean = number(estimate.log_likelihood, 8), number(estimate.log_likelihood / cases.total)
     yield f"The log-likelihood is {total}, or {mean} for each of {_count(cases.total):,} cases{counted}."
     yield (
-        "It has one peak, so this is its maximum."
+        "It has no lesser peaks, so this is its maximum."
         if estimate.is_proved
         else "It is the greatest that the search found, with no proof."
     )
@@ -159,6 +164,11 @@ def _of_cases(estimate: CaseEstimate, wording: Wording) -> Iterator[str]:
     if estimate.edge:
         names = _names(estimate.edge, wording)
         yield f"At an end of what the gate allows, and so without a standard error: {names}."
+    explained = {*estimate.edge, *estimate.undetermined}
+    if flat := [
+        name for name, own in estimate.standard_errors.items() if own is None and name not in explained
+    ]:
+        yield f"The peak is too flat for a standard error of {_names(flat, wording)}."
     if cases.unused:
         columns = "columns" if cases.unused[1:] else "column"
         yield f"The gate makes no use of the {columns} {wording.words(listed(cases.unused))}."

@@ -86,7 +86,7 @@ def _in_full(candidate: Candidate, wording: Wording) -> str:
         if not own.applies(x)
     ]
     states = model.output.states[::-1] if candidate.is_reversed else model.output.states
-    rest = f", and these states do nothing: {', '.join(resting)}" * bool(resting)
+    rest = f", and in these states a cause is absent: {', '.join(resting)}" * bool(resting)
     return f"In {words(model.name)}, the output runs from {words(states[0])} to {words(states[-1])}{rest}."
 
 
