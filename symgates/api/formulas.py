@@ -190,5 +190,5 @@ def convert(
         for each in (source, target)
     )
     values, needs = conversion(first, second)
-    values = families(values, len(first.parents), Algebra(first.calculus))
+    values = families(values, Algebra(first.calculus))
     return Conversion(first, second, for_set(values, second), needs)

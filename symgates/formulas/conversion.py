@@ -47,7 +47,10 @@ def conversion(source: Model, target: Model) -> tuple[dict[str, Term], list[Rela
         if all(parameter(name) in solved for name in parameters_of(sought)):
             _require_equal(given, algebra.rebuild(sought, solved), source, none)
     if missing := [name.value for name in unknowns if name not in values]:
-        raise InputError(f"the table of {source.name} does not settle {listed(missing)} of {target.name}.")
+        raise InputError(
+            f"the table of {source.name} does not settle {listed(missing)} of {target.name}, "
+            "or only through equations that are not linear."
+        )
     needs = [need.map(lambda side: algebra.rebuild(side, values)) for need in target.algebra.assumptions]
     needs += [Relation(divisor, "!=", ZERO) for value in values.values() for divisor in divisors(value)]
     needs += [Relation(value, *bound) for value in values.values() for bound in ((">=", ZERO), ("<=", ONE))]
@@ -92,17 +95,17 @@ def _solve_once(
     return found
 
 
-def families(values: dict[str, Term], n: int, algebra: Algebra) -> dict[str, Term]:
-    """`values`, with p1 = 1 - q1, p2 = 1 - q2, … as the one p_i = 1 - q_i where all n parents agree."""
-    patterns: dict[tuple[str, Term], list[str]] = {}
+def families(values: dict[str, Term], algebra: Algebra) -> dict[str, Term]:
+    """`values`, with p1 = 1 - q1, p2 = 1 - q2, … as the one p_i = 1 - q_i where all of the family agree."""
+    patterns: dict[str, dict[str, Term]] = {}
     for name, value in values.items():
-        number = parts(name).subscript
-        own = {used: family_of(used, number) for used in (name, *parameters_of(value))}
-        general = algebra.rebuild(value, {parameter(used): parameter(own[used]) for used in own})
-        patterns.setdefault((own[name], general), []).append(name)
+        number = parts(name).subscript.lstrip("0")  # p0 is no member
+        own = {parameter(used): parameter(family_of(used, number)) for used in parameters_of(value)}
+        patterns.setdefault(family_of(name, number), {})[name] = algebra.rebuild(value, own)
     result: dict[str, Term] = {}
-    for (family, general), names in patterns.items():
-        result |= {family: general} if len(names) == n > 1 else {name: values[name] for name in names}
+    for family, members in patterns.items():
+        general, *others = members.values()
+        result |= {family: general} if {*others} == {general} else {name: values[name] for name in members}
     return result
 
 

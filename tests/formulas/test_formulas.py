@@ -466,3 +466,15 @@ def test_accumulators_do_not_take_the_names_of_parameters():
         calculus="max-tnorm", local={0: [1, 0, 0], 1: [1, "a_i", "b_i"]}, combine="max(ζ) - min(ζ)"
     )
     assert "Then f = u1 - u2." in Formula(replace(gate.formula().finding, equations=(), chains=())).render()
+
+
+@pytest.mark.parametrize("second", ["q2", "c"])
+def test_a_conversion_names_a_family_only_for_all_its_members_and_no_leak(second):
+    keys = {"calculus": "sum-product", "combine": "any(ζ) or ζL"}
+    parents = [{"local": [[1, 0], [name, "rest"]]} for name in ("q1", second)]
+    source = sg.Gate(**keys, leak=["q0", "rest"], parent=parents)
+    target = sg.Gate(**keys, leak=["rest", "p0"], local=[[1, 0], ["rest", "p_i"]])
+    settings = sg.convert(source, target).formulas
+    assert set(settings) == ({"p0", "p_i"} if second == "q2" else {"p0", "p1", "p2"})
+    values = dict(zip(source.parameters, (0.9, 0.6, 0.3), strict=True))
+    assert sg.gate(target, set=settings).evaluate(values) == pytest.approx(source.evaluate(values))
