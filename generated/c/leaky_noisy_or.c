@@ -38,7 +38,7 @@ struct leaky_noisy_or_parameters {
 const char *const leaky_noisy_or_PARAMETERS[] = {"l", "q1", "q2", NULL};
 static const int SIZES[] = {2, 2};
 
-/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels. */
+/* The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing. */
 static void fold(const int *x, const struct leaky_noisy_or_parameters *p, double *out) {
     double n0 = 1.0 - p->l;
     double n1 = p->l;

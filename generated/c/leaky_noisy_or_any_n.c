@@ -36,7 +36,7 @@ struct leaky_noisy_or_parameters {
 
 const char *const leaky_noisy_or_PARAMETERS[] = {"q", "l", NULL};
 
-/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+/* The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
  *
  * P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
  * P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)

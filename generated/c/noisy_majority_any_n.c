@@ -50,7 +50,7 @@ int noisy_majority_outputs(int n) {
     return outputs;
 }
 
-/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+/* The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
  * counts[k]: the weight so far of k = sum(zeta)
  *
  * P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j not in S and X_j

@@ -42,7 +42,7 @@ static const int SIZES[] = {3, 3};
 
 static inline double clamp(double a) { return a < 0 ? 0 : a > 1 ? 1 : a; }
 
-/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels. */
+/* The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing. */
 static void fold(const int *x, const struct noisy_max_parameters *p, double *out) {
     double n0 = (double[]){1.0, p->q01_1, p->q02_1}[x[0]];
     double n1 = (double[]){0.0, 1.0 - p->q01_1, p->q12_1}[x[0]];

@@ -41,7 +41,7 @@ static const int SIZES[] = {2, 2};
 static inline double larger(double a, double b) { return a > b ? a : b; }
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 
-/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels. */
+/* The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing. */
 static void fold(const int *x, const struct uncertain_k_of_n_parameters *p,
     uncertain_k_of_n_tnorm tnorm, double *out) {
     (void)tnorm;

@@ -44,7 +44,7 @@ static const int SIZES[] = {3, 3};
 static inline double larger(double a, double b) { return a > b ? a : b; }
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 
-/* The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels. */
+/* The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing. */
 static void fold(const int *x, const struct uncertain_max_parameters *p, uncertain_max_tnorm tnorm,
     double *out) {
     (void)tnorm;

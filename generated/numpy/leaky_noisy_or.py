@@ -39,7 +39,7 @@ SIZES = (2, 2)
 
 
 def _fold(x, l, q1, q2, number):
-    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
+    """The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing."""
     n0, n1 = map(number, (1 - l, l))
     w0, w1 = map(number, _row(x[0], (1, 0), (q1, 1 - q1)))
     n0, n1 = n0 * w0, n0 * w1 + n1

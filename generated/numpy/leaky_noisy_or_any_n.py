@@ -43,7 +43,7 @@ PARAMETERS = ("q", "l")
 # P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
 # P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
 def _fold(x, q, l, number):
-    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
+    """The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing."""
     # none, some: the weight of each case of any(zeta) so far
     none, some = number(1), number(0)
 

@@ -36,7 +36,7 @@ SIZES = (3, 3)
 
 
 def _fold(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, number):
-    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
+    """The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing."""
     n0, n1, n2 = map(number, _row(x[0], (1, 0, 0), (q01_1, 1 - q01_1, 0),
         (q02_1, q12_1, _clamp(1 - q02_1 - q12_1))))
     w0, w1, w2 = map(number, _row(x[1], (1, 0, 0), (q01_2, 1 - q01_2, 0),

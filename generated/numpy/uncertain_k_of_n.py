@@ -38,7 +38,7 @@ SIZES = (2, 2)
 
 
 def _fold(x, kappa1, kappa2, tnorm, number):
-    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
+    """The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing."""
     n0, n1 = map(number, _row(x[0], (1, 0), (kappa1, 1)))
     w0, w1 = map(number, _row(x[1], (1, 0), (kappa2, 1)))
     return [xp.maximum(n0, tnorm(n1, w0)), tnorm(n1, w1)]

@@ -40,7 +40,7 @@ SIZES = (3, 3)
 
 
 def _fold(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2, tnorm, number):
-    """The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels."""
+    """The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing."""
     n0, n1, n2 = map(number, _row(x[0], (1, 0, 0), (kappa01_1, 1, 0), (kappa02_1, kappa12_1, 1)))
     w0, w1, w2 = map(number, _row(x[1], (1, 0, 0), (kappa01_2, 1, 0), (kappa02_2, kappa12_2, 1)))
     return [

@@ -41,7 +41,7 @@ leaky_noisy_or_table <- function(l, q1, q2) {
 }
 
 .leaky_noisy_or_gate <- function(values) {
-  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  # The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
   fold <- function(x, l, q1, q2, number) {
     n0 <- number(1 - l)
     n1 <- number(l)

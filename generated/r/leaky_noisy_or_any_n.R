@@ -35,7 +35,7 @@ leaky_noisy_or_log_distribution <- function(x, q, l) {
 }
 
 .leaky_noisy_or_gate <- function(values) {
-  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  # The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
   # P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
   # P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
   fold <- function(x, q, l, number) {

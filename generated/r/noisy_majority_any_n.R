@@ -34,7 +34,7 @@ noisy_majority_log_distribution <- function(x, q) {
 }
 
 .noisy_majority_gate <- function(values) {
-  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  # The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
   # P(Y = 0 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j not in S and X_j
   #     == 1) for r in range(n + 1) if r <= n/2 for S in subsets(parents, r))
   # P(Y = 1 | x) = sum(prod(X_i*(1 - q_i) for i in S)*prod(q_j for j in parents if j not in S and X_j

@@ -42,7 +42,7 @@ noisy_max_table <- function(q01_1, q02_1, q12_1, q01_2, q02_2, q12_2) {
 }
 
 .noisy_max_gate <- function(values) {
-  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  # The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
   fold <- function(x, q01_1, q02_1, q12_1, q01_2, q02_2, q12_2, number) {
     n0 <- number(c(1, q01_1, q02_1)[x[[1]] + 1])
     n1 <- number(c(0, 1 - q01_1, q12_1)[x[[1]] + 1])

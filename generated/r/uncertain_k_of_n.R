@@ -35,7 +35,7 @@ uncertain_k_of_n_table <- function(kappa1, kappa2, tnorm = base::pmin) {
 }
 
 .uncertain_k_of_n_gate <- function(values, tnorm) {
-  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  # The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
   fold <- function(x, kappa1, kappa2) {
     n0 <- c(1, kappa1)[x[[1]] + 1]
     n1 <- c(0, 1)[x[[1]] + 1]

@@ -43,7 +43,7 @@ uncertain_max_table <- function(kappa01_1, kappa02_1, kappa12_1, kappa01_2, kapp
 }
 
 .uncertain_max_gate <- function(values, tnorm) {
-  # The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  # The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
   fold <- function(x, kappa01_1, kappa02_1, kappa12_1, kappa01_2, kappa02_2, kappa12_2) {
     n0 <- c(1, kappa01_1, kappa02_1)[x[[1]] + 1]
     n1 <- c(0, 1, kappa12_1)[x[[1]] + 1]

@@ -23,7 +23,7 @@
  *     y ~ leaky_noisy_or(x, q, l);
  */
 functions {
-  // The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.
+  // The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.
   // P(Y = 0 | x) = (1 - l)*prod(q_i for i in parents if X_i == 1)
   // P(Y = 1 | x) = 1 - (1 - l)*prod(q_i for i in parents if X_i == 1)
   array[] real leaky_noisy_or_fold(array[] int x, vector q, real l) {

@@ -27,15 +27,24 @@ def absent_states(model: Model) -> list[list[int]]:
 
 
 def _idle_rows(model: Model, place: int) -> list[int]:
-    """The rows that leave ζ surely at rest: at its lowest, or at a middle state from which it pushes both ways."""
+    """The rows that leave ζ surely at rest."""
+    rest = _rest(model, place)
+    return [state for state, z in _sure_states(model.latents[place]).items() if z == rest]
+
+
+def _rest(model: Model, place: int) -> int:
+    """The lowest state of a ζ, or a middle one from which it pushes both ways."""
     latent = model.latents[place]
+    sure = _sure_states(latent).values()
+    middles = [z for z in sure if 0 < z < len(latent.values) - 1]
+    return next((z for z in middles if _is_centre(model, place, z, is_contested=0 in sure)), 0)
+
+
+def _sure_states(latent: Latent) -> dict[int, int]:
     others = len(latent.values) - 1
-    sure = {
+    return {
         x: row.index(ONE) for x, row in enumerate(latent.rows) if ONE in row and row.count(ZERO) == others
     }
-    middles = [z for z in sure.values() if 0 < z < len(latent.values) - 1]
-    rest = next((z for z in middles if _is_centre(model, place, z, is_contested=0 in sure.values())), 0)
-    return [state for state, z in sure.items() if z == rest]
 
 
 def _is_centre(model: Model, place: int, z: int, is_contested: bool) -> bool:
@@ -93,7 +102,10 @@ def with_weak_causes(model: Model) -> Model:
         return model
     stems = (letter * length for length in count(1) for letter in "λμ")
     stem = next(stem for stem in stems if not any(name.startswith(stem) for name in model.parameters))
-    latents = tuple(_weakened(latent, stem, number) for number, latent in enumerate(model.latents, 1))
+    latents = tuple(
+        _weakened(latent, stem, number, _rest(model, number - 1))
+        for number, latent in enumerate(model.latents, 1)
+    )
     if latents == model.latents:
         return model
     weak = replace(model, latents=latents)
@@ -103,7 +115,7 @@ def with_weak_causes(model: Model) -> Model:
     return replace(weak, algebra=model.algebra.assuming(*counted))
 
 
-def _weakened(latent: Latent, stem: str, number: int) -> Latent:
+def _weakened(latent: Latent, stem: str, number: int, rest: int) -> Latent:
     """Named as in the catalogue: λ1 in a table of two by two, and otherwise λ12_1 for ζ1 = 1 given X1 = 2."""
     if latent.is_leak or latent.is_deterministic:
         return latent
@@ -112,10 +124,12 @@ def _weakened(latent: Latent, stem: str, number: int) -> Latent:
 
     def weight(z: int, x: int) -> Term:
         label = "" if (size, x) == (2, 1) else f"{z:0{digits}}{x:0{digits}}_"
-        return ONE if z == 0 else ZERO if latent.rows[x][z] is ZERO else parameter(f"{stem}{label}{number}")
+        return (
+            ONE if z == rest else ZERO if latent.rows[x][z] is ZERO else parameter(f"{stem}{label}{number}")
+        )
 
     rows = [
-        row if row[0] is ONE else tuple(weight(z, x) for z in range(len(row)))
+        row if row[rest] is ONE else tuple(weight(z, x) for z in range(len(row)))
         for x, row in enumerate(latent.rows)
     ]
     return replace(latent, rows=tuple(rows))

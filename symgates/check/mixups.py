@@ -1,9 +1,10 @@
 """Familiar mix-ups. One is named only if it accounts for every cell of a table."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
+from operator import getitem
 from typing import NamedTuple
 
 from symgates.algebra.arithmetic import divide, multiply, subtract
@@ -50,14 +51,19 @@ def _explains(mixup: Mixup, judge: Judge, cells: Sequence[Printed]) -> bool:
 
 def _mixups(model: Model) -> Iterator[Mixup]:
     output, tops = model.output.name, [parent.size - 1 for parent in model.parents]
+    orders = [parent.ascending or tuple(range(parent.size)) for parent in model.parents]
+
+    def by_rank(change: Callable[[States], Iterable[int]]) -> Callable[[States], States]:
+        """A parent need not list its lowest state first."""
+        return lambda given: tuple(map(getitem, orders, change(tuple(map(tuple.index, orders, given)))))
 
     def reversing(*places: int) -> Callable[[States], States]:
-        return lambda given: tuple(tops[k] - x if k in places else x for k, x in enumerate(given))
+        return by_rank(lambda ranks: (tops[k] - x if k in places else x for k, x in enumerate(ranks)))
 
     everyone = range(len(tops))
     yield Mixup(f"the states of {output} are reversed", model, reverses_y=True)
     if tops[1:] and tops == tops[::-1]:
-        yield Mixup("the parents are in reverse order", model, lambda given: given[::-1])
+        yield Mixup("the parents are in reverse order", model, by_rank(reversed))
     yield Mixup("the states of the parents are reversed", model, reversing(*everyone))
     yield Mixup(f"the states of {output} and of the parents are reversed", model, reversing(*everyone), True)
     yield from _other_weights(model)
@@ -72,7 +78,8 @@ def _other_weights(model: Model) -> Iterator[Mixup]:
     def inhibiting(weight: Term) -> Row:
         return weight, subtract(ONE, weight)
 
-    if model.threshold:
+    rows = (row for latent in model.latents for row in latent.rows if not {ZERO, ONE}.issuperset(row))
+    if model.threshold or any(len(row) > 2 for row in rows):
         return
     cause = "links and inhibitors are mixed up: the table has 1 - w where the gate has the weight w"
     yield Mixup(cause, _reweighted(model, complement))
@@ -82,11 +89,13 @@ def _other_weights(model: Model) -> Iterator[Mixup]:
     if len(leaks) == 1 and len(leaks[0]) == 2 and model.calculus.subtracts and leaks[0][0] is not ZERO:
         quiet = leaks[0][0]
         yield Mixup(
-            "the table's links are compound (Henrion), with the leak in them, where the gate's are net (Díez)",
+            "each inhibitor is divided by the leak's, as when the table's links are compound (Henrion) "
+            "and the gate's are net (Díez)",
             _reweighted(model, lambda row: inhibiting(divide(row[0], quiet))),
         )
         yield Mixup(
-            "the table's links are net (Díez), where the gate's are compound (Henrion), with the leak in them",
+            "each inhibitor is multiplied by the leak's, as when the table's links are net (Díez) "
+            "and the gate's are compound (Henrion)",
             _reweighted(model, lambda row: inhibiting(multiply(row[0], quiet))),
         )
 

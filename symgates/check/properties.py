@@ -10,6 +10,7 @@ from symgates.algebra.relations import Relation
 from symgates.algebra.terms import MAX, MIN, ONE, Term
 from symgates.check.causes import absent_states, with_own_parameters_swapped, with_weak_causes
 from symgates.check.prover import Prover, has_tnorm, require_small
+from symgates.decide.consistency import unmet
 from symgates.decide.procedure import PROVED, UNDECIDED, Counterexample, under
 from symgates.derive.entries import derive_rows
 from symgates.errors import AmbiguityError, InputError
@@ -153,7 +154,7 @@ def _gain_for_every_tnorm(name: str, claims: Sequence[Claim], prover: Prover) ->
         return free
     under_min = Prover(under("min", claims[0].relation, prover.algebra)[1], prover.seconds)
     restated = (claim._replace(relation=under("min", claim.relation, prover.algebra)[0]) for claim in claims)
-    if _finding(name, restated, under_min).verdict == PROVED:
+    if not unmet(under_min.algebra.assumptions) and _finding(name, restated, under_min).verdict == PROVED:
         return Finding(name, PROVED)
     return Finding(name, UNDECIDED, note="there is a gain under some t-norms, but no proof of one under all")
 

@@ -1,6 +1,7 @@
 """The verdict on one claim or one printed cell, with all that explains it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
@@ -9,11 +10,20 @@ from typing import NamedTuple
 from symgates import limits
 from symgates.algebra.relations import Point, Relation
 from symgates.algebra.simplify import Algebra, arithmetic
-from symgates.algebra.terms import NUMBER, ZERO, Term
+from symgates.algebra.terms import NUMBER, ZERO, Term, parameters_of
 from symgates.check.precision import Precision
 from symgates.decide.conditions import holds_if, holds_under
 from symgates.decide.consistency import unmet
-from symgates.decide.procedure import PROVED, UNDECIDED, WRONG, Counterexample, completed, decide
+from symgates.decide.procedure import (
+    PROVED,
+    UNDECIDED,
+    USUAL_TNORMS,
+    WRONG,
+    Counterexample,
+    completed,
+    decide,
+    under,
+)
 from symgates.errors import InputError
 from symgates.notation.meaning import Reader
 from symgates.read.tables.cells import CellReader, Side
@@ -89,6 +99,9 @@ class Judge:
                 judgement = Judgement(ROUNDED)
             elif len(rest) == 1 < len(sides) and judgement.verdict != PROVED:
                 judgement = judgement._replace(part=rest[0].text)
+            if judgement.verdict == WRONG and self.algebra.calculus.takes_tnorm:
+                mends = {*judgement.holds_under, *self._rounded_under(sides, derived)}
+                judgement = judgement._replace(holds_under=[name for name in USUAL_TNORMS if name in mends])
             self._known[key] = judgement
         return self._known[key]
 
@@ -99,6 +112,15 @@ class Judge:
             or decide(Relation(side.term, "==", derived), self.algebra, self.seconds).verdict == PROVED
             for side in sides
         )
+
+    def _rounded_under(self, sides: Sequence[Side], derived: Term) -> Iterator[str]:
+        """The usual t-norms under which a decimal is a rounding of the entry."""
+        if not all(side.numeral for side in sides) or parameters_of(derived):
+            return
+        for name in USUAL_TNORMS:
+            with suppress(InputError):  # under this t-norm it divides by 0
+                value = under(name, Relation(derived, "==", derived), self.algebra)[0].left
+                yield from [name] * all(self._is_rounded(side, value) for side in sides)
 
     @cached_property
     def _known(self) -> dict[tuple[object, ...], Judgement]:

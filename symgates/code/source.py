@@ -36,7 +36,7 @@ _LISTED_ENTRIES = 2**26  # of a table in nested lists
 _SMALL_TABLE = 4096  # entries, up to which NumPy takes all the rows at once
 _SHOWN_TABLE = 2**21  # entries, up to which the usage example builds it
 _SENTENCES = {
-    "about_the_fold": "The fold takes in one latent variable at a time. It subtracts nothing, so nothing cancels.",
+    "about_the_fold": "The fold takes in one latent variable at a time. Past the local weights, it subtracts nothing.",
     "about_the_logs": "The logarithm of each weight, even of one that is too small for a float.",
     "outgrown": "with this many parents, combine can give a state that the output lacks",
 }

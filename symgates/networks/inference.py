@@ -189,7 +189,7 @@ class Inference:
                 return result
         raise InputError(
             "this min-based posterior has no closed form, as it turns on which joint weight is the largest. "
-            f"{_JOINT} Or order the parameters strictly with --assume, or give them values with --set."
+            f"{_JOINT} Or order the network's own parameters strictly with --assume, or give them values with --set."
         )
 
 

@@ -310,3 +310,8 @@ def test_monotonicity_follows_the_meaning_of_the_states(tmp_path, states, verdic
         "local = { low = [1, 0], medium = [0.2, 0.8], high = [0.5, 0.5] }\n"
     )
     assert sg.gate(path).properties().verdicts["monotone in A"] == verdict
+
+
+def test_nothing_is_refuted_under_a_t_norm_that_the_assumptions_exclude():
+    text = str(sg.gate("uncertain-or", assume=["κ1*κ2 < κ1", "κ1*κ2 < κ2"]).properties())
+    assert "under min" not in text

@@ -167,3 +167,17 @@ def test_errata_compile_and_keep_names_as_text(tmp_path):
 def test_errata_quote_a_cell_as_it_was_written():
     report = sg.gate("uncertain-or").check("X1;X2;π(0)\n1;1;max(κ2*κ1, κ1)")
     assert r"printed $\max(\kappa_{2} \ast \kappa_{1}, \kappa_{1})$" in report.render("latex")
+
+
+def test_parents_are_swapped_by_their_states_and_not_by_their_listing():
+    tables = {"A": {"no": [1, 0], "yes": ["a", "rest"]}, "B": {"yes": ["b", "rest"], "no": [1, 0]}}
+    parents = [{"name": name, "local": local} for name, local in tables.items()]
+    gate = sg.Gate(calculus="sum-product", combine="any(ζ)", parent=parents)
+    table = "A,B,P(Y=0)\nno,no,{}\nno,yes,{}\nyes,no,{}\nyes,yes,{}\n".format
+    assert "reverse order" in gate.check(table(1, "a", "b", "a*b")).mixup
+    assert "reverse order" not in (gate.check(table("a*b", "b", "a", 1)).mixup or "")
+
+
+def test_a_rounded_cell_holds_under_the_t_norm_that_gives_it():
+    report = sg.gate("uncertain-or", set={"κ_i": "1/3"}).check("X1,X2,π(Y=0)\n1,1,0.11\n")
+    assert "holds    under product\n" in str(report)

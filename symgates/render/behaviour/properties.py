@@ -104,7 +104,8 @@ class _Wording:
     def _weak_parameter(self, name: Parts) -> str:
         letter, latent = latex_name(name.stem), self._symbols.variable(LATENT, "i")
         if name.label:
-            return f"With weak cause $i$ in its state $x$, ${{{latent} = z}}$ has the possibility ${letter}^{{zx}}_i$."
+            start = "With states counted from $0$ and weak cause $i$ in state $x$"
+            return f"{start}, ${{{latent} = z}}$ has the possibility ${letter}^{{zx}}_i$."
         return f"With weak cause $i$ present, ${{{latent} = 1}}$ has the possibility ${letter}_i$."
 
     @cached_property

@@ -172,7 +172,12 @@ def _speller(
 def _remarks(ranking: Ranking, findings: Sequence[Finding], mend: str) -> list[str]:
     """How to read the table, and what it leaves out."""
     (total, count), is_max = ranking.weights.counts, ranking.weights.net.calculus.overlaps
-    remarks = [] if findings else ["No small change to one parameter or entry changes the answer."]
+    still = (
+        "No small change to one parameter or entry changes the answer."
+        if is_max
+        else "No derivative differs from 0."
+    )
+    remarks = [] if findings else [still]
     if is_max:
         remarks.append("Each moves on its own. The nearer it is to changing the answer, the higher it ranks.")
     else:
@@ -184,8 +189,9 @@ def _remarks(ranking: Ranking, findings: Sequence[Finding], mend: str) -> list[s
             if is_max
             else f"That scaling is undefined for {entries} 1."
         )
-    if len(findings) < total:
+    if 0 < len(findings) < total:
+        less = "matter less" if is_max else "have smaller derivatives or none"
         remarks.append(
-            f"These are {len(findings):,} of {total:,}. The others matter less, or mirror one of these.{mend}"
+            f"These are {len(findings):,} of {total:,}. The others {less}, or mirror one of these.{mend}"
         )
     return remarks
