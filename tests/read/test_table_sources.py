@@ -176,6 +176,17 @@ def test_any_is_no_state_of_a_table_without_a_gate():
     assert fit.exact and fit.values == {"q1": 0, "q2": 0.6}
 
 
+@pytest.mark.parametrize(
+    ("labels", "states"),
+    [("dry,wet,Dry,wet", ("dry", "wet")), ("AA,Aa,AA,Aa", ("AA", "Aa"))],
+    ids=["slip", "genes"],
+)
+def test_a_letter_case_makes_a_state_only_where_it_tells_rows_apart(labels, states):
+    rows = map(",".join, zip(labels.split(","), "0011", ["0", "0.5", "0.4", "0.7"], strict=True))
+    fit = sg.gate("noisy-or").fit("\n".join(["A,B,P(Y=1)", *rows, "Source unknown"]))
+    assert fit.exact and fit.gate.parents[0].states == states
+
+
 def test_entries_without_a_heading_need_the_state():
     frame = long_frame(MANY)
     text = frame[frame.Y == "yes"].set_index(["A", "B", "C", "D"]).p.to_string()

@@ -14,9 +14,9 @@ _OWN_HEADER = re.compile(r".*\S,[Pπ]\([^()\n]*\)\n")  # of CSV
 _BARS = "│┃║┆"
 _BAR, _BETWEEN_BARS = re.compile(f"[{_BARS}]"), re.compile(f"[^{_BARS}]+")
 _RULE = re.compile(r"(?=.*[-=─━═]{3})[-=+─-╿\s]*")
-_TYPES = re.compile(
-    rf"(?:\s*<\w+>)+\s*|(?:[{_BARS}] (?:[iuf]\d+|str|bool|cat|enum) +)+[{_BARS}]"
-)  # of columns
+_TYPES = re.compile(  # of columns
+    rf"(?:\s*<\w+>)+\s*|\s*(?:[{_BARS}]\s+(?:[iuf]\d+|str|bool|cat|enum)\s+)+[{_BARS}]\s*"
+)
 _HEADS = 12  # lines above a table that may be out of step with it
 # Spaces within brackets, or on both sides of an operator, part no columns.
 _PIECE = r"\((?:[^()]|\([^()]*\)){0,200}\)| (?:[-+*/·=<>]=?|if|else) (?=\S)|(?<=,) (?=\S)|\S"

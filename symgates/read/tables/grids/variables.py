@@ -13,7 +13,7 @@ from symgates.model.words import NUMERAL, falling_pair, truth
 from symgates.read.tables.claims import Document
 from symgates.read.tables.grids.numbering import NUMBERING, lacks_corner, numbers_rows
 from symgates.read.tables.labels import HEADING, JOINED, NEGATED, VALUES
-from symgates.read.tables.spelling import DOTS, tidy
+from symgates.read.tables.spelling import DOTS, loose, tidy
 from symgates.read.tex.markup import text_of
 
 Variables = Sequence[Variable]  # the parents, and then the output
@@ -58,8 +58,9 @@ def in_grid(document: Document, y: str | None) -> Iterator[Variables]:
         rows = list(dropwhile(lambda row: not row[1:], rows))
         first = next((k for k, row in enumerate(rows) if k and _NUMBER.fullmatch(row[-1])), len(rows))
         rows = _unnumbered(rows[:first], rows[first:])
+        rows[first:] = _spelled_alike(rows[first:])
         with suppress(InputError):
-            yield from _beside_headings(rows)
+            yield from _beside_headings([row for row in rows if row[1:]])
         for count in range(first, min(first + _MOST_PARENTS, len(rows))):
             heads = rows[:count]
             body = [row for row in rows[count:] if row[1:] and row not in heads]
@@ -108,6 +109,22 @@ def _unnumbered(heads: Rows, body: Rows) -> list[list[str]]:
     ]
     body = [["" if k in blank else own for k, own in enumerate(row)] for row in body]
     return list(map(_trimmed, [*heads, *body]))
+
+
+def _spelled_alike(body: Rows) -> list[list[str]]:
+    """Dry is dry, unless that is all that tells two rows apart, as it is with AA and Aa."""
+
+    def labels(rows: Rows) -> set[tuple[str, ...]]:
+        return {
+            tuple(text for text in row if not _NUMBER.fullmatch(text) or text.isdecimal()) for row in rows
+        }
+
+    first: dict[tuple[int, str], str] = {}
+    alike = [
+        [first.setdefault((k, loose(text).removesuffix(".")), text) for k, text in enumerate(row)]
+        for row in body
+    ]
+    return alike if len(labels(alike)) == len(labels(body)) else list(map(list, body))
 
 
 def _stated(texts: Iterable[str]) -> dict[str, list[str]]:
