@@ -145,3 +145,27 @@ def test_an_exported_gate_checks_against_itself(tmp_path):
     gate = sg.gate("noisy-max", 3, set={"q01_i": 0.123457, "q02_i": 0.234569, "q12_i": 0.345671})
     gate.export(tmp_path / "gate.bif")
     assert gate.check(sg.gate(tmp_path / "gate.bif").table().render("csv"))
+
+
+@pytest.mark.parametrize(
+    ("in_node", "in_network", "option", "inhibitors"),
+    [
+        ('q1 = "q2"', "q2 = 0.3", {"q2": 0.1}, (0.1, 0.1)),
+        ("", 'q1 = "q2", q2 = 0.3', {"q2": 0.1}, (0.1, 0.1)),
+        ('q_i = "t"', "t = 0.2", {}, (0.2, 0.2)),
+        ('q_i = "r_i"', 'r1 = "r2/2", r2 = 0.2', {"r2": 0.6}, (0.3, 0.6)),
+        ('q_i = "q_i"', 'q1 = "q2", q2 = 0.3', {"q2": 0.1}, (0.1, 0.1)),
+        ('q1 = "new(q2)"', "q2 = 0.3", {}, (0.3, 0.3)),
+        ('q1 = "1 - q1", q2 = "t"', "q1 = 0.3, t = 0.2", {}, (0.7, 0.2)),
+    ],
+)
+def test_a_node_keeps_the_settings_and_ties_of_its_network(in_node, in_network, option, inhibitors, tmp_path):
+    roots = "".join(f'[node.{name}]\nstates = ["no", "yes"]\ntable = [0.5, 0.5]\n' for name in "AB")
+    node = f'[node.Y]\ngate = "noisy-or"\nparents = ["A", "B"]\nset = {{ {in_node} }}\n'
+    (path := tmp_path / "net.toml").write_text(
+        f'calculus = "sum-product"\nset = {{ {in_network} }}\n{roots}{node}'
+    )
+    table = sg.gate(f"{path}:Y", set=option).evaluate()
+    assert (table[1, 0, 0], table[0, 1, 0]) == pytest.approx(inhibitors)
+    answer = sg.network(path, set=option).query("Y=0", given="A=yes, B=yes")
+    assert float(answer) == pytest.approx(table[1, 1, 0])

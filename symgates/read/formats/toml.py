@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from symgates.algebra.printer import Printer, text_spelling
-from symgates.algebra.terms import parameter, parameters_of
+from symgates.algebra.terms import KEPT, parameter, parameters_of, uses
 from symgates.errors import InputError, quietly
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net
-from symgates.model.settings import Settings
 from symgates.model.variables import UNKNOWN
 from symgates.read.files import read_toml
 from symgates.read.formats.nodes import Keys, NetworkFile
@@ -75,27 +74,48 @@ class File(NetworkFile):
     def gate(self, name: str) -> Keys:
         """The node as it was typed, with those values, assumptions and symbols of the network that bear on it."""
         net, node = self._net, self._net.nodes[name]
-        if isinstance(node.typed, Model):
-            keys, own, names = self._named(name, node.typed), node.typed.settings, node.typed.parameters
+        if isinstance(gate := node.typed, Model):
+            keys, settings = self._named(name, gate), self._settings(gate.parameters, gate)
         else:
-            keys, own = super().gate(name), Settings()
-            names = parameters_of(*filter(None, node.typed.weights.flat))
-        values = {term: net.settings[term] for term in map(parameter, names) if term in net.settings}
-        values |= {term: net.algebra.rebuild(value, net.settings) for term, value in own.items()}
+            keys, settings = (
+                super().gate(name),
+                self._settings(parameters_of(*filter(None, gate.weights.flat))),
+            )
         constants = {
             key: value for key, value in keys.get("set", {}).items() if key in keys.get("constants", ())
         }
         left = set(parameters_of(*node.weights))
         assumed = [own for own in net.algebra.assumptions.about(left) if left.issuperset(own.parameters())]
-        values = {term: value for term, value in values.items() if value is not term}
-        final = Printer(text_spelling(net.calculus), {term: f"new({term.value})" for term in values})
         more = {
-            "set": constants | {term.value: final[value] for term, value in values.items()},
+            "set": constants | settings,
             "assume": list(map(self._printer.relation, assumed)),
             "latex": {key: text for key, text in net.latex.items() if key in left},
         }
         keys = {key: value for key, value in (keys | more).items() if value or key not in more}
         return keys | {key: self._keys[key] for key in ("calculus", "tnorm") if key in self._keys}
+
+    def _settings(self, names: Sequence[str], gate: Model | None = None) -> dict[str, str]:
+        """The gate's own and then the network's for its `names`. They stay as stated, so that ties outlast --set."""
+        net, seen, stated = self._net, list(names), {}
+        for name in seen:
+            if name in net.settings.stated and name not in stated:
+                stated[name] = net.settings.stated[name]
+                seen += parameters_of(stated[name])
+        own = gate.settings.stated if gate else {}
+        own = {name: value for name, value in own.items() if value is not parameter(name)}
+        if gate is None or (own.keys().isdisjoint(seen) and not uses(KEPT, *own.values())):
+            return {name: self._printer[value] for name, value in (own | stated).items()}
+        # One name means one thing inside the gate and another in the network, so only the results can be stated.
+        typed = parameters_of(
+            *(weight for latent in gate.latents for weight in latent.typed), *gate.typed_formula
+        )
+        values = {
+            term: value
+            for term in map(parameter, typed)
+            if (value := net.algebra.rebuild(gate.settings.get(term, term), net.settings)) is not term
+        }
+        final = Printer(text_spelling(net.calculus), {term: f"new({term.value})" for term in values})
+        return {term.value: final[value] for term, value in values.items()}
 
     def _named(self, name: str, gate: Model) -> Keys:
         """The keys of a gate. Parents that it only numbers take the network's names and states."""
