@@ -1,7 +1,7 @@
 """The ways to prove equations about one gate, none of which knows how they were derived."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symgates import limits
 from symgates.algebra.simplify import Algebra
 from symgates.automaton.accumulators import Automaton
-from symgates.errors import InputError
+from symgates.errors import InputError, at, listed
 from symgates.formulas.counting.census import Causes
 from symgates.formulas.counting.proof import Counting
 from symgates.formulas.events import is_logical
@@ -47,7 +47,8 @@ class Prover:
         self.family = family if model.function is None else family.without_formula()
         groups = list(model.keys.get("group", {}))
         if empty := {name: 1 for name in groups if not model.scope[name].args}:  # which show no table
-            model = family.at(empty)
+            with at(f"with a member in {listed(empty)}"):
+                model = family.at(empty)
         self._definition = model.combination.tree if model.combination else node("list", *model.formula_trees)
         self.shape, self.obstacle = None, ""
         try:
@@ -158,13 +159,25 @@ class Prover:
         Counting(self.model, self._causes(), None if is_general else self.tables).prove_normalised()
 
     def tried(self, equations: Sequence[Equation], largest: int, all_rows: int = ALL_ROWS) -> Trials:
-        sized = itertools.islice(self.sized(largest), 200)
+        sized = self._naming(equations, itertools.islice(self.sized(largest), 200))
         return try_sizes(sized, claims_of(equations, self.model.y_values), all_rows)
 
     def glanced(self, equations: Sequence[Equation]) -> Trials:
         """A few small sizes, as a last guard on what is proved."""
         all_rows = 256 if has_one_size(self.model) else 9
-        return try_sizes(self._small, claims_of(equations, self.model.y_values), all_rows, is_glance=True)
+        sized = self._naming(equations, self._small)
+        return try_sizes(sized, claims_of(equations, self.model.y_values), all_rows, is_glance=True)
+
+    def _naming(
+        self, equations: Sequence[Equation], sized: Iterable[tuple[Size, Model]]
+    ) -> Iterator[tuple[Size, Model]]:
+        """An empty group takes along a parameter that its members share, and the equations may name that."""
+        names = {part.text for own in equations for part in walk(own.tree)}.intersection(
+            self.model.parameters
+        )
+        for size, model in sized:
+            if isinstance(size, int) or all(size.values()) or names.issubset(model.parameters):
+                yield size, model
 
     @cached_property
     def _small(self) -> list[tuple[Size, Model]]:

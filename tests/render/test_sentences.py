@@ -104,3 +104,17 @@ def test_each_parameter_of_a_weak_cause_is_explained():
 
 def test_the_states_that_a_proof_leaves_out_are_counted():
     assert "The remaining states follow" in section(combine="min(sum(ζ), 3)", local=LINKS)
+
+
+def test_y_in_sympy_is_the_state_that_the_text_names():
+    formula = noisy(combine="max(ζ)", local=GRADED, output={"states": [1, 2, 3]}).formula()
+    assert all(formula.to_sympy().subs("y", y) == formula.to_sympy(y) for y in (1, 2, 3))
+
+
+def test_a_group_may_share_a_parameter_that_it_lacks_when_empty():
+    groups = {
+        "G": {"n": 2, "local": {"yes": ["rest", "p_i"], "no": ["rest", "t"]}},
+        "H": {"n": 1, "local": OTHERS},
+    }
+    keys = {"combine": "any(G) and not any(H)", "group": groups}
+    assert "(1 - t)**" in noisy(**keys).formula().in_parameters["1"]

@@ -286,7 +286,9 @@ def finding_in_sympy(finding: Finding, place: int | None, in_parameters: bool) -
     model, y = finding.model, symbol("y")
     if finding.failure or not finding.equations:
         raise InputError(
-            "the formula is wrong." if finding.failure else f"there is no formula: {finding.reason}."
+            "the formula is wrong."
+            if finding.failure
+            else f"there is no formula, only a recurrence: {finding.reason}."
         )
     stated = [*finding.shared, *finding.in_parameters] if in_parameters else []
     equations = [own for own in stated or finding.equations if own.sign == "=="]
@@ -302,10 +304,11 @@ def finding_in_sympy(finding: Finding, place: int | None, in_parameters: bool) -
             model, frozenset(names), bound={"y": value}, is_derived=bool(finding.chains)
         ).number(tree)
 
-    if (found := at(place)) is not None:
+    if not (place is None and model.is_renumbered) and (found := at(place)) is not None:
         return found
     places = range(model.output.size) if place is None else ()
-    cases = [(own, sympy.Eq(y, model.y_values[state])) for state in places if (own := at(state)) is not None]
+    numbers = model.output.values if model.is_renumbered else model.y_values
+    cases = [(own, sympy.Eq(y, numbers[state])) for state in places if (own := at(state)) is not None]
     if not cases:
         raise InputError("the formula does not give the weight of that state alone.")
     return sympy.Piecewise(*cases, evaluate=False)
