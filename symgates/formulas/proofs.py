@@ -216,7 +216,10 @@ def gains_states(model: Model) -> bool:
     """Whether Y may have further states at another n, or another value of a letter."""
     if model.function is None or _lists_states(model):
         return False
-    prover = Prover(model, Family(model.keys))
+    try:
+        prover = Prover(model, Family(model.keys))
+    except InputError:  # an empty group can have no member, so the gate does not grow
+        return False
     return prover.model.output != model.output or prover.is_open
 
 

@@ -60,6 +60,11 @@ def test_the_states_of_the_effect_are_listed_only_if_no_n_adds_one(combine, is_l
     assert ("an effect $Y$, with the states" in text) == is_listed
 
 
+def test_a_gate_whose_empty_group_can_take_no_member_has_a_definition():
+    keys = {"parent": [{"name": "A", "local": LINKS}], "group": {"H": {"n": 0, "local": OTHERS}}}
+    assert "an effect $Y$, with the states" in noisy(combine="A + 1 - sum(H)", **keys).definition().render()
+
+
 def test_each_cause_has_its_own_numbering():
     tables = {
         "A": {"lo": [1, 0], "hi": ["rest", "a"]},
