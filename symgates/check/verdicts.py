@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from symgates.algebra.simplify import Algebra, arithmetic
 from symgates.algebra.terms import NUMBER, ZERO, Term, parameters_of
 from symgates.check.precision import Precision
 from symgates.decide.conditions import holds_if, holds_under
-from symgates.decide.consistency import unmet
+from symgates.decide.consistency import is_met, unmet
 from symgates.decide.procedure import (
     PROVED,
     UNDECIDED,
@@ -117,7 +117,7 @@ class Judge:
         """The usual t-norms under which a decimal is a rounding of the entry."""
         if not all(side.numeral for side in sides) or parameters_of(derived):
             return
-        for name in USUAL_TNORMS:
+        for name in filter(partial(is_met, self.algebra.assumptions.on_tnorm), USUAL_TNORMS):
             with suppress(InputError):  # under this t-norm it divides by 0
                 value = under(name, Relation(derived, "==", derived), self.algebra)[0].left
                 yield from [name] * all(self._is_rounded(side, value) for side in sides)

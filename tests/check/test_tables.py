@@ -181,3 +181,5 @@ def test_parents_are_swapped_by_their_states_and_not_by_their_listing():
 def test_a_rounded_cell_holds_under_the_t_norm_that_gives_it():
     report = sg.gate("uncertain-or", set={"κ_i": "1/3"}).check("X1,X2,π(Y=0)\n1,1,0.11\n")
     assert "holds    under product\n" in str(report)
+    gate = sg.gate("uncertain-or", set={"κ_i": "1/3"}, assume="κ1*κ2 >= 1/4")
+    assert "under product" not in str(gate.check("X1,X2,π(Y=0)\n1,1,0.11\n"))
