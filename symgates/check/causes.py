@@ -71,9 +71,10 @@ def with_own_parameters_swapped(model: Model, first: int, second: int, there: Se
     turns = [there if place == second else range(parent.size) for place, parent in enumerate(model.parents)]
     turned = model.over(model.parents, range(len(turns)), turns)
     owned: dict[int | None, list[Term]] = {first: [], second: [], None: []}
-    brought = sorted(set(parameters_of(*(model.formula or ()))) - set(parameters_of(*model.local_weights)))
     for latent in sorted(turned.latents, key=lambda latent: latent.when):
-        members = [parameter(name) for name in brought if family_of(name, latent.number) != name]
+        members = [
+            parameter(name) for name in model.formula_parameters if family_of(name, latent.number) != name
+        ]
         owned[latent.parents[0] if latent.parents in ([first], [second]) else None] += (
             latent.weights + members
         )

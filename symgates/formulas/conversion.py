@@ -13,6 +13,7 @@ from symgates.decide.consistency import unmet
 from symgates.decide.procedure import PROVED, WRONG, decide
 from symgates.derive.entries import derive_table
 from symgates.errors import InputError, LimitError, listed
+from symgates.formulas.tables import as_families
 from symgates.model.gate import Model
 from symgates.model.pairing import paired
 from symgates.notation.meaning import Reader
@@ -100,7 +101,7 @@ def families(values: dict[str, Term], algebra: Algebra) -> dict[str, Term]:
     patterns: dict[str, dict[str, Term]] = {}
     for name, value in values.items():
         number = parts(name).subscript.lstrip("0")  # p0 is no member
-        own = {parameter(used): parameter(family_of(used, number)) for used in parameters_of(value)}
+        own = as_families(parameters_of(value), number)
         patterns.setdefault(family_of(name, number), {})[name] = algebra.rebuild(value, own)
     result: dict[str, Term] = {}
     for family, members in patterns.items():

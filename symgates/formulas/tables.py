@@ -1,6 +1,6 @@
 """The local table that all the members of a segment share, with `_i` for a member's number."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -51,20 +51,28 @@ def general_assumptions(model: Model) -> list[Relation]:
     assumed = list(model.algebra.assumptions)
     if has_one_size(model) or not assumed:
         return assumed
-    family = Family(model.keys)
-    larger = _enlarged(model, family, family.tables_alone())  # a threshold or a formula may bring some
-    further = [own for own in larger.algebra.assumptions if own not in assumed] if larger else []
-    general = dict.fromkeys(map(_of_any_member, further))
+    general = model.remember(_of_further_members, partial(_of_further_members, model))
     shown = (lifted if (lifted := _of_any_member(own)) in general else own for own in assumed)
     return list(dict.fromkeys([*shown, *general]))
+
+
+def _of_further_members(model: Model) -> list[Relation]:
+    family, assumed = Family(model.keys), set(model.algebra.assumptions)
+    larger = _enlarged(model, family, family.tables_alone())  # a threshold or a formula may bring some
+    further = [own for own in larger.algebra.assumptions if own not in assumed] if larger else []
+    return list(dict.fromkeys(map(_of_any_member, further)))
 
 
 def _of_any_member(relation: Relation) -> Relation:
     """With `_i` for the highest number."""
     names = relation.parameters()
     last = max((int(own) for name in names if (own := parts(name).subscript).isdecimal()), default="")
-    renaming = {parameter(name): parameter(family_of(name, last)) for name in names}
-    return relation.map(partial(replaced, replacements=renaming))
+    return relation.map(partial(replaced, replacements=as_families(names, last)))
+
+
+def as_families(names: Iterable[str], number: int | str) -> dict[Term, Term]:
+    """The renaming that puts `_i` for that number."""
+    return {parameter(name): parameter(family_of(name, number)) for name in names}
 
 
 def _enlarged(model: Model, *families: Family) -> Model | None:
@@ -85,7 +93,7 @@ def _table(model: Model, segment: Segment, number: int) -> Table:
         *model.settings.values(),
         *(own for each in assumed for own in each[::2]),
     ]
-    families = {parameter(name): parameter(family_of(name, number)) for name in parameters_of(*terms)}
+    families = as_families(parameters_of(*terms), number)
     general = partial(algebra.rebuild, replacements=families)
     assert latent.parent is not None
     rows = tuple(tuple(map(general, row)) for row in latent.rows)

@@ -184,6 +184,11 @@ class Model:
         return bool(parameters_of(*self.typed_formula))
 
     @cached_property
+    def formula_parameters(self) -> list[str]:
+        """Those that its formula has, and no local table."""
+        return sorted(set(parameters_of(*(self.formula or ()))) - set(parameters_of(*self.local_weights)))
+
+    @cached_property
     def parameters(self) -> list[str]:
         assumed = [side for left, _, right in self.algebra.assumptions for side in (left, right)]
         return parameters_of(*self.local_weights, *assumed, *(self.formula or ()))

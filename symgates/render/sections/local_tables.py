@@ -76,10 +76,9 @@ class LocalTables:
         typed = {
             canonical(part.text) for tree in model.formula_trees for part in walk(tree) if part.kind == "name"
         }
-        brought = set(parameters_of(*(model.formula or ()))).difference(parameters_of(*model.local_weights))
         own = (
             name if name in typed or has_one_size(model) else family_of(name, parts(name).subscript)
-            for name in brought
+            for name in model.formula_parameters
         )
         return parameters_of(
             *(weight for line in self.lines for weight in line.weights), *map(parameter, own)

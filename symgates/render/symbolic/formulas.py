@@ -307,8 +307,9 @@ def finding_in_sympy(finding: Finding, place: int | None, in_parameters: bool) -
     if not (place is None and model.is_renumbered) and (found := at(place)) is not None:
         return found
     places = range(model.output.size) if place is None else ()
-    numbers = model.output.values if model.is_renumbered else model.y_values
-    cases = [(own, sympy.Eq(y, numbers[state])) for state in places if (own := at(state)) is not None]
+    cases = [
+        (own, sympy.Eq(y, model.output.values[state])) for state in places if (own := at(state)) is not None
+    ]
     if not cases:
         raise InputError("the formula does not give the weight of that state alone.")
     return sympy.Piecewise(*cases, evaluate=False)

@@ -31,7 +31,9 @@ def with_whole_names(lines: list[list[Word]]) -> list[list[Word]]:
     rows = [header, *map(lines.__getitem__, body)]
     edges = set(column_ends(rows, range(len(rows))))
     for _ in range(_WORDS):
-        edges.difference_update(_within_names(_columns(rows, sorted(edges))))
+        if not (spaces := set(_within_names(_columns(rows, sorted(edges))))):
+            break
+        edges -= spaces
     entries = [end for _, end, text in rows[1] if _DECIMAL.search(text)]
     tops = [_joined(words, {*entries, *_corner(words, entries[0])}) for words in above]
     return tops + [_joined(words, edges) for words in lines[len(above) :]]
@@ -59,9 +61,11 @@ def _is_partial(column: _Column) -> bool:
 def _within_names(columns: Sequence[_Column]) -> Iterator[int]:
     """The space between each partial column and the neighbour that it most likely overhangs."""
     for place, column in enumerate(columns):
+        if not _is_partial(column):
+            continue
         sides = [(other, _END) for other in columns[place - 1 : place]]
         sides += [(other, _START) for other in columns[place + 1 : place + 2]]
-        joints = filter(None, (_joint(column, *side) for side in sides if _is_partial(column)))
+        joints = filter(None, (_joint(column, *side) for side in sides))
         yield from (space for _, space in sorted(joints)[:1])
 
 

@@ -120,9 +120,8 @@ class RowReader:
         if column is None or not stated >= set(range(words.y)):
             return None
         output = words.variables[words.y]
-        return InputError(
-            f'{column.place}: "{brief(column.text)}" names no state of {output.name} ({listed(output.states)}). '
-            f"Head the entries as in P({output.name}={output.states[-1]}). {RENAME}"
+        return self._no_state(
+            column, f"Head the entries as in P({output.name}={output.states[-1]}). {RENAME}"
         )
 
     def _is_labelled(self, row: Row) -> bool:
@@ -236,10 +235,15 @@ class RowReader:
         return InputError(f'{place}: cannot read the label "{brief(text)}". The row needs {wish}.')
 
     def _foreign(self, column: Column) -> InputError:
+        name = self._words.variables[self._words.y].name
+        return self._no_state(
+            column, f"Where the table has its own name for {name} or a state, pass --rename ITS=OURS."
+        )
+
+    def _no_state(self, column: Column, mend: str) -> InputError:
         output = self._words.variables[self._words.y]
         return InputError(
-            f'{column.place}: "{brief(column.text)}" names no state of {output.name} ({listed(output.states)}). '
-            f"Where the table has its own name for {output.name} or a state, pass --rename ITS=OURS."
+            f'{column.place}: "{brief(column.text)}" names no state of {output.name} ({listed(output.states)}). {mend}'
         )
 
     def _incomplete(self, facts: Facts, place: str) -> InputError:
