@@ -53,7 +53,7 @@ def long_frame(variables):
     return frame.assign(p=gate_over(variables).evaluate().ravel().round(10))
 
 
-def assert_read(variables, table, is_evident=True):
+def assert_read(variables, table, is_evident=True, space=" "):
     """A table that `is_evident` also shows its variables to a gate that does not know them."""
     gate = gate_over(variables)
     report = gate.check(table)
@@ -61,8 +61,8 @@ def assert_read(variables, table, is_evident=True):
     assert "not checked" not in str(report)
     if is_evident:
         fit = sg.gate("leaky-noisy-or" if "Age" not in variables else gate).fit(table)
-        names = {own.name.replace(".", " ") for own in fit.gate.parents}  # R may put dots for spaces
-        assert fit.exact and names == {own.name for own in gate.parents}
+        names = {own.name.replace(" ", space) for own in gate.parents}
+        assert fit.exact and {own.name for own in fit.gate.parents} == names
 
 
 FRAMES = {
@@ -253,7 +253,7 @@ def test_r(kind, tmp_path):
     done = subprocess.run(["Rscript", "-e", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     for text in done.stdout.split("\f"):
         print(text)
-        assert_read(VARIABLES[kind], text)
+        assert_read(VARIABLES[kind], text, space="." if "Freq" in text else " ")  # as.data.frame renames
 
 
 @pytest.mark.parametrize("kind", ["numbers", "graded"])
