@@ -48,7 +48,7 @@ class Template(NamedTuple):
 class Numbers(Sequence[Term]):
     """Fractions over one denominator. A large table has too many to make a term of each before it is asked for."""
 
-    def __init__(self, numerators: list[int], denominator: int) -> None:
+    def __init__(self, numerators: NDArray[np.object_], denominator: int) -> None:
         self.numerators, self.denominator = numerators, denominator
 
     def __len__(self) -> int:

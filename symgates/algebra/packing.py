@@ -8,6 +8,9 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
+import numpy as np
+from numpy.typing import NDArray
+
 from symgates.algebra import arithmetic
 from symgates.algebra.expansion import Polynomial
 from symgates.algebra.graph import Numbers
@@ -17,8 +20,8 @@ from symgates.algebra.terms import SUM, ZERO, Term, make, number, sort_key
 class Packing:
     """For polynomials of at most these `degrees`, whose coefficients are whole and no larger than `bound`."""
 
-    def __init__(self, degrees: Mapping[Term, int], bound: int, divisor: int) -> None:
-        self._bits, self._divisor = bound.bit_length() + 1, divisor
+    def __init__(self, degrees: Mapping[Term, int], bound: int) -> None:
+        self._bits = bound.bit_length() + 1
         self._strides, count = {}, 1
         for parameter in reversed(list(degrees)):
             self._strides[parameter], count = count, count * (degrees[parameter] + 1)
@@ -34,7 +37,9 @@ class Packing:
         self._half = 1 << self._bits - 1
         # which keeps each digit positive
         self._offset = sum(self._half << shift for shift, _ in self._places)
-        self._multiple = cache(lambda size, term: arithmetic.multiply(number(Fraction(size, divisor)), term))
+        self._multiple = cache(
+            lambda size, divisor, term: arithmetic.multiply(number(Fraction(size, divisor)), term)
+        )
 
     def packed(self, polynomial: Polynomial, scale: int) -> int:
         """`scale` times the polynomial."""
@@ -43,15 +48,15 @@ class Packing:
             for monomial, coefficient in polynomial.items()
         )
 
-    def terms(self, values: list[int]) -> Sequence[Term]:
+    def terms(self, values: NDArray[np.object_], divisor: int) -> Sequence[Term]:
         """The polynomials that the `values` pack, over the divisor."""
-        return list(map(self._term, values)) if self._strides else Numbers(values, self._divisor)
+        return [self._term(own, divisor) for own in values] if self._strides else Numbers(values, divisor)
 
-    def _term(self, value: int) -> Term:
+    def _term(self, value: int, divisor: int) -> Term:
         value, half, mask = value + self._offset, self._half, 2 * self._half - 1
         sizes = [((value >> shift & mask) - half, term) for shift, term in self._places]
-        added = [self._multiple(size, term) for size, term in sizes if size > 0]
-        taken = [self._multiple(-size, term) for size, term in sizes if size < 0]
+        added = [self._multiple(size, divisor, term) for size, term in sizes if size > 0]
+        taken = [self._multiple(-size, divisor, term) for size, term in sizes if size < 0]
         if len(added) < 2 and not taken:
             return added[0] if added else ZERO
         return make(SUM, (*added, *taken), len(added))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache, lru_cache
 from heapq import merge
-from itertools import groupby, repeat
+from itertools import groupby
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.relations import Relation
@@ -54,6 +54,7 @@ def up_to(op: str) -> frozenset[str]:
 
 
 _ADDEND = up_to("//")
+_FEW_PLACES = 600
 
 
 @lru_cache(maxsize=1024)
@@ -77,10 +78,14 @@ def decimal_texts(numerators: Iterable[int], denominator: int) -> list[str] | No
     if (found := _decimal_places(denominator)) is None:
         return None
     places, scale = found
-    # str(int) refuses very long numbers
-    sizes = [size if size.bit_length() < 2000 else Decimal(size) for size in map(scale.__mul__, numerators)]
-    padded = map(str.zfill, map(str, sizes), repeat(places + 1))
-    return [f"{digits[:-places]}.{digits[-places:]}".rstrip("0").removesuffix(".") for digits in padded]
+
+    def text(size: int) -> str:
+        digits = str(Decimal(size)).zfill(places + 1)  # str(int) refuses very long numbers
+        return f"{digits[:-places]}.{digits[-places:]}".rstrip("0").removesuffix(".")
+
+    one = 10**places if places < _FEW_PLACES else 0  # below it are most numbers, which take a quicker way
+    sizes = map(scale.__mul__, numerators) if scale > 1 else numerators
+    return ["0." + repr(size).zfill(places).rstrip("0") if 0 < size < one else text(size) for size in sizes]
 
 
 def decimal_text(value: Rational) -> str | None:

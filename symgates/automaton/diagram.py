@@ -155,11 +155,13 @@ def _too_large() -> LimitError:
     )
 
 
-def nodes_of(root: Node) -> list[Node]:
-    """Every node under `root`, from the top layer to the leaves, in the same order on every run."""
-    found, pending = {root: None}, [root]
-    for node in pending:
-        fresh = [child for child in dict.fromkeys(node.children) if child not in found]
-        found.update(dict.fromkeys(fresh))
-        pending += fresh
+def nodes_of(*roots: Node) -> list[Node]:
+    """Every node under the roots, from the top layer to the leaves, in the same order on every run."""
+    found = list(dict.fromkeys(roots))
+    seen = set(found)
+    for node in found:
+        for child in node.children:
+            if child not in seen:
+                seen.add(child)
+                found.append(child)
     return sorted(found, key=lambda node: node.level)

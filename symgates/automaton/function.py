@@ -56,13 +56,24 @@ class Function:
 
     def events(self, values: Iterable[Any]) -> list[Node]:
         """Where it takes each of the values."""
+        values = list(values)
         with self.diagrams.lock:
-            return list(map(self._event, values))
+            if fresh := set(values).difference(self._events):
+                self._events.update(dict.fromkeys(fresh, self.diagrams.false) | self._events_at(fresh))
+        return list(map(self._events.__getitem__, values))
 
-    def _event(self, value: Any) -> Node:
-        if value not in self._events:
-            self._events[value] = self.map(lambda other: int(value == other)).root
-        return self._events[value]
+    def _events_at(self, values: set[Any]) -> dict[Any, Node]:
+        """In one pass, in which a node has an event only for the values that it can reach."""
+        diagrams, events = self.diagrams, dict[Node, dict[Any, Node]]()
+        for node in reversed(self.nodes):
+            children = [events[child] for child in node.children]
+            events[node] = {
+                value: diagrams.node(node.level, [own.get(value, diagrams.false) for own in children])
+                for value in set().union(*children)
+            }
+            if not children and node.value in values:
+                events[node][node.value] = diagrams.true
+        return events[self.root]
 
     def witness(self, value: Any) -> dict[int, int]:
         """States of latent variables at which the function takes `value`, whatever the others are."""

@@ -35,13 +35,21 @@ class Numbered(ABC):
     def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
         """⊕ of each weight ⊗ its column of children."""
 
+    def _kept(self, child: Nodes) -> Nodes:
+        """A column whose weight is 1."""
+        return child
+
     def mix_layer(self, row: Sequence[Nodes], moves: Moves, after: Sequence[Nodes]) -> Sequence[Nodes]:
         """Each weight has an item for each row of a local table, and the results one for each such row and value."""
         targets, values, parts = np.array(moves), np.asarray(after), []
         for weights in np.transpose(row):
             (states,) = weights.nonzero()
             children = [values[targets[:, state]].ravel() for state in states]
-            mixed = children[0] if len(states) == 1 else self._mixed(weights[states].tolist(), children)
+            mixed = (
+                self._kept(children[0])
+                if len(states) == 1
+                else self._mixed(weights[states].tolist(), children)
+            )
             parts.append(mixed.reshape(len(targets), -1))
         return np.hstack(parts)  # type: ignore[return-value]
 

@@ -67,9 +67,12 @@ class BulkFold:
     def flat_weights(self, bulk: Bulk, events: list[Node]) -> list[Nodes]:
         """The same as maxima of products, of which none dominates another. See `Families` for its limits."""
         families = Families(self._model.algebra, self._model.local_weights)
+        return families.written(self.numbered(families, events), bulk)
+
+    def numbered(self, semiring: Numbered, events: list[Node]) -> list[Nodes]:
+        """The same in any semiring whose weights are numbered."""
         groups, layers, accepts = self._layers(events)
-        tables = list(map(self._table, groups))
-        return families.written(self._folded(families, groups, layers, accepts, tables), bulk)
+        return self._folded(semiring, groups, layers, accepts, list(map(self._table, groups)))
 
     def _folded(
         self,
@@ -97,7 +100,7 @@ class BulkFold:
         assert function is not None
         diagrams = function.diagrams
         levels = {latent: level for level, latent in enumerate(diagrams.order)}
-        heeded = {diagrams.latent(node) for event in events for node in nodes_of(event) if node.children}
+        heeded = {diagrams.latent(node) for node in nodes_of(*events) if node.children}
         alone = sorted(heeded.difference(*self._groups), key=levels.__getitem__)
         groups = [*self._groups, *((latent,) for latent in alone)]
 

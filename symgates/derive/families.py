@@ -6,8 +6,9 @@ in every set that is closed downwards. So a few counts settle it, and NumPy comp
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import permutations
+from itertools import count, permutations
 from typing import Any
 
 import numpy as np
@@ -35,13 +36,13 @@ class _Rows:
     """Rows of small numbers, each kept once. Zeros at the end do not count, and row 0 has nothing else."""
 
     def __init__(self) -> None:
-        self._places = {b"": 0}
+        self._places = defaultdict(count(1).__next__, {b"": 0})
         self.all = np.zeros((1, 1), np.int32)
 
     def placed(self, rows: NDArray[Any]) -> Nodes:
         known, width = self._places, max(rows.shape[1], self.all.shape[1])
         keys = np.ascontiguousarray(rows, np.int32).view(f"S{4 * rows.shape[1]}").ravel().tolist()
-        places = np.array([known.setdefault(key, len(known)) for key in keys], np.intp)
+        places = np.fromiter(map(known.__getitem__, keys), np.intp, len(keys))
         grown = np.zeros((len(known), width), np.int32)
         grown[: len(self.all), : self.all.shape[1]] = self.all
         grown[places, : rows.shape[1]] = rows
@@ -79,10 +80,8 @@ class Families(Numbered):
 
     def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
         children, places = distinct_rows(children)
-        shares = [self._members(np.array([weight])) for weight in weights]
-        products = [
-            self._multiplied(*pair) for pair in zip(shares, map(self._members, children), strict=True)
-        ]
+        factors = self._families.all[weights, 0].tolist()  # a local weight is one product
+        products = list(map(self._multiplied, factors, map(self._members, children)))
         return self._family_of(np.hstack(products))[places]
 
     def written(self, columns: Sequence[Nodes], bulk: Bulk) -> list[Nodes]:
@@ -112,14 +111,12 @@ class Families(Numbered):
             rows[:, 1:] = present & ~(present @ (self._below & ~self._below.T))
         return self._products.placed(rows * (rows[:, :1] > 0))
 
-    def _multiplied(self, first: Nodes, second: Nodes) -> Nodes:
-        (first, second), places = distinct_rows([first, second])
-        left, right, numbers = self._products.all[first], self._products.all[second], list(self._numbers)
-        pairs, kinds = distinct_rows([left[:, 0], right[:, 0]])
-        found = [
-            self._placed(self._algebra.times(numbers[a], numbers[b])) for a, b in zip(*pairs, strict=True)
-        ]
-        rows = left + right
+    def _multiplied(self, factor: int, products: Nodes) -> Nodes:
+        (products,), places = distinct_rows([products])
+        own, others, numbers = self._products.all[factor], self._products.all[products], list(self._numbers)
+        (used,), kinds = distinct_rows([others[:, 0]])
+        found = [self._placed(self._algebra.times(numbers[own[0]], numbers[k])) for k in used.tolist()]
+        rows = own + others
         rows[:, 0] = np.array(found)[kinds]
         return self._product_of(rows)[places]
 
@@ -138,21 +135,21 @@ class Families(Numbered):
         """With 0 for each product that another in its row dominates. Of equal ones, the first stays."""
         (distinct,), places = distinct_rows([np.ascontiguousarray(products.T)])
         below = np.ones((len(places), *places.shape), bool)
-        for count in self._counts(distinct):
-            below &= (own := count[places])[:, None] >= own
+        for counts in self._counts(distinct):
+            below &= (own := counts[places])[:, None] >= own
         is_earlier = np.tri(len(places), k=-1, dtype=bool)[..., None]
         return np.where((below & (is_earlier | ~below.swapaxes(0, 1))).any(axis=1).T, 0, products)
 
     def _counts(self, products: Nodes) -> list[Nodes]:
         """Numbers that are all at least as large for a product as for another, just when it is at most as large."""
-        rows, numbers = self._products.all[products].T.copy(), list(self._numbers)
-        counts = np.array([rows[1:][factors].sum(axis=0) for factors in self._downsets])
+        rows, numbers = self._products.all[products].T, list(self._numbers)
+        counts = (self._downsets @ rows[1:].astype(np.float32)).astype(np.int32)
         counts = np.minimum(counts, 1) if self._algebra.calculus.selects else counts
         counts[:, products == 0] = counts.max(initial=0)
         (used,), places = distinct_rows([rows[0]])
         values = [(-float(numbers[place].value), -numbers[place].value) for place in used.tolist()]
         ranks = np.argsort(sorted(range(len(values)), key=values.__getitem__))[places]
-        return [count.astype(np.min_scalar_type(count.max())) for count in (ranks, *counts) if count.any()]
+        return [own.astype(np.min_scalar_type(own.max())) for own in (ranks, *counts) if own.any()]
 
 
 def _in_front(members: Nodes) -> Nodes:
@@ -174,12 +171,15 @@ def _order_of(factors: Sequence[Term], algebra: Algebra) -> NDArray[np.bool_]:
     return matrix
 
 
-def _downsets(below: NDArray[np.bool_], with_unions: bool) -> list[list[int]]:
-    """The factors below each one, and the unions of such sets. One that falls into two parts tells nothing more."""
+def _downsets(below: NDArray[np.bool_], with_unions: bool) -> NDArray[np.float32]:
+    """A row of flags for the factors below each one, and for each union of such sets.
+
+    A union that falls into two parts tells nothing more. Floats multiply fastest, and are exact on these counts.
+    """
     principal = [frozenset(np.flatnonzero(column).tolist()) for column in below.T]
     found = list(dict.fromkeys(principal))
     for known in found if with_unions else ():
         found += {known | other for other in principal if known & other}.difference(found)
         if len(found) > _MOST_SETS:
             raise TooLarge
-    return list(map(list, found))
+    return np.array([[place in own for place in range(len(below))] for own in found], np.float32)

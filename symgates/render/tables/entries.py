@@ -125,8 +125,9 @@ def _widest_fraction(printout: Printout) -> float:
     widest = 0.0
     if any(term.op == QUOTIENT or isinstance(term.value, Fraction) for term in printout.graph.parts()):
         last = printout.cells(slice(-1, None))  # mostly the largest, which spares printing the rest
+        entries = (texts for cells in chain([last], printout) for texts, _ in cells)
         definitions = (texts for _, texts in printout.texts.definitions())
-        for texts in chain(last, (texts for _, cells in printout for texts in cells), definitions):
+        for texts in chain(entries, definitions):
             if (widest := max(widest, widest_fraction(texts))) > _WIDEST_FRACTION:
                 break
     return widest

@@ -85,7 +85,7 @@ class NodeTexts:
             if not len(places := missing[start : start + args.shape[1]].nonzero()[0]):
                 continue
             if isinstance(form, Numbers):
-                self._texts[start + places] = self._numbers(form, places.tolist())
+                self._texts[start + places] = self._numbers(form, places)
             else:
                 self._print(form, args[:, places], start + places)
         self._known[: len(missing)] |= missing
@@ -135,12 +135,8 @@ class NodeTexts:
                 map(printer.__getitem__, parts)
             )
 
-    def _numbers(self, numbers: Numbers, places: list[int]) -> list[str]:
-        spell, tops, bottom = (
-            self._spelling.number,
-            [numbers.numerators[k] for k in places],
-            numbers.denominator,
-        )
+    def _numbers(self, numbers: Numbers, places: Nodes) -> list[str]:
+        spell, tops, bottom = self._spelling.number, numbers.numerators[places].tolist(), numbers.denominator
         plain = decimal_texts(tops, bottom) if spell is number_text else None
         return plain or [spell(Fraction(top, bottom)) for top in tops]
 

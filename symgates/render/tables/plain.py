@@ -46,9 +46,7 @@ def render_table(view: View, format: str, bare: bool = False) -> Iterator[str]:
         f"table/{format}.j2",
         **common,
         header=list(map(quote, [*map(headers.head, view.heads), *map(headers.entries, view.ys)])),
-        blocks=printout.beside(
-            labels, lambda cells: list(map(_csv_entries, cells)) if format == "csv" else cells
-        ),
+        blocks=printout.beside(labels, lambda _, texts: _csv_entries(texts) if format == "csv" else texts),
         quote=quote,
         dress=_csv_entries,
     )
@@ -108,12 +106,8 @@ def _aligned(headers: Headers, printout: Printout) -> dict[str, object]:
         if sum(widths) < _ALIGNED_LINE:
             widths.append(max(len(name), _width(printout, k)))
 
-    def padded(cells: list[list[str]]) -> list[list[str]]:
-        pairs = zip(cells, widths, strict=False)
-        return [
-            *(list(map(str.ljust, texts, repeat(width))) for texts, width in pairs),
-            *cells[len(widths) :],
-        ]
+    def padded(k: int, texts: list[str]) -> list[str]:
+        return list(map(str.ljust, texts, repeat(widths[k]))) if k < len(widths) else texts
 
     return {
         "header": [
@@ -126,8 +120,8 @@ def _aligned(headers: Headers, printout: Printout) -> dict[str, object]:
 
 def _width(printout: Printout, k: int) -> int:
     """The largest entry mostly settles it, which spares printing a large table twice."""
-    if len(printout.blocks) == 1 and not printout.is_repetitive:
-        return min(_WIDEST_PADDING, max(map(len, printout.only_block[k])))
+    if len(printout.blocks) == 1:
+        return min(_WIDEST_PADDING, max(map(len, printout.cells(*printout.blocks)[k].texts)))
     nodes, widest = np.flatnonzero(np.bincount(printout.nodes[k])), 0
     sizes = printout.graph.sizes[nodes]
     for part in (slice(largest := sizes.argmax(), largest + 1), *blocks(sizes)):

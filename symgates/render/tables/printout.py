@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +23,19 @@ _SAMPLE = 64  # entries, from which the length of a large table is foretold
 _REPEATS = 20  # cells for each entry, from which equal rows are worth seeking
 
 
+Dress = Callable[[int, list[str]], list[str]]  # the last form of some texts of column k
+
+
+class Cells(NamedTuple):
+    """Part of a column: its distinct texts, and each row's place among them."""
+
+    texts: list[str]
+    places: Nodes
+
+    def each(self) -> list[str]:
+        return cast(list[str], np.fromiter(self.texts, object, len(self.texts))[self.places].tolist())
+
+
 class Printout:
     """`nodes[k]` has the entry of column k in each row. `taken` has the names that a subexpression may not get."""
 
@@ -38,41 +53,41 @@ class Printout:
             sample = self.texts[np.random.default_rng(0).choice(self.nodes.ravel(), _SAMPLE)]
             _require_writable(sum(map(len, sample)) * self.nodes.size // _SAMPLE)
 
-    def cells(self, rows: slice) -> list[list[str]]:
-        """The texts of each column in these rows."""
-        return self._cells_of(self.nodes[:, rows])
+    def cells(self, rows: slice) -> list[Cells]:
+        """Those of each column in these rows."""
+        return self._only_block if self.blocks == [rows] else self._cells_of(self.nodes[:, rows])
 
-    def _cells_of(self, nodes: Nodes) -> list[list[str]]:
-        texts, count = self.texts[nodes.ravel()], nodes.shape[1]
-        return [texts[start : start + count] for start in range(0, len(texts), count)]
+    def _cells_of(self, nodes: Sequence[Nodes] | Nodes) -> list[Cells]:
+        columns = [distinct_rows([column]) for column in nodes]
+        texts = iter(self.texts[np.concatenate([own for (own,), _ in columns])])
+        return [Cells(list(islice(texts, len(own))), places) for (own,), places in columns]
 
     @cached_property
-    def only_block(self) -> list[list[str]]:
-        """The cells of a table that is small enough to keep, and so is printed once."""
-        return self.cells(slice(None))
+    def _only_block(self) -> list[Cells]:
+        """A table that is small enough to keep is printed once."""
+        return self._cells_of(self.nodes)
 
-    def __iter__(self) -> Iterator[tuple[slice, list[list[str]]]]:
-        if len(self.blocks) == 1:
-            return iter([(self.blocks[0], self.only_block)])
-        return ((rows, self.cells(rows)) for rows in tracked(self.blocks, "printing"))
+    def __iter__(self) -> Iterator[list[Cells]]:
+        return map(self.cells, tracked(self.blocks, "printing"))
 
-    @property
-    def is_repetitive(self) -> bool:
-        return _REPEATS * len(self.graph) <= self.nodes.size
+    def beside(self, labels: list[str], dress: Dress) -> Iterator[Sequence[Sequence[str] | Repeated]]:
+        """Blocks of rows as `lines` takes them."""
 
-    def beside(
-        self, labels: list[str], dress: Callable[[list[list[str]]], list[list[str]]]
-    ) -> Iterator[Sequence[Sequence[str] | Repeated]]:
-        """Blocks of rows as `lines` takes them, with the cells of each column in their last `dress`."""
-        if not self.is_repetitive:
-            yield from ([labels[rows], *dress(cells)] for rows, cells in self)
-        for rows in self.blocks if self.is_repetitive else ():
-            distinct, places = distinct_rows(list(self.nodes[:, rows]))
-            yield labels[rows], Repeated(dress(self._cells_of(np.array(distinct))), places.tolist())
+        def dressed(cells: list[Cells]) -> list[list[str]]:
+            return [Cells(dress(k, texts), places).each() for k, (texts, places) in enumerate(cells)]
+
+        for rows in tracked(self.blocks, "printing"):
+            if _REPEATS * len(self.graph) > self.nodes.size:
+                yield [labels[rows], *dressed(self.cells(rows))]
+            else:
+                distinct, places = distinct_rows(list(self.nodes[:, rows]))
+                yield labels[rows], Repeated(dressed(self._cells_of(distinct)), places.tolist())
 
     @cached_property
     def lengths(self) -> Nodes:
-        return np.hstack([[list(map(len, texts)) for texts in cells] for _, cells in self])
+        return np.hstack(
+            [[np.array(list(map(len, texts)))[places] for texts, places in cells] for cells in self]
+        )
 
 
 def print_terms(
