@@ -19,6 +19,7 @@ from symgates.derive.columns import distinct_rows
 from symgates.fit.vectors import Array
 
 _FEW_ROWS = 200  # which gain nothing from blocks
+_DENSE = 4000  # entries of a matrix, which a sparse one would not repay
 _NARROW = 32  # nodes
 _WAYS = 16  # of a block, beside twice its nodes
 
@@ -35,16 +36,25 @@ class Sums(Floats):
 
     def __init__(self) -> None:
         super().__init__(np.add, np.multiply)
-        self._arrivals: dict[Moves, Array] = {}
 
-    def push_layer(self, row: Any, moves: Moves, before: Any) -> Any:
+    def push_layer(self, row: Any, moves: Any, before: Any) -> Any:
         if len(moves) > _NARROW:
             return super().push_layer(row, moves, before)
-        if (arrivals := self._arrivals.get(moves)) is None:
-            targets = np.ravel(moves)
-            arrivals = self._arrivals[moves] = 1.0 * (targets == np.arange(targets.max() + 1)[:, None])
         products = row if before[0] is self.one else np.asarray(before)[:, None] * row
-        return (arrivals @ products.reshape(arrivals.shape[1], -1)).reshape(-1, *row.shape[1:])
+        return (moves.arrivals @ products.reshape(moves.targets.size, -1)).reshape(-1, *row.shape[1:])
+
+
+class _Moves(tuple[Sequence[int], ...]):
+    """Those of a layer, which are also kept as arrays."""
+
+    @cached_property
+    def targets(self) -> Array:
+        return np.array(self)
+
+    @cached_property
+    def arrivals(self) -> Array:
+        """Which move leads to which node."""
+        return np.asarray(self.targets.ravel() == np.arange(self.targets.max() + 1)[:, None], float)
 
 
 class Reading(NamedTuple):
@@ -61,8 +71,8 @@ class _Adjoints:
     def __init__(self, reached: Sequence[Sequence[Array]]) -> None:
         self._reached, self.found = list(reached), list[Array]()
 
-    def mix_layer(self, row: Sequence[Array], moves: Moves, after: Sequence[Array]) -> Sequence[Array]:
-        nodes, ahead = self._reached.pop(), np.asarray(after).take(moves, axis=0)
+    def mix_layer(self, row: Sequence[Array], moves: Any, after: Any) -> Any:
+        nodes, ahead = self._reached.pop(), after.take(moves.targets, axis=0)
         self.found.append(np.einsum("n...,nz...->z...", nodes, ahead) if self._reached else ahead[0])
         return np.einsum("z...,nz...->n...", row, ahead) if self._reached else after
 
@@ -71,7 +81,8 @@ class Stage:
     """Folds layers whose weights it takes from its inputs, [input, point]. It gives [node and row, point]."""
 
     def __init__(self, layers: Sequence[Layer], places: Array, inputs: int, nodes: int) -> None:
-        self._layers, self._places, self._inputs, self.nodes = layers, places, inputs, nodes
+        self._layers = [Layer(latent, _Moves(moves)) for latent, moves in layers]
+        self._places, self._inputs, self.nodes = places, inputs, nodes
         ends = accumulate((len(layer.moves[0]) for layer in layers), initial=0)
         self._spans = [slice(*pair) for pair in pairwise(ends)]
 
@@ -84,9 +95,12 @@ class Stage:
         reached: list[Any] = [[semiring.one]]
         for layer, row in zip(self._layers, rows, strict=True):
             reached.append(forward(semiring, [layer], [row], reached[-1]))
-        values = np.zeros((self.nodes, *weights.shape[1:]), inputs.dtype)
-        for node, value in enumerate(reached.pop()):  # f may never give some states
-            values[node] = value
+        if len(ends := reached.pop()) < self.nodes or isinstance(ends, list):  # f may never give some states
+            values = np.zeros((self.nodes, *weights.shape[1:]), inputs.dtype)
+            for node, value in enumerate(ends):
+                values[node] = value
+        else:
+            values = ends
         return Pass(self, rows, reached, values.reshape(len(self), -1))
 
     def adjoints(self, rows: Sequence[Any], reached: Sequence[Sequence[Any]], ends: Any) -> Array:
@@ -99,6 +113,8 @@ class Stage:
     def scatter(self) -> Any:
         """Adds up what belongs to one input."""
         size = self._places.size
+        if size * self._inputs <= _DENSE:
+            return np.asarray(self._places.ravel() == np.arange(self._inputs)[:, None], float)
         return csr_array((np.ones(size), self._places.ravel(), np.arange(size + 1)), (size, self._inputs)).T
 
     def jacobian(self, adjoints: Array) -> Any:
