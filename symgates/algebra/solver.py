@@ -26,13 +26,14 @@ from symgates.algebra.terms import (
 
 Outcome = dict[str, Rational] | Literal["none", "unknown"]
 
-_STEPS = 2_000_000  # a budget of solver steps, unlike one of seconds, gives the same text on every run
+STEPS = 2_000_000  # a budget of solver steps, unlike one of seconds, gives the same text on every run
 
 
 class Problem:
     """Constraints over parameters in [0, 1]. An abstract t-norm is any value from 0 up to its arguments."""
 
-    def __init__(self, relations: Iterable[Relation] = ()) -> None:
+    def __init__(self, relations: Iterable[Relation] = (), steps: int = STEPS) -> None:
+        self._steps = steps
         self.context = z3.Context()  # of its own, so that no answer depends on earlier questions
         z3.Z3_enable_concurrent_dec_ref(self.context.ref())  # any thread may collect its terms while it works
         self.solver = z3.Solver(ctx=self.context)
@@ -64,7 +65,7 @@ class Problem:
     def solve(self, seconds: float | None = None) -> Outcome:
         """Values that meet every constraint. Irrational ones are rounded, so callers recheck them."""
         if seconds is None:
-            self.solver.set(rlimit=_STEPS)
+            self.solver.set(rlimit=self._steps)
         else:
             self.solver.set(timeout=max(1, int(1000 * seconds)))
         answer = self._check()

@@ -4,16 +4,17 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
 from symgates.derive.columns import distinct_rows
 from symgates.errors import InputError, listed
-from symgates.fit.descent import loss_at, starts
+from symgates.fit.descent import Found, loss_at, polished, starts
 from symgates.fit.digits import as_point, rounded
 from symgates.fit.freedom import movable, nearness, same_cells
 from symgates.fit.losses import Surprise
-from symgates.fit.optimum import STARTS, has_one_peak, is_stationary, optima, tied
+from symgates.fit.optimum import STARTS, has_one_peak, inwards, is_stationary, optima, tied
 from symgates.fit.region import Region
 from symgates.fit.search import Search, spreads
 from symgates.fit.surface import Rows, Surface, surface_of
@@ -22,8 +23,10 @@ from symgates.fit.vectors import Array
 from symgates.model.gate import Model
 from symgates.read.cases import Cases
 
-_ROUGH_FLOOR, _FLOOR = 1e-4, 1e-40  # under the weight of a case
+_FLOOR = 0.1  # of a cell's share of the cases
+_ROUGH_FLOOR, _LOWEST_FLOOR = 1e-2, 1e-100
 _EDGE = 1e-6
+_HELD = 1e-12  # the error of a value that an equation ties to one at an end
 
 
 @dataclass(frozen=True)
@@ -38,23 +41,23 @@ class CaseEstimate(Estimate):
 
 def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
     (surface, places), names = _tallied(model, cases), model.parameters
-    counts = np.bincount(places, cases.counts, len(surface)).reshape(model.output.size, -1)
+    counts = np.bincount(places, cases.counts, len(surface)).astype(float)
     if not surface.has_kinks:  # then an entry that is 0 at a point drawn at random is 0 everywhere
         _require_possible(
             surface, starts(surface.region, 1)[:, 0], cases, places, "whatever its parameters are"
         )
 
-    def loss_on(rows: Rows, is_rough: bool) -> Surprise:
-        return Surprise(counts[:, rows], _ROUGH_FLOOR if is_rough else _FLOOR)
-
     is_concave = surface.region.is_box and (surface.is_affine or has_one_peak(model))
-    found, loss = optima(surface, loss_on, 1 if is_concave else STARTS), loss_on(slice(None), False)
+    found, loss = _peaks(surface, counts, 1 if is_concave else STARTS)
     values = rounded(surface, found[0].point, lambda own: loss_at(surface, loss, own) <= found[0].loss + 1e-5)
-    point, seen = as_point(values), counts.ravel() > 0
-    if not (cells := surface.at(point))[seen].all():
+    point, seen = as_point(values), counts > 0
+    if (cells := surface.at(point))[seen].min() <= 0:
         _require_possible(surface, point, cases, places, "at the best values that were found")
-    information, loose = surface.gram(point, loss.curvature(cells)), tied(found, 1e-6)
-    if suspects := np.flatnonzero(np.isinf(spreads(information)) | surface.has_kinks).tolist():
+    totals = np.tile(counts.reshape(model.output.size, -1).sum(axis=0), model.output.size)
+    fishers = totals * (cells > 0) / np.maximum(cells, 1e-12)
+    information, observed = surface.grams(point, fishers, loss.curvature(cells))
+    loose = tied(found, 1e-6)
+    if suspects := np.flatnonzero(np.isinf(spreads(observed)) | surface.has_kinks).tolist():
         search = Search(surface)
         loose |= movable(search, same_cells(search, seen, point), point, suspects, nearness(point))
     errors, at_edge = _errors(surface.region, point, information)
@@ -65,14 +68,39 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
         values=dict(zip(names, values, strict=True)),
         undetermined=undetermined,
         unshown=surface.unshown(undetermined, seen),
-        is_proved=is_concave and is_stationary(surface, loss, point, information),
+        is_proved=is_concave and is_stationary(surface, loss, found[0].point, observed),
         cases=cases,
-        log_likelihood=float(counts.ravel()[seen] @ np.log(cells[seen])),
+        log_likelihood=float(counts[seen] @ np.log(cells[seen])),
         standard_errors={
             name: None if math.isinf(own) else own for name, own in zip(names, errors.tolist(), strict=True)
         },
         edge=[name for name in compress(names, at_edge) if name not in undetermined],
     )
+
+
+def _peaks(surface: Surface, counts: Array, count: int) -> tuple[list[Found], Surprise]:
+    """From `count` starts, the highest first, with the loss that they are minima of.
+
+    A logarithm is too steep near 0 for any step to get away. So the floors begin at a share of what is
+    seen, and one is lowered only if the best values leave its cell under it.
+    """
+    floors = _FLOOR * counts / counts.sum()
+
+    def loss_on(rows: Rows, is_rough: bool) -> Surprise:
+        chosen = (
+            own.reshape(-1, len(surface.rows))[:, rows].ravel()
+            for own in (counts, np.maximum(floors, _ROUGH_FLOOR * is_rough))
+        )
+        return Surprise(*chosen)
+
+    found = optima(surface, loss_on, count, is_rugged=True)
+    while (are_low := ((cells := surface.at(found[0].point)) < floors) & (floors > _LOWEST_FLOOR)).any():
+        floors[are_low] = np.maximum(_FLOOR * cells, _FLOOR * floors**1.3)[are_low]
+        loss = loss_on(slice(None), False)
+        found = sorted(
+            (polished(surface, loss, inwards(surface, own.point)) for own in found), key=attrgetter("loss")
+        )
+    return found, loss_on(slice(None), False)
 
 
 def _tallied(model: Model, cases: Cases) -> tuple[Surface, Array]:
@@ -91,7 +119,7 @@ def _errors(region: Region, point: Array, information: Array) -> tuple[Array, Ar
     inside = np.minimum(point - region.box.low, region.box.high - point) > 0
     errors = np.full(len(point), np.inf)
     errors[inside] = spreads(information[inside][:, inside], normals[binds][:, inside])
-    at_edge = ~inside | normals[binds & ~region.is_equation].any(axis=0)
+    at_edge = ~inside | (errors < _HELD) | normals[binds & ~region.is_equation].any(axis=0)
     return np.where(at_edge | (errors > 1), np.inf, errors), at_edge
 
 

@@ -21,6 +21,8 @@ _ROUNDS, _STEPS = 12, 30
 _GAIN = 1e-10  # in units of the loss, below which a round is the last
 _COLLAPSE = 1e-3  # a loss that falls to this share has another curvature, and ends the round
 _STALE = 1e-3  # a move after which the curvature is measured again
+_SHRINKINGS = (1, 0.75, 0.5, 0.3, 0.1)
+_FALLEN = 10
 _EXACT = 1e-20
 _NOISE = 1e-32  # the square of what floats make of one cell
 _MOST_WHITENED = 150  # parameters, since each step then takes their cube
@@ -37,7 +39,12 @@ def starts(region: Region, count: int) -> Array:
     low, high = (bound[:, None] for bound in region.box)
     shares = np.random.default_rng(0).uniform(0.05, 0.95, (count, len(low))).T
     shares[:, 0] = 0.35 + shares[:, 0] / 10
-    return np.asarray(low + shares * (high - low))
+    if region.is_box:
+        return np.asarray(low + shares * (high - low))
+    # Most assumptions bound a sum of weights, and a start that breaks one tells little.
+    options = np.array([low + shares * scale * (high - low) for scale in _SHRINKINGS])
+    chosen = np.array(list(map(region.nearly_allows, options))).argmax(axis=0)
+    return np.asarray(options[chosen, :, np.arange(count)].T)
 
 
 def loss_at(surface: Surface, loss: Loss, point: Array) -> float:
@@ -101,9 +108,8 @@ def polished(
         if best.loss <= noise:
             break
         if is_stale:  # towards an exact fit, the whole curvature doubles the digits with each step
-            curvature = (surface.gram if is_closing else surface.rough_gram)(
-                point, loss.curvature(cells[:, 0])
-            )
+            weights = loss.curvature(cells[:, 0])
+            curvature = (surface.gram if is_closing else surface.rough_gram)(point, weights)
         start, unit, floor = point, loss.unit(value) or 1, max(_COLLAPSE * value, noise)
         point, is_settled = _whitened_descent(surface, loss, start, box, curvature / unit, unit, floor)
         cells = surface(point[:, None])
@@ -113,7 +119,9 @@ def polished(
         for own in known:
             if own.loss <= best.loss and abs(own.point - best.point).max() < APART:
                 return own
-        if gain < _GAIN * unit or (is_settled and value > floor):
+        # Where the curvature has fallen, the steps were too short to tell that the descent is over.
+        is_settled &= bool((weights <= _FALLEN * loss.curvature(cells[:, 0])).all())
+        if gain > -np.inf and (gain < _GAIN * unit or (is_settled and value > floor)):
             break
         is_stale = not is_closing or abs(point - start).max() > _STALE
         is_closing |= value <= floor

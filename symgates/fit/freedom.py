@@ -1,5 +1,8 @@
 """Which parameters the numbers leave open. One is named only once other values are found that do as well."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from symgates.fit.descent import starts
@@ -12,7 +15,8 @@ FAR = 0.11  # what rounding may leave open, short of the first digit
 
 _NEAREST, _SAME = 1e-6, 1e-13
 _LEAPS, _LEAP = 2, 0.3  # and the share of the way to a starting point that each takes
-_HALVINGS = 24
+_HALVINGS, _ENDS = 24, 12
+_BATCH = 100_000  # cells
 
 
 def nearness(point: Array) -> float:
@@ -56,7 +60,28 @@ def movable(search: Search, bands: Bands, point: Array, suspects: list[int], dis
             if place not in found and box.low[place] <= value <= box.high[place]:
                 other = search.reach(bands, point, box.holding(place, value, value))
                 note(point if other is None else other)
+    # A factor at 0 frees the others, and at the point itself no slope shows that.
+    loose = sorted(found)
+    ends = _moved_alone(search, bands, point, loose * 2, [*box.low[loose], *box.high[loose]])
+    for end in islice(ends, _ENDS):
+        others = sorted(set(range(len(point))) - found)
+        for other in _moved_alone(
+            search, bands, end, others * 2, [*end[others] - distance, *end[others] + distance]
+        ):
+            note(other)
     return found
+
+
+def _moved_alone(
+    search: Search, bands: Bands, point: Array, places: list[int], values: list[float]
+) -> Iterator[Array]:
+    """The point with one parameter at another value, for each such pair that keeps the cells in their bands."""
+    (low, high), points = search.region.box, np.repeat(point[:, None], len(places), axis=1)
+    points[places, range(len(places))] = values
+    points = points[:, (low[places] <= values) & (values <= high[places])]
+    size = max(1, _BATCH // len(search.surface))
+    for batch in (points[:, start : start + size] for start in range(0, points.shape[1], size)):
+        yield from batch[:, search.meet(bands, batch)].T
 
 
 def ranges(search: Search, bands: Bands, point: Array, places: list[int]) -> Array:

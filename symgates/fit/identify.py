@@ -1,8 +1,9 @@
 """The catalogue's gates, ranked by how well each fits a table."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from symgates.algebra.calculi import Calculus, calculus_named
@@ -35,10 +36,13 @@ class Candidate:
         return self._fit.estimate()
 
     @property
+    def mean_error(self) -> float:
+        return math.sqrt(self.best.squared_error / self.best.given.known.sum())
+
+    @property
     def error(self) -> float:
         """What its calculus makes small, on the scale of one cell."""
-        mean_square = self.best.squared_error / self.best.given.known.sum()
-        return self.best.largest_error if self.model.calculus.overlaps else math.sqrt(mean_square)
+        return self.best.largest_error if self.model.calculus.overlaps else self.mean_error
 
 
 class Ranking(NamedTuple):
@@ -88,17 +92,20 @@ def _fitted(placement: Placement, numbers: Numbers) -> list[Candidate]:
 
 
 def _ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Fits are equal if they are exact, or differ little. Then fewer parameters win, and then fewer turned orders."""
+    """Exact fits are equal, and so are close ones. Then fewer parameters, less squares and fewer turns win."""
     left, ranked = list(candidates), []
     while left:
         rivals = [own for own in left if own.saves > 0] or left
         rivals = [own for own in rivals if own.best.is_exact] or _closest(rivals)
         most = max(own.saves for own in rivals)
-        ranked.append(min(_closest([own for own in rivals if own.saves == most]), key=lambda own: own.turned))
+        rivals = _closest([own for own in rivals if own.saves == most])
+        ranked.append(min(_closest(rivals, attrgetter("mean_error")), key=lambda own: own.turned))
         left.remove(ranked[-1])
     return ranked
 
 
-def _closest(candidates: Sequence[Candidate]) -> list[Candidate]:
-    bound = min(own.error for own in candidates) * (1 + _SAME_SHARE) + _SAME_ERROR
-    return [own for own in candidates if own.error <= bound]
+def _closest(
+    candidates: Sequence[Candidate], error: Callable[[Candidate], float] = attrgetter("error")
+) -> list[Candidate]:
+    bound = min(map(error, candidates)) * (1 + _SAME_SHARE) + _SAME_ERROR
+    return [own for own in candidates if error(own) <= bound]

@@ -12,7 +12,7 @@ class Loss(Protocol):
         """Its value at each point, and its gradient in the cells."""
 
     def curvature(self, cells: Array) -> Array:
-        """Its second derivative in each cell at one point, or what that is on average."""
+        """Its second derivative in each cell at one point."""
 
     def unit(self, value: float) -> float:
         """The size of a gain that matters, where it has this value."""
@@ -44,21 +44,21 @@ def squares_of(numbers: Array) -> Squares:
 
 
 class Surprise:
-    """Less the log-likelihood of `counts`, [state of Y, row].
+    """Less the log-likelihood of `counts`, which has one for each cell.
 
-    Below its `floor` the logarithm goes on as a parabola, so that a step onto an impossible case is only costly.
+    Below a cell's floor the logarithm goes on as a parabola, so that a step onto an impossible case is only costly.
+    The parabola costs less than the logarithm. So a least point that is above all `floors` is the true one.
     """
 
-    def __init__(self, counts: Array, floor: float) -> None:
-        self._totals = np.tile(counts.sum(axis=0), len(counts))
+    def __init__(self, counts: Array, floors: Array) -> None:
         self._seen = np.flatnonzero(counts)
-        self._counts, self._floor = counts.ravel()[self._seen].astype(float), floor
+        self._counts, self._floors = counts[self._seen], floors[self._seen, None]
 
     def __call__(self, cells: Array) -> tuple[Array, Array]:
         seen = cells.take(self._seen, axis=0)
-        floored = np.maximum(seen, self._floor)
+        floored = np.maximum(seen, self._floors)
         logarithms, slopes = np.log(floored), 1 / floored
-        if seen.min() < self._floor:
+        if (seen < floored).any():
             below = np.maximum(seen / floored - 1, -1e6)
             logarithms, slopes = logarithms + below - below**2 / 2, slopes * (1 - below)
         adjoints = np.zeros_like(cells)
@@ -66,8 +66,9 @@ class Surprise:
         return -self._counts @ logarithms, adjoints
 
     def curvature(self, cells: Array) -> Array:
-        """With the Jacobian, this gives Fisher's information."""
-        return np.asarray(self._totals * (cells > 0) / np.maximum(cells, 1e-12))
+        curvature = np.zeros_like(cells)
+        curvature[self._seen] = self._counts / np.maximum(cells[self._seen], self._floors[:, 0]) ** 2
+        return curvature
 
     def unit(self, value: float) -> float:
         return 1 + value / 1000

@@ -25,21 +25,31 @@ _INWARDS = 0.02
 _ON_THE_WAY = np.linspace(0.1, 0.9, 5)
 
 
-def optima(surface: Surface, loss_on: LossOn, count: int = STARTS) -> list[Found]:
-    """Minima from the best of `count` starts, the least first."""
+def optima(surface: Surface, loss_on: LossOn, count: int = STARTS, is_rugged: bool = False) -> list[Found]:
+    """Minima from the best of `count` starts, the least first.
+
+    A loss that `is_rugged` has valleys that its rough form hides. If the surface is small, every start is polished.
+    """
     rows, sample = surface.sample
     rough, loss, first = loss_on(rows, True), loss_on(slice(None), False), starts(surface.region, count)
     points, losses = roughly(sample, rough, first, _STEPS if count > 1 else _LONE_STEPS)
     points, found = points[:, np.argsort(losses, kind="stable")], list[Found]()
+    tries_all = is_rugged and count > 1 and len(surface) * count <= _POLISHED_CELLS
+    points = np.hstack([points[:, :_POLISHED], first]) if tries_all else points
     while points.size and len(found) < max(_POLISHED, _POLISHED_CELLS // len(surface)):
         start, points = points[:, 0], points[:, 1:]
         points = points[:, abs(points - start[:, None]).max(axis=0) > APART]
-        if sample is not surface:  # the other rows may be impossible at an end that suits the sample
-            start = start + _INWARDS * (first[:, 0] - start)
+        if is_rugged or sample is not surface:  # an end may suit only the rough form, or only the sample
+            start = inwards(surface, start)
         found.append(polished(surface, loss, start, known=found, on_sample=rough))
-        if points.size and not surface.has_kinks:
+        if points.size and not surface.has_kinks and not tries_all:
             points = points[:, _are_beyond_a_hill(sample, rough, points, found[-1].point)]
     return sorted(found, key=attrgetter("loss")) or [polished(surface, loss, first[:, 0])]
+
+
+def inwards(surface: Surface, point: Array) -> Array:
+    """A little away from the ends, where a product of two zeros has no slope and would hold a descent."""
+    return np.asarray(point + _INWARDS * (starts(surface.region, 1)[:, 0] - point))
 
 
 def _are_beyond_a_hill(surface: Surface, loss: Loss, points: Array, minimum: Array) -> Array:

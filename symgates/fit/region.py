@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,14 @@ from symgates.algebra.terms import Rational, number, parameter
 from symgates.fit.vectors import Array, Vector
 from symgates.model.gate import Model
 
+if TYPE_CHECKING:
+    from symgates.algebra.solver import Problem
+
 Values = Sequence[Rational]  # one for each parameter
 
 _APART = 1e-6  # what stands between the sides of a strict inequality
-_NEAR = (1e-9, 1e-6, 1e-3, 1)
+_DECIMALS, _RARE_DECIMALS, _RARE = 6, 10, 1e-4
+_NEAR = [Fraction(1, 10**power) for power in (6, 5, 3, 0)]
 
 
 class Box(NamedTuple):
@@ -69,13 +73,29 @@ class Region:
         """Exact values, where rounding a point would break an assumption. The solver finds them."""
         from symgates.algebra.solver import Problem
 
-        centre = [Fraction(value) for value in point.tolist()]
-        for reach in map(Fraction, _NEAR):
+        centre = [
+            round(Fraction(own), _RARE_DECIMALS if min(own, 1 - own) < _RARE else _DECIMALS)
+            for own in point.tolist()
+        ]
+        kept = [
+            Relation(parameter(name), "==", number(value))
+            for name, value in zip(self.names, centre, strict=True)
+        ]
+        for reach in _NEAR:
             problem = Problem(self.relations)
-            for name, value in zip(self.names, centre, strict=True):
-                problem.require(Relation(parameter(name), ">=", number(value - reach)))
-                problem.require(Relation(parameter(name), "<=", number(value + reach)))
-            found = problem.solve()
-            if not isinstance(found, str) and self.allows(values := [found[name] for name in self.names]):
-                return values
+            for symbol, _, value in kept:
+                problem.require(Relation(symbol, ">=", number(value.value - reach)))
+                problem.require(Relation(symbol, "<=", number(value.value + reach)))
+            if (values := self._solved(problem, [])) is None:
+                continue
+            demands: list[Relation] = []
+            for relation in kept:  # as few as can be give up their short digits
+                if (shorter := self._solved(problem, [*demands, relation])) is not None:
+                    values, demands = shorter, [*demands, relation]
+            return values
         return None
+
+    def _solved(self, problem: "Problem", demands: list[Relation]) -> Values | None:
+        if isinstance(found := problem.solve_with(demands), str):
+            return None
+        return values if self.allows(values := [found[name] for name in self.names]) else None

@@ -21,12 +21,14 @@ from symgates.algebra.terms import (
     ONE,
     PARAMETER,
     PRODUCT,
+    QUOTIENT,
     Term,
     fold,
     make,
     number,
     parameter,
     subterms,
+    uses,
 )
 from symgates.derive.entries import derive_row
 from symgates.fit.region import Box
@@ -37,16 +39,21 @@ Outcome = Array | Literal["none", "unknown"]
 
 _DEPTH = 60  # e**-60 stands for 0 in logarithms, which moves no entry by more than 1e-26
 _ADDED, _MOST_CELLS = 8, 600
+_DIVIDING_STEPS = 100_000
 _SLACK = 1e-13
 
 
 class Solver:
     def __init__(self, surface: Surface, in_logarithms: bool) -> None:
-        from symgates.algebra.solver import Problem
+        from symgates.algebra.solver import STEPS, Problem
 
         self._surface, self._in_logarithms = surface, in_logarithms
         self._symbols = list(map(parameter, surface.region.names))
-        self._problem = Problem(relation.map(self._encoded) for relation in surface.region.relations)
+        divides = uses(
+            QUOTIENT, surface.model.calculus.written_tnorm or ONE
+        )  # then each step takes far longer
+        relations = (relation.map(self._encoded) for relation in surface.region.relations)
+        self._problem = Problem(relations, _DIVIDING_STEPS if divides else STEPS)
         for symbol in self._symbols:  # so that each gets a value, whether or not a cell has it
             self._problem.value(symbol)
         self._cells: dict[int, Term] = {}

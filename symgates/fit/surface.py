@@ -72,11 +72,17 @@ class Surface:
 
     def gram(self, point: Array, weights: Array) -> Array:
         """JᵀWJ, which is the curvature of a loss that weighs the cells so."""
-        gram, start, roots = np.zeros((len(point), len(point))), 0, np.sqrt(weights)[:, None]
+        return self.grams(point, weights)[0]
+
+    def grams(self, point: Array, *weights: Array) -> list[Array]:
+        """The same for several losses, from one Jacobian."""
+        grams, start = [np.zeros((len(point), len(point))) for _ in weights], 0
         for block in self.jacobian(point):
-            block *= roots[start : start + len(block)]
-            gram, start = gram + block.T @ block, start + len(block)
-        return gram
+            for gram, own in zip(grams, weights, strict=True):
+                weighed = block * np.sqrt(own[start : start + len(block), None])
+                gram += weighed.T @ weighed
+            start += len(block)
+        return grams
 
     def rough_gram(self, point: Array, weights: Array) -> Array:
         """From the sample, which is close enough to guide a descent, unless it could miss the cells that weigh most."""

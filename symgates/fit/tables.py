@@ -60,6 +60,7 @@ class TableFit:
     """The gate's calculus has a definite ⊗. With a `start`, no others are tried."""
 
     def __init__(self, model: Model, given: Given, start: Array | None = None) -> None:
+        model = model.at_any_values()
         self._model, self._given, self._bands = model, given, Bands(*given.bands)
         self._search = Search(surface_of(model, given.rows))
         self._surface, self._squares = self._search.surface, squares_of(given.numbers.reshape(-1, 1))

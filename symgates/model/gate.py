@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from symgates.algebra.calculi import Calculus
+from symgates.algebra.relations import Relation
 from symgates.algebra.simplify import Algebra
 from symgates.algebra.terms import (
     LOCAL,
@@ -100,6 +101,7 @@ class Threshold:
     at: tuple[int, ...]
     count: Literal["causes", "combinations"]
     may_be_open: bool = False  # whether a count that the assumptions do not settle may stay as a conditional
+    presumed: tuple[Relation, ...] = ()  # that symbolic weights are above 0, where no one has said so
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,6 +240,13 @@ class Model:
         """The gate with other local weights, of whose order nothing is assumed."""
         threshold = self.threshold and replace(self.threshold, may_be_open=True)
         return replace(self, latents=tuple(latents), threshold=threshold)
+
+    def at_any_values(self) -> "Model":
+        """The gate as `set` would take it: with a threshold that counts a weight only where it is above 0."""
+        if not (threshold := self.threshold):
+            return self
+        stated = (own for own in self.algebra.assumptions if own not in threshold.presumed)
+        return replace(self.with_latents(self.latents), algebra=Algebra(self.calculus, stated))
 
     def with_settings(self, terms: Iterable[Term]) -> tuple[Term, ...]:
         return tuple(replaced(term, dict(self.settings)) for term in terms)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from symgates.algebra.calculi import Calculus, calculus_named
@@ -130,7 +131,10 @@ def _weighted(model: Model, layout: Layout, settings: Mapping[str, Any], reader:
     with at("threshold"):
         counted = _countable(model, latents) if model.threshold else []
     algebra, formula = checker.algebra(*counted), checker.formula(model.formula)
-    model = replace(model, typed_formula=model.formula or ())
+    threshold = model.threshold and replace(
+        model.threshold, presumed=tuple(filterfalse(checker.has, counted))
+    )
+    model = replace(model, typed_formula=model.formula or (), threshold=threshold)
     model = replace(model, algebra=algebra, latents=tuple(latents), formula=formula, settings=checker.values)
     if model.formula_trees and model.function:
         with at("formula"):

@@ -73,6 +73,10 @@ class WeightChecker:
     def formula(self, formula: tuple[Term, ...] | None) -> tuple[Term, ...] | None:
         return formula and tuple(replaced(term, dict(self.values)) for term in formula)
 
+    def has(self, relation: Relation) -> bool:
+        """Whether it was stated or implied in just these words."""
+        return relation in self._relations
+
     def algebra(self, *more: Relation) -> Algebra:
         """The calculus with all that was stated and implied, if some values satisfy it."""
         for divisor in typed_divisors(self._reader, self.names):

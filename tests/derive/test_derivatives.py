@@ -97,3 +97,8 @@ def test_python_gives_sympy_and_latex_names_the_derivative(tmp_path):
 )
 def test_what_has_no_derivative_is_refused(line, message):
     assert message in refusal(f"entry {line} --given 1,1 --y 0")
+
+
+def test_hamachers_product_is_smooth_where_one_factor_is_0():
+    slope = sg.gate("uncertain-or", tnorm="hamacher").entry(0, (1, 1), wrt="κ1")
+    assert slope.subs({"κ1": 0, "κ2": sympy.Rational(1, 2)}) == 1

@@ -206,3 +206,62 @@ def test_rare_events_leave_the_same_parameters_undetermined():
 def test_a_flat_peak_has_no_standard_error():
     fit = sg.gate("noisy-xor", set={"p_i": "p"}).fit(cases={"X1": [1] * 40, "X2": [1] * 40, "Y": [0, 1] * 20})
     assert fit.standard_errors == {"p": None} and "too flat" in str(fit)
+
+
+def counted(gate, rows):
+    """`rows` has the counts of each state of Y, for each row of the gate's table."""
+    variables = (*gate.parents, gate.output)
+    cells = itertools.product(*(own.states for own in variables))
+    return pd.DataFrame(cells, columns=[own.name for own in variables]).assign(count=np.ravel(rows))
+
+
+@pytest.mark.parametrize("many", [10**3, 10**5, 10**7])
+def test_rare_events_reach_the_closed_form(many):
+    gate = sg.gate("leaky-noisy-or")
+    fit = gate.fit(cases=counted(gate, [[100 * many, 2], [5, 5], [many, 3], [0, 0]]))
+    leak = 2 / (100 * many + 2)
+    assert fit.proved and fit.values["l"] == pytest.approx(leak, rel=0.01)
+    assert 1 - fit.values["q1"] == pytest.approx(1 - many / (many + 3) / (1 - leak), rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("name", ["leaky-noisy-or", "leaky-noisy-and", "noisy-max", "leaky-noisy-min"])
+def test_extreme_values_do_not_hold_the_search(name, seed):
+    rng, gate = np.random.default_rng(seed), sg.gate(name, n=2)
+    many = 10 ** rng.integers(2, 8)
+    choices = [3 / many, 30 / many, 0.01, 0.45, *[0.99, 1 - 3 / many] * (len(gate.output.states) == 2)]
+    table = gate.evaluate({name: rng.choice(choices) for name in gate.parameters})
+    table = table.reshape(-1, table.shape[-1])
+    counts = np.array([rng.multinomial(many // rng.choice([1, 10]), row) for row in table])
+    truth = counts[counts > 0] @ np.log(table[counts > 0])
+    assert gate.fit(cases=counted(gate, counts)).log_likelihood > truth - 1e-3
+
+
+def test_a_case_that_is_less_likely_than_its_share_of_the_cases():
+    gate = sg.gate("noisy-or", n=12, set={"q_i": "q"})
+    cases = pd.DataFrame([[1] + [0] * 11 + [1, 9000], [1] + [0] * 11 + [0, 988], [1] * 12 + [0, 1]])
+    fit = gate.fit(cases=cases.set_axis([*(own.name for own in gate.parents), "Y", "count"], axis=1))
+    assert fit.values["q"] == pytest.approx(0.1) and fit.log_likelihood == pytest.approx(
+        9000 * np.log(0.9) + 1000 * np.log(0.1)
+    )
+
+
+def test_a_product_that_is_0_determines_neither_factor():
+    cases = "X1,X2,X3,Y,count\n0,0,0,0,90\n0,0,0,1,10\n1,1,0,1,25\n0,0,1,0,30\n0,0,1,1,20\n"
+    fit = sg.gate("leaky-noisy-or").fit(cases=pd.read_csv(io.StringIO(cases)))
+    assert list(fit.undetermined) == ["q1", "q2"]
+
+
+def test_a_parameter_of_unseen_cells_alone_is_undetermined():
+    local = {0: [1, 0, 0], 1: ["c", "rest", "d"]}
+    gate = sg.Gate(
+        calculus="sum-product", combine="max(sum(ζ) >= 2, ζL)", local=local, leak=[0.4, "l", "rest"]
+    )
+    fit = gate.fit(cases=counted(gate, [[81, 105, 14], [1, 0, 0], [65, 115, 20], [0, 0, 100]]))
+    assert list(fit.undetermined) == ["c"]
+
+
+def test_a_strict_assumption_that_binds_leaves_short_values():
+    gate = sg.gate("leaky-noisy-or", assume=["l > 0"])
+    fit = gate.fit(cases=counted(gate, [[50, 0], [0, 40], [20, 30], [0, 10]]))
+    assert fit.values == {"l": 0.000001, "q1": 0.4, "q2": 0}

@@ -122,3 +122,13 @@ def test_a_gate_saves_only_numbers_that_were_given():
     found = sg.identify("A,B,C,P(Y=1)\n0,0,0,0.13\n1,0,0,0.57\n0,1,0,0.31\n0,0,1,0.92\n")
     (node,) = json.loads(found.render("json"))["nodes"]
     assert node["numbers"] == 4 and all(own["saves"] == 4 - own["parameters"] for own in node["candidates"])
+
+
+def test_of_equal_largest_errors_the_least_squares_come_first():
+    first, *others = sg.identify("marseille:parc_attractif")["parc_attractif"]
+    rivals = [own for own in others if (own.largest_error, len(own.values)) == (first.largest_error, 4)]
+    assert (
+        first.squared_error
+        <= min(own.squared_error for own in rivals)
+        < max(own.squared_error for own in rivals)
+    )

@@ -277,3 +277,12 @@ def test_only_the_t_norms_that_were_tried_are_ruled_out():
     table = "X1,X2,π(Y=0)\n0,1,0.50\n1,0,0.50\n1,1,1/3\n"
     assert "No values give this table under any of min, product" in str(sg.gate("uncertain-or").fit(table))
     assert sg.gate("uncertain-or", tnorm="hamacher").fit(table).exact
+
+
+def test_a_threshold_does_not_count_a_weight_that_is_fitted_as_0():
+    gate, values = (
+        sg.gate("uncertain-max-threshold", calculus="max-min"),
+        {"κ01_i": 0.3, "κ02_i": 0.2, "κ12_i": 0},
+    )
+    fit = gate.fit(sg.gate("uncertain-max-threshold", calculus="max-min", set=values).table().render("csv"))
+    assert fit.exact and list(fit.values.values()) == [0.3, 0.2, 0] * 2
