@@ -101,7 +101,7 @@ def of_a_network() -> Iterator[Measurement]:
             for neutral in islice(product(*map(range, table.shape[:-1])), 36):
                 by_least_squares(table[..., ::step], neutral)
 
-    ours = best(lambda: sg.identify(network).render("json"), repeats=1)
+    ours = best(lambda: sg.identify(network).render(all=True), repeats=1)
     yield Measurement(
         "`identify` on HEPAR II", ours, "noisy-MAX alone", best(searched, repeats=1), at_most=0.5
     )

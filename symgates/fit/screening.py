@@ -6,6 +6,7 @@ orders are one batch for the optimiser.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import permutations, product
 from operator import attrgetter
 from typing import NamedTuple
@@ -28,6 +29,7 @@ Turns = tuple[Turn, ...]  # one for each parent, and then that of the output
 
 _ROWS = 160  # of a larger table, about so many are drawn
 _STEPS = 30
+_SMALL_BATCH = 3000  # cells
 _MOST_CONSTANTS = 12
 _PERMUTED = 3  # states, up to which every order is tried
 _AGAINST_THE_NAMES = 0.02  # the share of the squares that turning a variable has to gain
@@ -44,6 +46,7 @@ class Placement(NamedTuple):
     shape: Shape
     turns: Turns
     point: Array
+    rivals: Sequence[Turns]  # that were tried along with it
 
     def laid_over(self, numbers: Numbers) -> tuple[Model, Given]:
         """The gate over the table's variables, and the table in the gate's order of states."""
@@ -100,7 +103,7 @@ class Screen:
             for k, group in product(range(len(shape.groups)), groups):
                 other = shape._replace(groups=(*shape.groups[:k], group, *shape.groups[k + 1 :]))
                 if other not in tried and len(set(other.groups)) >= min(2, len(groups)):
-                    tried[other] = self._best(pattern, other, self._likely(pattern, other))
+                    tried[other] = self._first(pattern, other)
             found = [own for own in tried.values() if own]
             if not found or (best := min(found, key=score_of)).shape == shape:
                 return found
@@ -108,25 +111,42 @@ class Screen:
 
     def _climbed(self, best: Placement) -> Placement:
         """One parent at a time takes another order."""
-        pattern, shape, seen = best.pattern, best.shape, set[Turns]()
-        while (turns := best.turns) not in seen:
-            seen.add(turns)
-            options = enumerate(self._options(pattern, shape, k) for k in range(len(shape.groups)))
-            near = [(*turns[:k], turn, *turns[k + 1 :]) for k, own in options for turn in own]
+        pattern, shape, tried = best.pattern, best.shape, {*best.rivals}
+        while near := [own for own in self._near(pattern, shape, best.turns) if own not in tried]:
+            tried.update(near)
             best = min(best, self._best(pattern, shape, near) or best, key=score_of)
         return best
 
+    def _near(self, pattern: Pattern, shape: Shape, turns: Turns) -> list[Turns]:
+        options = enumerate(self._options(pattern, shape, k) for k in range(len(shape.groups)))
+        return [(*turns[:k], turn, *turns[k + 1 :]) for k, own in options for turn in own]
+
+    def _first(self, pattern: Pattern, shape: Shape) -> Placement | None:
+        """A small batch costs little more than one order, so it takes the neighbours of the likely ones too."""
+        likely = list(self._likely(pattern, shape))
+        near = list(
+            dict.fromkeys(own for turns in likely for own in [turns, *self._near(pattern, shape, turns)])
+        )
+        return self._best(pattern, shape, near if len(near) * self._table.size <= _SMALL_BATCH else likely)
+
     def _surface(self, pattern: Pattern, shape: Shape) -> Surface | None:
         """None if the gate has no such shape, or if f does not reach each state of the output."""
+
+        kind, states = (tuple(sorted(shape.groups)), shape.constants), self._sizes[-1]
 
         def built() -> Surface | None:
             turns = [tuple(range(size)) for size in self._sizes]
             with suppress(InputError), quietly():
                 model = read_gate(pattern.keys(shape, numbered(self._sizes), turns))
-                if not model.function or len(model.function.values()) == self._sizes[-1]:
+                if (
+                    not model.function
+                    or pattern.reached.setdefault(kind, len(model.function.values())) == states
+                ):
                     return surface_of(model, self._rows)
             return None
 
+        if pattern.reached.get(kind, states) != states:
+            return None
         return pattern.model.remember((shape, self._sizes, self._rows.tobytes()), built)
 
     def _options(self, pattern: Pattern, shape: Shape, parent: int) -> list[Turn]:
@@ -145,8 +165,9 @@ class Screen:
         """For each direction of the output: the states as they are named, and ranked by how they raise it."""
         if not (surface := self._surface(pattern, shape)):
             return
-        usual = surface.at(starts(surface.region, 1)[:, 0]).reshape(self._sizes[-1], -1).T
-        ours = _ranked(self._rows, usual, self._sizes)
+        ours = _ranked(
+            self._rows, surface.at(_start(surface)[:, 0]).reshape(self._sizes[-1], -1).T, self._sizes
+        )
         options = [self._options(pattern, shape, k) for k in range(len(shape.groups))]
         for step in (1,) if self._keeps_orders and self._are_named[-1] else (1, -1):
             ranked = []
@@ -164,21 +185,25 @@ class Screen:
     ) -> Placement | None:
         if not (surface := self._surface(pattern, shape)):
             return None
-        options, columns = list(dict.fromkeys(options)), []
-        for *turns, outputs in options:
-            rows = tuple(np.take(turn, states) for turn, states in zip(turns, self._rows.T, strict=True))
-            columns.append(self._table[rows].T[list(outputs)].ravel())
-        first = np.repeat(starts(surface.region, 1), len(options), axis=1)
-        points, losses = roughly(surface, squares_of(np.column_stack(columns)), first, steps)
+        options = list(dict.fromkeys(options))
+        *turns, outputs = (np.array(own).T for own in zip(*options, strict=True))  # [state, option]
+        rows = (turn[states] for turn, states in zip(turns, self._rows.T, strict=True))
+        tables = self._table[*rows, outputs[:, None]].reshape(len(surface), -1)
+        first = np.repeat(_start(surface), len(options), axis=1)
+        points, losses = roughly(surface, squares_of(tables), first, steps)
         turned = np.array(list(map(self._turned, options)))
         scores = losses + turned * (_AGAINST_THE_NAMES * losses + 1e-7)
         best = int(scores.argmin())
-        return Placement(scores[best], turned[best], pattern, shape, options[best], points[:, best])
+        return Placement(scores[best], turned[best], pattern, shape, options[best], points[:, best], options)
 
     def _turned(self, turns: Turns) -> float:
         """Names that give no order still stand in one, which counts for little."""
         rows = zip(turns, self._orders, self._are_named, strict=True)
         return sum(1 if is_named else 0.01 for turn, order, is_named in rows if turn != order)
+
+
+def _start(surface: Surface) -> Array:
+    return surface.model.remember(starts, partial(starts, surface.region, 1))
 
 
 def _ranked(rows: Array, table: Array, sizes: Sequence[int]) -> list[list[int]]:

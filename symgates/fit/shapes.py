@@ -4,7 +4,7 @@ A parent with as many states as the gate's local table takes its rows. In any ot
 row, and each further state gets a copy of the active row, with parameters of its own.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -41,6 +41,7 @@ class Pattern:
 
     def __init__(self, model: Model) -> None:
         self.model, self.tables = model, dict[str, list[Any]]()
+        self.reached: dict[Hashable, int] = {}  # the number of values of f, by its groups and constants
         for group, spec in model.keys.get("group", {SHARED: model.keys}).items():
             parent, local = model.parents[model.members[group][0] if group else 0], spec["local"]
             rows = local.items() if isinstance(local, Mapping) else enumerate(local)
