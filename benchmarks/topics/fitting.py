@@ -13,7 +13,7 @@ from scipy.optimize import least_squares
 import symgates as sg
 from benchmarks.harness import Measurement, best, command
 
-CAUSES = 20
+CAUSES, DRAWS = 20, 5
 
 
 def simulated(count: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -58,21 +58,25 @@ def by_least_squares(given: np.ndarray, neutral: tuple[int, ...]) -> float:
     )
 
 
+def against_em(cases: pd.DataFrame, gap: float) -> Measurement:
+    fit = partial(sg.gate("noisy-or-net").fit, cases=cases, effect="Y")
+    em = best(partial(by_em, cases, fit().log_likelihood - gap))
+    what = f"noisy-OR to {len(cases):,} cases of {CAUSES} causes"
+    return Measurement(what, best(fit), f"EM to within {gap:g}", em, faster=3)
+
+
 def to_cases(rng: np.random.Generator) -> Iterator[Measurement]:
+    for _ in range(DRAWS):  # EM's time differs thirtyfold between them
+        yield against_em(simulated(300, rng), 1e-6)
+    yield against_em(simulated(100_000, rng), 0.1)
     gate, times, peaks = sg.gate("noisy-or-net"), {}, {}
-    for count in (300, 100_000, 1_000_000):
-        cases = simulated(count, rng)
-        times[count] = best(lambda cases=cases: gate.fit(cases=cases, effect="Y"))
+    for count in (100_000, 1_000_000):
+        fit = partial(gate.fit, cases=simulated(count, rng), effect="Y")
+        times[count] = best(fit)
         tracemalloc.start()
-        goal = gate.fit(cases=cases, effect="Y").log_likelihood
+        fit()
         peaks[count] = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
-        for gap in {300: (1e-6, 1e-6 * count), 100_000: (1e-6 * count,)}.get(count, ()):
-            what, em = (
-                f"noisy-OR to {count:,} cases of {CAUSES} causes",
-                best(partial(by_em, cases, goal - gap)),
-            )
-            yield Measurement(what, times[count], f"EM to within {gap:g}", em, faster=3)
     yield Measurement("to a million cases", times[10**6], "100,000", times[10**5], at_most=15)
     yield Measurement("its peak memory", peaks[10**6], "100,000", peaks[10**5], at_most=15, unit="MB")
 
@@ -101,9 +105,11 @@ def of_a_network() -> Iterator[Measurement]:
             for neutral in islice(product(*map(range, table.shape[:-1])), 36):
                 by_least_squares(table[..., ::step], neutral)
 
-    ours = best(lambda: sg.identify(network).render(all=True), repeats=1)
+    ours, theirs = best(lambda: sg.identify(network).render(all=True), repeats=1), best(searched, repeats=1)
+    yield Measurement("`identify` on HEPAR II", ours, "noisy-MAX alone", theirs, at_most=0.5)
+    files_too = best(lambda: sg.identify(network).render("json"), repeats=1)
     yield Measurement(
-        "`identify` on HEPAR II", ours, "noisy-MAX alone", best(searched, repeats=1), at_most=0.5
+        "the same as JSON, with each candidate's gate file", files_too, "noisy-MAX alone", theirs
     )
 
 

@@ -55,7 +55,7 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
         _require_possible(surface, point, cases, places, "at the best values that were found")
     totals = np.tile(counts.reshape(model.output.size, -1).sum(axis=0), model.output.size)
     fishers = totals * (cells > 0) / np.maximum(cells, 1e-12)
-    information, observed = surface.grams(point, fishers, loss.curvature(cells))
+    information, observed = surface.grams(point, fishers, counts / np.where(seen, cells, 1) ** 2)
     loose = tied(found, 1e-6)
     if suspects := np.flatnonzero(np.isinf(spreads(observed)) | surface.has_kinks).tolist():
         search = Search(surface)
@@ -84,17 +84,19 @@ def _peaks(surface: Surface, counts: Array, count: int) -> tuple[list[Found], Su
     A logarithm is too steep near 0 for any step to get away. So the floors begin at a share of what is
     seen, and one is lowered only if the best values leave its cell under it.
     """
-    floors = _FLOOR * counts / counts.sum()
+    floors = _FLOOR * np.where(counts, counts, counts[counts > 0].min()) / counts.sum()
 
     def loss_on(rows: Rows, is_rough: bool) -> Surprise:
         chosen = (
-            own.reshape(-1, len(surface.rows))[:, rows].ravel()
+            own.reshape(-1, len(surface.rows))[:, rows]
             for own in (counts, np.maximum(floors, _ROUGH_FLOOR * is_rough))
         )
         return Surprise(*chosen)
 
     found = optima(surface, loss_on, count, is_rugged=True)
-    while (are_low := ((cells := surface.at(found[0].point)) < floors) & (floors > _LOWEST_FLOOR)).any():
+    while (
+        are_low := ((cells := surface.at(found[0].point)) < floors) & (counts > 0) & (floors > _LOWEST_FLOOR)
+    ).any():
         floors[are_low] = np.maximum(_FLOOR * cells, _FLOOR * floors**1.3)[are_low]
         loss = loss_on(slice(None), False)
         found = sorted(

@@ -12,7 +12,7 @@ class Loss(Protocol):
         """Its value at each point, and its gradient in the cells."""
 
     def curvature(self, cells: Array) -> Array:
-        """Its second derivative in each cell at one point."""
+        """Its second derivative in each cell at one point, or what that is on average."""
 
     def unit(self, value: float) -> float:
         """The size of a gain that matters, where it has this value."""
@@ -44,15 +44,16 @@ def squares_of(numbers: Array) -> Squares:
 
 
 class Surprise:
-    """Less the log-likelihood of `counts`, which has one for each cell.
+    """Less the log-likelihood of `counts`, [state of Y, row].
 
     Below a cell's floor the logarithm goes on as a parabola, so that a step onto an impossible case is only costly.
     The parabola costs less than the logarithm. So a least point that is above all `floors` is the true one.
     """
 
     def __init__(self, counts: Array, floors: Array) -> None:
+        self._totals, self._all_floors = np.tile(counts.sum(axis=0), len(counts)), floors.ravel()
         self._seen = np.flatnonzero(counts)
-        self._counts, self._floors = counts[self._seen], floors[self._seen, None]
+        self._counts, self._floors = counts.ravel()[self._seen], floors.ravel()[self._seen, None]
 
     def __call__(self, cells: Array) -> tuple[Array, Array]:
         seen = cells.take(self._seen, axis=0)
@@ -66,9 +67,8 @@ class Surprise:
         return -self._counts @ logarithms, adjoints
 
     def curvature(self, cells: Array) -> Array:
-        curvature = np.zeros_like(cells)
-        curvature[self._seen] = self._counts / np.maximum(cells[self._seen], self._floors[:, 0]) ** 2
-        return curvature
+        """With the Jacobian, this gives Fisher's information, which guides a descent better than the observed one."""
+        return np.asarray(self._totals / np.maximum(cells, self._all_floors))
 
     def unit(self, value: float) -> float:
         return 1 + value / 1000

@@ -19,6 +19,7 @@ Rows = Array | slice
 Pullback = Callable[[Array], Array]  # from a gradient in the cells to that in the parameters
 
 _SAMPLED_CELLS, _ROWS_FOR_EACH = 400, 8  # in all, and for each parameter, at least
+_ONE_IN = 32  # rows of a very large table
 _UNEVEN = 30
 _ROUNDING = 2.0**-52
 _CHUNK = 16_384  # cells whose derivatives are held at once
@@ -96,7 +97,9 @@ class Surface:
     def sample(self) -> tuple[Rows, "Surface"]:
         """Of a large table some rows, drawn with a fixed seed, and of a small one all."""
         model, size = self.model, len(self.rows)
-        wanted = max(_SAMPLED_CELLS // model.output.size, _ROWS_FOR_EACH * len(model.parameters))
+        wanted = max(
+            _SAMPLED_CELLS // model.output.size, _ROWS_FOR_EACH * len(model.parameters), size // _ONE_IN
+        )
         if size <= 2 * wanted:
             return slice(None), self
         rows = np.random.default_rng(0).choice(size, wanted, replace=False)
