@@ -145,12 +145,15 @@ def _holds(found: Interchange, members: Sequence[_Members]) -> Flags:
     if is_wide or math.prod(lengths) > min(_MOST_TALLIES, _MOST_MOVES // len(found.layers)):
         raise TooLarge
     axes = iter(np.indices(lengths, sparse=True))
-    seats: dict[int, tuple[Counts, Counts, int]] = {}
+    taken: dict[int, Counts | int] = {}
     for shape, latents, block in members:
-        ends = block.tallies.examples().cumsum(axis=1).T[:-1, next(axes) if shape.states[1:] else 0]
-        seats |= {latent: (np.array(shape.states), ends, rank) for rank, latent in enumerate(latents)}
+        if shape.states[1:]:
+            ends, axis = block.tallies.examples().cumsum(axis=1).T[:-1], next(axes)
+            seats = (ends[..., None] <= np.arange(len(latents))).sum(axis=0).T
+            taken.update(zip(latents, np.array(shape.states)[seats][:, axis], strict=True))
+        else:
+            taken.update(dict.fromkeys(latents, shape.states[0]))
     nodes = np.zeros([1] * len(lengths), np.intp)
-    for latent, moves in found.layers:
-        states, ends, rank = seats[latent]
-        nodes = np.array(moves)[nodes, states[(ends <= rank).sum(axis=0)]]
+    for (latent, _), moves in zip(found.layers, found.moves, strict=True):
+        nodes = moves[nodes, taken[latent]]
     return np.broadcast_to(np.array(found.holds)[nodes], lengths)

@@ -20,7 +20,7 @@ from symgates.derive.families import LONG
 from symgates.derive.groups import groups_of, has_own_factors
 from symgates.derive.operations import FOLD, PARITY
 from symgates.derive.outlines import Outlines, has_outlines, shortcuts_in
-from symgates.derive.plans import outline_of, plan_of
+from symgates.derive.plans import outlines_of, plans_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.derive.tallies import LOW_DEGREE
 from symgates.derive.witnesses import worth_counting
@@ -93,7 +93,7 @@ def _derive(
     states = range(model.output.size) if states is None else states
     if count >= _MANY_ROWS:
         return _large_table(model, x, count, states)
-    plans = [plan_of(model, y) for y in states]
+    plans = plans_of(model, states)
     is_open = uses(FOLD, *plans)
     if is_open and count == 1 and (columns := _one_row(model, x, states)):
         return columns
@@ -107,7 +107,7 @@ def _derive(
 def _large_table(model: Model, x: Sequence[Any], count: int, states: Sequence[int]) -> list[Column]:
     if columns := derive_exactly(model, x, states):
         return columns
-    plans = [plan_of(model, y) for y in states]
+    plans = plans_of(model, states)
     is_open, is_outlined, overlaps = uses(FOLD, *plans), has_outlines(model), model.calculus.overlaps
     if is_open and not overlaps and _has_ties(model):
         if _has_few_kinds(model, MOST_COUNTED):
@@ -158,7 +158,7 @@ def _one_row(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Colu
     """Counted, or as a polynomial in tied parameters where that is far shorter. None if neither can be had."""
     counted, most_terms = None, _MOST_POWERS
     with suppress(TooLarge):
-        counted = evaluate(model, [plan_of(model, y) for y in states], x, may_split=False)
+        counted = evaluate(model, plans_of(model, states), x, may_split=False)
         most_terms = min(most_terms, max(mentions(column.values[0]) for column in counted) // 4)
     if most_terms > LOW_DEGREE < len(model.parents) and _has_ties(model):
         return derive_exactly(model, x, states, most_terms) or counted
@@ -177,6 +177,6 @@ def _in_bulk(model: Model, x: Sequence[Any], states: Sequence[int], is_folded: b
     joint = max((math.prod(len(model.latents[own].values) for own in group) for group in groups), default=0)
     if not groups or (joint > _JOINT_STATES and has_own_factors(model)):
         return Outlines(model, x, []).fitted(states)
-    if joint > _JOINT_STATES or (not is_folded and shortcuts_in(*(plan_of(model, y) for y in states))):
+    if joint > _JOINT_STATES or (not is_folded and shortcuts_in(*plans_of(model, states))):
         return None
-    return Outlines(model, x, groups).columns([outline_of(model, y, "none") for y in states])
+    return Outlines(model, x, groups).columns(outlines_of(model, states, "none"))

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from symgates.automaton.diagram import Node, nodes_of
 from symgates.automaton.fold import Layer, unrolled
 from symgates.automaton.function import Function
@@ -26,6 +29,7 @@ class Interchange(NamedTuple):
     layers: list[Layer]
     holds: list[bool]
     kinds: dict[int, Kind]
+    moves: list[NDArray[np.intp]]  # of each layer
 
     def cap(self, kind: Kind, most: int) -> int | None:
         """A count, up to `most`, past which the event does not heed how many of a kind are in each cell."""
@@ -76,7 +80,7 @@ def interchange_in(function: Function, event: Node, most_kinds: int) -> Intercha
             break
     if len(kinds) < len(latents) or len(set(kinds.values())) == len(latents):
         return None
-    return Interchange(layers, holds, kinds)
+    return Interchange(layers, holds, kinds, [np.array(moves) for _, moves in layers])
 
 
 def _alike(layers: Sequence[Layer]) -> list[int]:

@@ -125,7 +125,7 @@ class Operations:
         if self._algebra.calculus.overlaps:
             flat = self._fully(term)
             return flat if flat is not None and flat.size <= term.size else term
-        if not repeats_a_leaf(term):
+        if not repeats_a_leaf(term) or _is_plain_power(term):
             return term
         length = mentions(term)
         if (flat := expanded(term, 600, length - 1)) is term:
@@ -141,6 +141,14 @@ class Operations:
         if (outcome := self._settled[test]) is None:
             return algebra.apply(IF, (test.left, test.right, then, otherwise), op)
         return then if outcome else otherwise
+
+
+def _is_plain_power(term: Term) -> bool:
+    """Whether it is like 3*q**2*(1 - q)**4, in which nothing can cancel."""
+    brackets = {factor for factor in operands(PRODUCT, term) if factor.args}
+    return (
+        term.op == PRODUCT and len(brackets) < 2 and not any(arg.args for own in brackets for arg in own.args)
+    )
 
 
 def _difference(a: Term, b: Term) -> Term:

@@ -25,7 +25,7 @@ from symgates.derive.bulk_fold import BulkFold
 from symgates.derive.columns import Column, schedule
 from symgates.derive.groups import Group, shared_in
 from symgates.derive.operations import FOLD, MINUS, PARITY, PLUS, SHORTER, TIMES, Operations
-from symgates.derive.plans import outline_of
+from symgates.derive.plans import outlines_of
 from symgates.derive.products import termwise
 from symgates.model.gate import Model
 
@@ -52,20 +52,17 @@ class Outlines:
         self._fold = BulkFold(model, x, groups)
 
     def fitted(self, states: Sequence[int]) -> list[Column]:
-        return self.columns([self._fitting(y) for y in states])
+        """Shortcuts are short, unless these rows would make their factors cancel."""
+        outlines = dict(zip(states, outlines_of(self._model, states, "shortcuts"), strict=True))
+        spoilt = [y for y, outline in outlines.items() if any(map(self._cancels, shortcuts_in(outline)))]
+        outlines.update(zip(spoilt, outlines_of(self._model, spoilt, "parts"), strict=True))
+        return self.columns([outlines[y] for y in states])
 
     def flat(self, states: Sequence[int]) -> list[Column]:
         """Under max, maxima of products that heed all that the causes share. An entry with too many is `LONG`."""
         assert self._model.function is not None
         columns = self._fold.flat_weights(self._bulk, self._model.function.events(states))
         return [Column(self._bulk.graph, column) for column in columns]
-
-    def _fitting(self, y: int) -> Term:
-        """The outline for a state of Y. Shortcuts are short, unless these rows would make their factors cancel."""
-        outline = outline_of(self._model, y, "shortcuts")
-        return (
-            outline_of(self._model, y, "parts") if any(map(self._cancels, shortcuts_in(outline))) else outline
-        )
 
     def _cancels(self, shortcut: Term) -> bool:
         events = [node.value for node in subterms([shortcut]) if node.op == LOCAL]

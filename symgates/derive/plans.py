@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
+from typing import Literal, Self
 
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, make, number
@@ -23,39 +23,48 @@ _FEW_STATES = 8  # under max, the events of more states seldom have parts that t
 
 def plan_of(model: Model, y: int) -> Term:
     """The plan for the state of Y at place `y`. It leaves open how to weigh the events that have no parts."""
+    return plans_of(model, [y])[0]
+
+
+def plans_of(model: Model, states: Sequence[int]) -> list[Term]:
     if model.function is None:
         assert model.formula is not None
-        return model.formula[y]
-    plan = outline_of(model, y, "shortcuts")
-    return thresholded(model, y, plan) if model.threshold else plan
+        return [model.formula[y] for y in states]
+    plans = outlines_of(model, states, "shortcuts")
+    return list(map(partial(thresholded, model), states, plans)) if model.threshold else plans
 
 
 def plan_for(function: Function, value: int, calculus: Calculus) -> Term:
-    return (_MaxPlanner if calculus.overlaps else _SumPlanner)(function).run(value)
+    with (_MaxPlanner if calculus.overlaps else _SumPlanner)(function) as planner:
+        return planner.run(value)
 
 
 def explained_plan(model: Model, y: int, record: dict[Term, Node]) -> Term:
     """`plan_of` a gate without a threshold. The `record` gets the event that each part of the plan weighs."""
     if model.function is None:
         return plan_of(model, y)
-    return _outliner(model, "shortcuts")(model.function, record).run(y)
+    with _outliner(model, "shortcuts")(model.function, record) as planner:
+        return planner.run(y)
 
 
 def split_plans(model: Model, events: Sequence[Node], record: dict[Term, Node] | None = None) -> list[Term]:
     """For events that a plan left open, plans that split them one variable at a time."""
     assert model.function is not None
-    planner = (_MaxPlanner if model.calculus.overlaps else _SumPlanner)(model.function, record)
-    with planner:
+    with (_MaxPlanner if model.calculus.overlaps else _SumPlanner)(model.function, record) as planner:
         if record is not None:
             return [planner.plan(event, True) for event in events]
         return [model.remember(("split", event), partial(planner.plan, event, True)) for event in events]
 
 
-def outline_of(model: Model, y: int, depth: Depth) -> Term:
-    """A plan that leaves to the fold what has no parts, nor `shortcuts`, which are differences and parities."""
-    function, planner = model.function, _outliner(model, depth)
-    assert function is not None
-    return model.remember((planner.__name__, y), lambda: planner(function).run(y))
+def outlines_of(model: Model, states: Sequence[int], depth: Depth) -> list[Term]:
+    """Plans that leave to the fold what has no parts, nor `shortcuts`, which are differences and parities.
+
+    One planner makes them all, since the events of different states share most of their nodes.
+    """
+    assert model.function is not None
+    model.function.events(states)
+    with _outliner(model, depth)(model.function) as planner:
+        return [model.remember((type(planner).__name__, y), partial(planner.run, y)) for y in states]
 
 
 def _outliner(model: Model, depth: Depth) -> type["_Planner"]:
@@ -81,17 +90,17 @@ class _Planner:
         self.events = Events(function.diagrams)
         self.memo = self.events.memo
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> Self:
         self.function.diagrams.lock.acquire()
+        return self
 
     def __exit__(self, *_: object) -> None:
         self.function.diagrams.lock.release()
         self.memo.clear()  # it refers to its owners, and would wait for a collection
 
     def run(self, y: int) -> Term:
-        with self:
-            (event,) = self.function.events([y])
-            self._record[plan := self.entry(event, y)] = event
+        (event,) = self.function.events([y])
+        self._record[plan := self.entry(event, y)] = event
         return plan
 
     def entry(self, event: Node, y: int) -> Term:
@@ -154,10 +163,7 @@ class _SumPlanner(_Planner):
         return True
 
     def entry(self, event: Node, y: int) -> Term:
-        def where(low: int, high: int) -> Node:
-            return self.function.map(lambda value: int(low <= value <= high)).root
-
-        top = max(self.function.values())
+        where, top = self._between, max(self.function.values())
         if self._is_read_once(event) or self._as_boxes(event) is not None:
             return self.plan(event, True)
         # Cumulative events of a tree of max and min are trees of "and" and "or".
@@ -165,6 +171,10 @@ class _SumPlanner(_Planner):
             pairs = [(up_to, below), (where(y, top), where(y + 1, top))]
             return make(SHORTER, tuple(_minus(self.plan(a, True), self.plan(b, True)) for a, b in pairs))
         return self.plan(event, True)
+
+    @remembered
+    def _between(self, low: int, high: int) -> Node:
+        return self.function.map(lambda value: int(low <= value <= high)).root
 
     def either(self, event: Node, head: Node, tail: Node, outermost: bool) -> Term:
         return _minus(ONE, self.plan(self.events.complement(event), outermost))
