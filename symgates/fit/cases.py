@@ -4,27 +4,25 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
-from operator import attrgetter
 
 import numpy as np
 
 from symgates.derive.columns import distinct_rows
 from symgates.errors import InputError, listed
-from symgates.fit.descent import Found, loss_at, polished, starts
+from symgates.fit.descent import loss_at, starts
 from symgates.fit.digits import as_point, rounded
 from symgates.fit.freedom import movable, nearness, same_cells
-from symgates.fit.losses import Surprise
-from symgates.fit.optimum import STARTS, has_one_peak, inwards, is_stationary, optima, tied
+from symgates.fit.likelihood import LEAST_LIKELY, likeliest
+from symgates.fit.optimum import STARTS, has_one_peak, is_stationary, tied
 from symgates.fit.region import Region
 from symgates.fit.search import Search, spreads
-from symgates.fit.surface import Rows, Surface, surface_of
+from symgates.fit.surface import Surface, surface_of
 from symgates.fit.tables import Estimate
 from symgates.fit.vectors import Array
 from symgates.model.gate import Model
 from symgates.read.cases import Cases
 
-_FLOOR = 0.1  # of a cell's share of the cases
-_ROUGH_FLOOR, _LOWEST_FLOOR = 1e-2, 1e-100
+_FEW_CASES = 100
 _EDGE = 1e-6
 _HELD = 1e-12  # the error of a value that an equation ties to one at an end
 
@@ -43,24 +41,25 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
     (surface, places), names = _tallied(model, cases), model.parameters
     counts = np.bincount(places, cases.counts, len(surface)).astype(float)
     if not surface.has_kinks:  # then an entry that is 0 at a point drawn at random is 0 everywhere
-        _require_possible(
-            surface, starts(surface.region, 1)[:, 0], cases, places, "whatever its parameters are"
-        )
+        are_zero = abs(surface.at(starts(surface.region, 1)[:, 0])) <= (0 if model.is_plain else 1e-15)
+        _require_possible(model, are_zero, cases, places, "whatever its parameters are")
 
     is_concave = surface.region.is_box and (surface.is_affine or has_one_peak(model))
-    found, loss = _peaks(surface, counts, 1 if is_concave else STARTS)
+    scale = min(1, counts.sum() / _FEW_CASES)  # counts may be shares of any size, and tolerances are fixed
+    found, loss = likeliest(surface, counts / scale, 1 if is_concave else STARTS)
     values = rounded(surface, found[0].point, lambda own: loss_at(surface, loss, own) <= found[0].loss + 1e-5)
     point, seen = as_point(values), counts > 0
-    if (cells := surface.at(point))[seen].min() <= 0:
-        _require_possible(surface, point, cases, places, "at the best values that were found")
+    cells = surface.at(point)
+    scope = f"or less likely than {LEAST_LIKELY:g}, at the best values that were found"
+    _require_possible(model, cells < LEAST_LIKELY, cases, places, scope)
     totals = np.tile(counts.reshape(model.output.size, -1).sum(axis=0), model.output.size)
-    fishers = totals * (cells > 0) / np.maximum(cells, 1e-12)
-    information, observed = surface.grams(point, fishers, counts / np.where(seen, cells, 1) ** 2)
+    fishers = np.sqrt(totals * (cells > 0) / np.maximum(cells, 1e-12))
+    information, observed = surface.grams(point, fishers, np.sqrt(counts / scale) / np.where(seen, cells, 1))
     loose = tied(found, 1e-6)
     if suspects := np.flatnonzero(np.isinf(spreads(observed)) | surface.has_kinks).tolist():
         search = Search(surface)
         loose |= movable(search, same_cells(search, seen, point), point, suspects, nearness(point))
-    errors, at_edge = _errors(surface.region, point, information)
+    errors, at_edge = _errors(surface.region, point, found[0].point, information)
     errors[list(loose)] = np.inf
     undetermined = [names[place] for place in sorted(loose)]
     return CaseEstimate(
@@ -78,33 +77,6 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
     )
 
 
-def _peaks(surface: Surface, counts: Array, count: int) -> tuple[list[Found], Surprise]:
-    """From `count` starts, the highest first, with the loss that they are minima of.
-
-    A logarithm is too steep near 0 for any step to get away. So the floors begin at a share of what is
-    seen, and one is lowered only if the best values leave its cell under it.
-    """
-    floors = _FLOOR * np.where(counts, counts, counts[counts > 0].min()) / counts.sum()
-
-    def loss_on(rows: Rows, is_rough: bool) -> Surprise:
-        chosen = (
-            own.reshape(-1, len(surface.rows))[:, rows]
-            for own in (counts, np.maximum(floors, _ROUGH_FLOOR * is_rough))
-        )
-        return Surprise(*chosen)
-
-    found = optima(surface, loss_on, count, is_rugged=True)
-    while (
-        are_low := ((cells := surface.at(found[0].point)) < floors) & (counts > 0) & (floors > _LOWEST_FLOOR)
-    ).any():
-        floors[are_low] = np.maximum(_FLOOR * cells, _FLOOR * floors**1.3)[are_low]
-        loss = loss_on(slice(None), False)
-        found = sorted(
-            (polished(surface, loss, inwards(surface, own.point)) for own in found), key=attrgetter("loss")
-        )
-    return found, loss_on(slice(None), False)
-
-
 def _tallied(model: Model, cases: Cases) -> tuple[Surface, Array]:
     """The distinct rows among the cases, and the cell of each case."""
     *parents, effects = cases.states
@@ -112,12 +84,14 @@ def _tallied(model: Model, cases: Cases) -> tuple[Surface, Array]:
     return surface_of(model, np.array(picks).T), effects.astype(np.intp) * len(picks[0]) + places
 
 
-def _errors(region: Region, point: Array, information: Array) -> tuple[Array, Array]:
+def _errors(region: Region, point: Array, unrounded: Array, information: Array) -> tuple[Array, Array]:
     """Standard errors, and which parameters have none: those at an end of their range, or of an inequality.
 
     Values may still move along an assumption that has no room left, and that widens the errors of the others.
     """
-    normals, binds = region.normals(point), region.slacks(point[:, None])[:, 0] < _EDGE
+    normals = region.normals(point)
+    widths = abs(normals) @ np.maximum(np.diag(information), 1) ** -0.5  # of the peak, across each assumption
+    binds = region.slacks(unrounded[:, None])[:, 0] < np.clip(widths / 1000, 1e-11, _EDGE)
     inside = np.minimum(point - region.box.low, region.box.high - point) > 0
     errors = np.full(len(point), np.inf)
     errors[inside] = spreads(information[inside][:, inside], normals[binds][:, inside])
@@ -125,11 +99,9 @@ def _errors(region: Region, point: Array, information: Array) -> tuple[Array, Ar
     return np.where(at_edge | (errors > 1), np.inf, errors), at_edge
 
 
-def _require_possible(surface: Surface, point: Array, cases: Cases, cells: Array, scope: str) -> None:
+def _require_possible(model: Model, are_zero: Array, cases: Cases, cells: Array, scope: str) -> None:
     """`cells` has that of each case."""
-    model = surface.model
-    is_zero = abs(surface.at(point)) <= (0 if model.is_plain else 1e-15)
-    if not (impossible := np.flatnonzero(is_zero[cells])).size:
+    if not (impossible := np.flatnonzero(are_zero[cells])).size:
         return
     columns = zip(model.variables, cases.states, strict=True)
     *given, effect = (f"{own.name}={own.states[column[impossible[0]]]}" for own, column in columns)

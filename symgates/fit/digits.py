@@ -27,6 +27,11 @@ Rounding = Callable[[float], Rational]
 SHOWN = 6  # decimals of a value that fits only approximately
 _REFITTED_CELLS = 100_000  # in all the fits that are made again with one more value fixed
 _MOST_REFITS = 300
+_ACROSS = (
+    1,
+    3,
+    *(10**power - 1 for power in range(1, 16)),
+)  # times the distance from a value to its rounding
 
 
 def _decimal(places: int, value: float) -> Rational:
@@ -54,7 +59,9 @@ def rounded(surface: Surface, point: Array, is_as_good: Callable[[Array], bool])
                 return values
             allowed = values
     if (found := allowed or surface.region.allowed_near(point)) is None:
-        raise InputError("no rational values were found that meet the assumptions. Loosen them.")
+        raise InputError(
+            "no fractions near the best values meet the assumptions. Loosen them, as by two bounds for an equation."
+        )
     return found
 
 
@@ -115,7 +122,7 @@ class Simplest:
     def _choices(self, rounding: Rounding, value: float, is_free: bool) -> list[Rational]:
         """The nearest on either side. A free value is first tried short, since the others' digits hang on it."""
         nearest = rounding(value)
-        across = (rounding(value + step * (value - nearest)) for step in (1, 3, 9, 99))
+        across = (rounding(value + step * (value - nearest)) for step in _ACROSS)
         shorter = [own(value) for own in _SHORT[1:4]] if is_free and rounding not in _SHORT else []
         return list(dict.fromkeys([*shorter, nearest, *[own for own in across if own != nearest][:1]]))
 

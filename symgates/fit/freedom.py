@@ -84,7 +84,7 @@ def _moved_alone(
         yield from batch[:, search.meet(bands, batch)].T
 
 
-def ranges(search: Search, bands: Bands, point: Array, places: list[int]) -> Array:
+def ranges(search: Search, bands: Bands, point: Array, places: list[int], decimals: int) -> Array:
     """For each of these parameters, how low and how high it can go while the others stay. It is found by halving."""
     columns, moved = np.arange(2 * len(places)), np.repeat(places, 2).astype(np.intp)
     inside, outside = point[moved], np.transpose(search.region.box)[places].ravel()
@@ -93,4 +93,8 @@ def ranges(search: Search, bands: Bands, point: Array, places: list[int]) -> Arr
         points[moved, columns] = middle = (inside + outside) / 2 if step else outside
         holds = search.meet(bands, points)
         inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
-    return np.asarray(inside.reshape(-1, 2))
+    # An end that is rounded has to be as good too, and at a threshold the limit itself is not.
+    points = np.repeat(point[:, None], len(columns), axis=1)
+    points[moved, columns] = ends = inside.round(decimals)
+    inwards = np.sign(point[moved] - ends) * ~search.meet(bands, points) if places else 0
+    return np.asarray((ends + inwards * 10.0**-decimals).round(decimals).reshape(-1, 2))

@@ -71,4 +71,4 @@ class Surprise:
         return np.asarray(self._totals / np.maximum(cells, self._all_floors))
 
     def unit(self, value: float) -> float:
-        return 1 + value / 1000
+        return 1 + abs(value) / 1000  # outside the assumptions an entry may pass 1

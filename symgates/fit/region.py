@@ -19,7 +19,7 @@ Values = Sequence[Rational]  # one for each parameter
 
 _APART = 1e-6  # what stands between the sides of a strict inequality
 _DECIMALS, _RARE_DECIMALS, _RARE = 6, 10, 1e-4
-_NEAR = [Fraction(1, 10**power) for power in (6, 5, 3, 0)]
+_NEAR = [Fraction(1, 10**power) for power in (6, 5, 3)]
 
 
 class Box(NamedTuple):

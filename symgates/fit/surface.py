@@ -73,14 +73,14 @@ class Surface:
 
     def gram(self, point: Array, weights: Array) -> Array:
         """JᵀWJ, which is the curvature of a loss that weighs the cells so."""
-        return self.grams(point, weights)[0]
+        return self.grams(point, np.sqrt(weights))[0]
 
-    def grams(self, point: Array, *weights: Array) -> list[Array]:
-        """The same for several losses, from one Jacobian."""
-        grams, start = [np.zeros((len(point), len(point))) for _ in weights], 0
+    def grams(self, point: Array, *roots: Array) -> list[Array]:
+        """The same for the roots of several sets of weights, from one Jacobian."""
+        grams, start = [np.zeros((len(point), len(point))) for _ in roots], 0
         for block in self.jacobian(point):
-            for gram, own in zip(grams, weights, strict=True):
-                weighed = block * np.sqrt(own[start : start + len(block), None])
+            for gram, own in zip(grams, roots, strict=True):
+                weighed = block * own[start : start + len(block), None]
                 gram += weighed.T @ weighed
             start += len(block)
         return grams

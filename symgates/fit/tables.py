@@ -144,7 +144,7 @@ class TableFit:
         reach = np.where(given.known, best.largest_error, 2)
         places = places if best.is_exact else list(range(len(point)))
         bands = Bands(given.values - reach, given.values + reach)
-        ends = ranges(self._search, bands, point, places).round(SHOWN).tolist()
+        ends = ranges(self._search, bands, point, places, SHOWN).tolist()
         return {
             names[k]: (low, high)
             for k, (low, high) in zip(places, ends, strict=True)

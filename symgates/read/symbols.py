@@ -97,6 +97,7 @@ def read_symbols(model: Model, typed: Model, reader: Reader) -> dict[str, str]:
                     raise error
                 warn(f"latex: {error}")
     with at("latex"):
+        _refuse_doubles({name: found.get(name, name) for name in model.parameters})
         _refuse_doubles({name: found[name] for name in names.states if name in found})
         for name, states in names.states.items():
             _refuse_doubles({key: found[key] for state in states if (key := state_key(name, state)) in found})
@@ -124,11 +125,19 @@ def _entries(keys: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _of_parameters(key: str, latex: str, parameters: Sequence[str], reader: Reader) -> dict[str, str]:
     with suppress(InputError):  # it may be the name of something else
-        name = parameter_name(key, reader)
+        name, latex = parameter_name(key, reader), f"({latex})" if _is_compound(latex) else latex
         if is_family(name):
             return {member(name, k): latex_member(latex, k) for k in numbers_of(name, set(parameters))}
         return {name: latex} if name in parameters else {}
     return {}
+
+
+def _is_compound(latex: str) -> bool:
+    """Whether it has a sign outside all brackets and scripts, as `1-q` has, and would fall apart in a product."""
+    outer, count = re.sub(r"[_^](?:\\[A-Za-z]+|[^{])", "", latex), 1
+    while count:
+        outer, count = re.subn(r"\{[^{}]*\}|\([^()]*\)|\[[^][]*\]", "", outer)
+    return bool(re.search(r"[-+/]|\\(?:pm|cdot)(?![A-Za-z])", outer))
 
 
 class _Names:

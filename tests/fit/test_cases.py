@@ -265,3 +265,46 @@ def test_a_strict_assumption_that_binds_leaves_short_values():
     gate = sg.gate("leaky-noisy-or", assume=["l > 0"])
     fit = gate.fit(cases=counted(gate, [[50, 0], [0, 40], [20, 30], [0, 10]]))
     assert fit.values == {"l": 0.000001, "q1": 0.4, "q2": 0}
+
+
+def test_an_outlier_among_many_causes_counts():
+    size = 60
+    rows = [[0] * size + [y, count] for y, count in ((0, 900), (1, 100))] + [[1] * size + [0, 1]]
+    rows += [[*x, y, count] for x in np.eye(size, dtype=int).tolist() for y, count in ((0, 1), (1, 199))]
+    cases = pd.DataFrame(rows, columns=[*(f"X{k + 1}" for k in range(size)), "Y", "count"])
+
+    def surprise(own):
+        spared, q = own
+        alone = np.log(spared * q) + 199 * np.log(1 - spared * q) + np.log(q)
+        return -901 * np.log(spared) - 100 * np.log(1 - spared) - size * alone
+
+    best = minimize(surprise, [0.9, 0.01], method="Nelder-Mead", tol=1e-9)
+    fit = sg.gate("leaky-noisy-or").fit(cases=cases)
+    assert fit.proved and fit.log_likelihood == pytest.approx(-best.fun)
+
+
+def test_a_cap_that_hides_a_rare_case_is_left():
+    capped = "min(1, l + sum(p_i*X_i for i in parents))"
+    gate = sg.Gate(
+        calculus="sum-product", local={0: [1, 0], 1: ["rest", "p_i"]}, formula={0: f"1 - {capped}", 1: capped}
+    )
+    fit = gate.fit(cases=counted(gate, [[90, 10], [45, 55], [40, 60], [1, 9999]]))
+    assert 1 - sum(fit.values.values()) == pytest.approx(1e-4, rel=0.05)
+
+
+def test_rare_values_inside_an_assumption_have_errors():
+    gate = sg.gate("noisy-or-net", assume=["l <= p1"])
+    fit = gate.fit(cases=counted(gate, [[10**7, 2], [45, 55], [10**7, 10], [0, 0]]))
+    assert fit.standard_errors["l"] == pytest.approx(2**0.5 / 10**7, rel=0.01)
+
+
+def test_counts_may_be_tiny_shares():
+    gate = sg.gate("leaky-noisy-or")
+    fit = gate.fit(cases=counted(gate, np.array([[9, 1], [3, 7], [4, 6], [0, 0]]) / 10**7))
+    assert list(fit.values.values()) == pytest.approx([0.1, 4 / 9, 1 / 3], abs=1e-6)
+
+
+def test_an_equation_without_fractions_near_the_peak_is_named():
+    gate = sg.gate("leaky-noisy-or", assume=["q1**2 + q2**2 == 1"])
+    with pytest.raises(sg.InputError, match="no fractions near"):
+        gate.fit(cases=counted(gate, [[90, 10], [45, 55], [40, 60], [10, 90]]))

@@ -286,3 +286,11 @@ def test_a_threshold_does_not_count_a_weight_that_is_fitted_as_0():
     )
     fit = gate.fit(sg.gate("uncertain-max-threshold", calculus="max-min", set=values).table().render("csv"))
     assert fit.exact and list(fit.values.values()) == [0.3, 0.2, 0] * 2
+
+
+def test_a_range_leaves_out_the_0_at_which_a_threshold_stops_counting():
+    rules = [{"when": {"A": 1}, "weights": [1, 0.5]}, {"when": {"B": 1}, "weights": [1, "a"]}]
+    parents, threshold = [{"name": own, "states": [0, 1]} for own in "AB"], {"at": [9, 2], "count": "causes"}
+    gate = sg.Gate(calculus="max-min", parent=parents, rule=rules, threshold=threshold)
+    fit = gate.fit("A,B,π(Y=0),π(Y=1)\n1,0,1,1/2\n1,1,1,1")
+    assert fit.exact and json.loads(fit.render("json"))["ranges"] == {"a": [1e-6, 1]}

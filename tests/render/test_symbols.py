@@ -74,3 +74,16 @@ def test_labels_differ_between_calculi():
     gates += [sg.gate("uncertain-or", tnorm="einstein"), sg.gate(gates[1], n=3)]
     suffixes = ["", "-max-min", "-max-product", "-max-tnorm-einstein", "-max-min"]
     assert list(map(label, gates)) == [f"tab:uncertain-or{suffix}" for suffix in suffixes]
+
+
+@pytest.mark.parametrize(
+    ("symbol", "square"), [("1-q", "(1-q)^{2}"), ("ab", "(ab)^{2}"), ("p_{-}", "(p_{-})^{2}")]
+)
+def test_a_symbol_of_several_parts_stays_whole(symbol, square):
+    gate = sg.gate("noisy-or", set={"q_i": "p"}, latex={"p": symbol})
+    assert f"= {square}\n" in gate.derive(0, (1, 1)).render("latex")
+
+
+def test_two_parameters_do_not_share_a_symbol():
+    with pytest.raises(sg.InputError, match="q1 and q2 would both be"):
+        sg.gate("noisy-or", latex={"q_i": r"\rho"})

@@ -108,7 +108,7 @@ def latex_spelling(
         return gap + r"\mathrel{{\mathrm{{" + text + "}}}}"
 
     def base(term: Term, text: str) -> str:  # a bare superscript on a subscripted name would read as a label
-        scripted = term.op == PARAMETER and re.search("[_^']", text)
+        scripted = term.op == PARAMETER and re.search("[_^']|^[A-Za-z]{2}", text)
         return f"({text})" if scripted or text.startswith(r"\frac") else text
 
     return Spelling(
