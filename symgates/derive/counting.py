@@ -145,15 +145,13 @@ def _holds(found: Interchange, members: Sequence[_Members]) -> Flags:
     if is_wide or math.prod(lengths) > min(_MOST_TALLIES, _MOST_MOVES // len(found.layers)):
         raise TooLarge
     axes = iter(np.indices(lengths, sparse=True))
-    taken: dict[int, Counts | int] = {}
+    seats: dict[int, tuple[Counts, Counts, int]] = {}
     for shape, latents, block in members:
-        if shape.states[1:]:
-            ends, axis = block.tallies.examples().cumsum(axis=1).T[:-1], next(axes)
-            seats = (ends[..., None] <= np.arange(len(latents))).sum(axis=0).T
-            taken.update(zip(latents, np.array(shape.states)[seats][:, axis], strict=True))
-        else:
-            taken.update(dict.fromkeys(latents, shape.states[0]))
+        ends = block.tallies.examples().cumsum(axis=1).T[:-1, next(axes) if shape.states[1:] else 0]
+        states = np.array(shape.states)
+        seats |= {latent: (states, ends, rank) for rank, latent in enumerate(latents)}
     nodes = np.zeros([1] * len(lengths), np.intp)
     for (latent, _), moves in zip(found.layers, found.moves, strict=True):
-        nodes = moves[nodes, taken[latent]]
+        states, ends, rank = seats[latent]
+        nodes = moves[nodes, states[(ends <= rank).sum(axis=0) if len(states) > 1 else 0]]
     return np.broadcast_to(np.array(found.holds)[nodes], lengths)
