@@ -297,6 +297,12 @@ def test_nothing_outside_the_folder_is_read(name, tmp_path):
     assert "folder has no file" in refusal("check", FILES / "drip.toml", tmp_path / "paper/paper.tex")
 
 
+def test_a_document_whose_table_is_not_found_says_so(tmp_path):
+    (tmp_path / "paper.tex").write_text(r"\begin{document} \input{table} \end{document}", "utf-8")
+    message = refusal("check", FILES / "drip.toml", tmp_path / "paper.tex")
+    assert "holds no table" in message and 'no file "table"' in message
+
+
 def test_files_that_bring_each_other_in(tmp_path):
     (tmp_path / "paper.tex").write_text(r"\input{paper}\input{paper}", "utf-8")
     assert "deep" in refusal("check", FILES / "drip.toml", tmp_path / "paper.tex")

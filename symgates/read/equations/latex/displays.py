@@ -52,15 +52,16 @@ class Display(NamedTuple):
 
 
 def displays_of(document: str, is_markdown: bool) -> list[Display]:
-    """A text without any delimiter of mathematics, outside its words, is one display."""
+    """A text without any delimiter of mathematics, outside its words, is one display, unless it is a document."""
     text = _FENCE.sub(_unfenced, document) if is_markdown else visible(document)
     text, scopes = _without_definitions(text)
     breaks = [match.start() for match in re.finditer("\n", text)]
     found: list[Display] = []
     spans = list(_spans(text))
-    if not spans or (
+    is_bare = not spans or (
         spans[0][0] == "$" and _is_in_text_box(text, spans[0][1]) and all(own[0] == "$" for own in spans)
-    ):
+    )
+    if is_bare and r"\begin{document}" not in text:
         spans = [("$$", 0, len(text), ())]
     for opener, start, stop, labels in spans:
         line = bisect_left(breaks, start) + 1
