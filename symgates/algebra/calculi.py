@@ -21,9 +21,7 @@ TNORMS: dict[str, Term] = {
     "lukasiewicz": make(MAX, (ZERO, linear([(1, _A), (1, _B), (-1, ONE)]))),
     "drastic": make(IF, (make(MAX, (_A, _B)), ONE, _MIN, ZERO), "=="),
     "nilpotent-minimum": make(IF, (add(_A, _B), ONE, _MIN, ZERO), ">"),
-    "hamacher": make(
-        IF, (linear([(1, _A), (1, _B)]), ZERO, ZERO, divide(_AB, linear([(1, _A), (1, _B), (-1, _AB)]))), "=="
-    ),
+    "hamacher": make(IF, (add(_A, _B), ZERO, ZERO, divide(_AB, linear([(1, _A), (1, _B), (-1, _AB)]))), "=="),
     "einstein": divide(_AB, linear([(1, number(2)), (-1, _A), (-1, _B), (1, _AB)])),
 }
 

@@ -62,7 +62,7 @@ def outlines_of(model: Model, states: Sequence[int], depth: Depth) -> list[Term]
     One planner makes them all, since the events of different states share most of their nodes.
     """
     assert model.function is not None
-    model.function.events(states)
+    model.function.events(states)  # in one pass, where the planner would ask for each
     with _outliner(model, depth)(model.function) as planner:
         return [model.remember((type(planner).__name__, y), partial(planner.run, y)) for y in states]
 
@@ -163,12 +163,14 @@ class _SumPlanner(_Planner):
         return True
 
     def entry(self, event: Node, y: int) -> Term:
-        where, top = self._between, max(self.function.values())
+        top = max(self.function.values())
         if self._is_read_once(event) or self._as_boxes(event) is not None:
             return self.plan(event, True)
         # Cumulative events of a tree of max and min are trees of "and" and "or".
-        if self._is_read_once(up_to := where(0, y)) and self._is_read_once(below := where(0, y - 1)):
-            pairs = [(up_to, below), (where(y, top), where(y + 1, top))]
+        if self._is_read_once(up_to := self._between(0, y)) and self._is_read_once(
+            below := self._between(0, y - 1)
+        ):
+            pairs = [(up_to, below), (self._between(y, top), self._between(y + 1, top))]
             return make(SHORTER, tuple(_minus(self.plan(a, True), self.plan(b, True)) for a, b in pairs))
         return self.plan(event, True)
 

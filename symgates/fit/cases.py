@@ -9,7 +9,7 @@ import numpy as np
 
 from symgates.derive.columns import distinct_rows
 from symgates.errors import InputError, listed
-from symgates.fit.descent import loss_at, starts
+from symgates.fit.descent import loss_at
 from symgates.fit.digits import as_point, rounded
 from symgates.fit.freedom import movable, nearness, same_cells
 from symgates.fit.likelihood import LEAST_LIKELY, likeliest
@@ -41,7 +41,7 @@ def fit_cases(model: Model, cases: Cases) -> CaseEstimate:
     (surface, places), names = _tallied(model, cases), model.parameters
     counts = np.bincount(places, cases.counts, len(surface)).astype(float)
     if not surface.has_kinks:  # then an entry that is 0 at a point drawn at random is 0 everywhere
-        are_zero = abs(surface.at(starts(surface.region, 1)[:, 0])) <= (0 if model.is_plain else 1e-15)
+        are_zero = abs(surface.at(surface.region.middle)) <= (0 if model.is_plain else 1e-15)
         _require_possible(model, are_zero, cases, places, "whatever its parameters are")
 
     is_concave = surface.region.is_box and (surface.is_affine or has_one_peak(model))

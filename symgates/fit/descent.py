@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from symgates.fit.losses import Loss
-from symgates.fit.region import Box, Region
+from symgates.fit.region import Box
 from symgates.fit.surface import Surface
 from symgates.fit.vectors import Array
 from symgates.progress import tracked
@@ -21,8 +21,7 @@ _ROUNDS, _STEPS = 12, 30
 _GAIN = 1e-10  # in units of the loss, below which a round is the last
 _COLLAPSE = 1e-3  # a loss that falls to this share has another curvature, and ends the round
 _STALE = 1e-3  # a move after which the curvature is measured again
-_SHRINKINGS = (1, 0.75, 0.5, 0.3, 0.1)
-_FALLEN = 10
+_FALLEN = 10  # the factor by which a cell's curvature may fall in the last round
 _EXACT = 1e-20
 _NOISE = 1e-32  # the square of what floats make of one cell
 _MOST_WHITENED = 150  # parameters, since each step then takes their cube
@@ -32,19 +31,6 @@ _WORST_CELLS = 300
 class Found(NamedTuple):
     point: Array
     loss: float
-
-
-def starts(region: Region, count: int) -> Array:
-    """One near the middle, and others from a fixed seed. No two parameters are equal, which could be a saddle."""
-    low, high = (bound[:, None] for bound in region.box)
-    shares = np.random.default_rng(0).uniform(0.05, 0.95, (count, len(low))).T
-    shares[:, 0] = 0.35 + shares[:, 0] / 10
-    if region.is_box:
-        return np.asarray(low + shares * (high - low))
-    # Most assumptions bound a sum of weights, and a start that breaks one tells little.
-    options = np.array([low + shares * scale * (high - low) for scale in _SHRINKINGS])
-    chosen = np.array(list(map(region.nearly_allows, options))).argmax(axis=0)
-    return np.asarray(options[chosen, :, np.arange(count)].T)
 
 
 def loss_at(surface: Surface, loss: Loss, point: Array) -> float:

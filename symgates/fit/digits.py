@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import ne
 
 import numpy as np
@@ -27,11 +27,8 @@ Rounding = Callable[[float], Rational]
 SHOWN = 6  # decimals of a value that fits only approximately
 _REFITTED_CELLS = 100_000  # in all the fits that are made again with one more value fixed
 _MOST_REFITS = 300
-_ACROSS = (
-    1,
-    3,
-    *(10**power - 1 for power in range(1, 16)),
-)  # times the distance from a value to its rounding
+# multiples of the distance from a value to its rounding
+_ACROSS = (1, 3, *(10**power - 1 for power in range(1, 16)))
 
 
 def _decimal(places: int, value: float) -> Rational:
@@ -124,7 +121,7 @@ class Simplest:
         nearest = rounding(value)
         across = (rounding(value + step * (value - nearest)) for step in _ACROSS)
         shorter = [own(value) for own in _SHORT[1:4]] if is_free and rounding not in _SHORT else []
-        return list(dict.fromkeys([*shorter, nearest, *[own for own in across if own != nearest][:1]]))
+        return list(dict.fromkeys([*shorter, nearest, *islice(filter(partial(ne, nearest), across), 1)]))
 
     def _shortened(self, values: Values, roundings: Sequence[Rounding]) -> Values:
         values = list(values)

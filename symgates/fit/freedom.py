@@ -5,7 +5,6 @@ from itertools import islice
 
 import numpy as np
 
-from symgates.fit.descent import starts
 from symgates.fit.search import Bands, Search
 from symgates.fit.vectors import Array
 from symgates.progress import tracked
@@ -49,7 +48,7 @@ def movable(search: Search, bands: Bands, point: Array, suspects: list[int], dis
         note(outcome)
         if found.isdisjoint(others):
             break
-    for target in starts(search.region, _LEAPS).T if suspects[1:] else ():
+    for target in search.region.starts(_LEAPS).T if suspects[1:] else ():
         if not found.issuperset(suspects):  # the way back from a leap often moves them all at once
             leap = point.copy()
             leap[suspects] += _LEAP * (target - point)[suspects]
@@ -72,12 +71,18 @@ def movable(search: Search, bands: Bands, point: Array, suspects: list[int], dis
     return found
 
 
+def _moved(point: Array, places: Array | list[int], values: Array | list[float]) -> Array:
+    """A copy of the point for each place, with that parameter at its value."""
+    points = np.repeat(point[:, None], len(places), axis=1)
+    points[places, range(len(places))] = values
+    return points
+
+
 def _moved_alone(
     search: Search, bands: Bands, point: Array, places: list[int], values: list[float]
 ) -> Iterator[Array]:
     """The point with one parameter at another value, for each such pair that keeps the cells in their bands."""
-    (low, high), points = search.region.box, np.repeat(point[:, None], len(places), axis=1)
-    points[places, range(len(places))] = values
+    (low, high), points = search.region.box, _moved(point, places, values)
     points = points[:, (low[places] <= values) & (values <= high[places])]
     size = max(1, _BATCH // len(search.surface))
     for batch in (points[:, start : start + size] for start in range(0, points.shape[1], size)):
@@ -86,15 +91,15 @@ def _moved_alone(
 
 def ranges(search: Search, bands: Bands, point: Array, places: list[int], decimals: int) -> Array:
     """For each of these parameters, how low and how high it can go while the others stay. It is found by halving."""
-    columns, moved = np.arange(2 * len(places)), np.repeat(places, 2).astype(np.intp)
+    if not places:
+        return np.zeros((0, 2))
+    moved = np.repeat(places, 2)
     inside, outside = point[moved], np.transpose(search.region.box)[places].ravel()
-    for step in range(_HALVINGS if places else 0):
-        points = np.repeat(point[:, None], len(columns), axis=1)
-        points[moved, columns] = middle = (inside + outside) / 2 if step else outside
-        holds = search.meet(bands, points)
+    for step in range(_HALVINGS):
+        middle = (inside + outside) / 2 if step else outside
+        holds = search.meet(bands, _moved(point, moved, middle))
         inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
     # An end that is rounded has to be as good too, and at a threshold the limit itself is not.
-    points = np.repeat(point[:, None], len(columns), axis=1)
-    points[moved, columns] = ends = inside.round(decimals)
-    inwards = np.sign(point[moved] - ends) * ~search.meet(bands, points) if places else 0
+    ends = inside.round(decimals)
+    inwards = np.sign(point[moved] - ends) * ~search.meet(bands, _moved(point, moved, ends))
     return np.asarray((ends + inwards * 10.0**-decimals).round(decimals).reshape(-1, 2))

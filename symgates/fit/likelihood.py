@@ -4,7 +4,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from symgates.fit.descent import Found, polished, starts
+from symgates.fit.descent import Found, polished
 from symgates.fit.losses import Surprise
 from symgates.fit.optimum import inwards, optima
 from symgates.fit.surface import Rows, Surface
@@ -23,7 +23,7 @@ def likeliest(surface: Surface, counts: Array, count: int) -> tuple[list[Found],
     A floor begins under its cell's share of the cases, and is lowered for as long as the best values leave the cell
     under it. Unless that cell is below `LEAST_LIKELY`, no floor has any say in the first peak.
     """
-    seen, first = counts > 0, surface.at(starts(surface.region, 1)[:, 0])
+    seen, first = counts > 0, surface.at(surface.region.middle)
     floors = _BELOW * np.where(seen, counts, counts[seen].min()) / counts.sum()
     # Far under its floor a case pulls no more, and one with many causes would start there.
     are_unlikely = seen & (first > LEAST_LIKELY) & (first < _UNLIKELY)
@@ -38,6 +38,6 @@ def likeliest(surface: Surface, counts: Array, count: int) -> tuple[list[Found],
         floors[are_low] = np.maximum(_BELOW * floors[are_low] ** 1.3, LEAST_LIKELY)
         loss, points = loss_on(slice(None), False), [inwards(surface, own.point) for own in found]
         if surface.at(points[0])[seen].min() <= 0:  # on a flat stretch, so that only a new start gets away
-            points += [*starts(surface.region, count).T]
+            points += [*surface.region.starts(count).T]
         found = sorted((polished(surface, loss, point) for point in points), key=attrgetter("loss"))[:count]
     return found, loss_on(slice(None), False)

@@ -9,7 +9,7 @@ from symgates.algebra.arithmetic import subtract
 from symgates.algebra.terms import LOCAL, NUMBER, ONE, PARAMETER, subterms
 from symgates.derive.operations import TIMES
 from symgates.derive.plans import plan_of
-from symgates.fit.descent import APART, Found, polished, roughly, starts
+from symgates.fit.descent import APART, Found, polished, roughly
 from symgates.fit.freedom import NEAR
 from symgates.fit.losses import Loss
 from symgates.fit.surface import Rows, Surface
@@ -31,7 +31,7 @@ def optima(surface: Surface, loss_on: LossOn, count: int = STARTS, is_rugged: bo
     A loss that `is_rugged` has valleys that its rough form hides. If the surface is small, every start is polished.
     """
     rows, sample = surface.sample
-    rough, loss, first = loss_on(rows, True), loss_on(slice(None), False), starts(surface.region, count)
+    rough, loss, first = loss_on(rows, True), loss_on(slice(None), False), surface.region.starts(count)
     points, losses = roughly(sample, rough, first, _STEPS if count > 1 else _LONE_STEPS)
     points, found = points[:, np.argsort(losses, kind="stable")], list[Found]()
     tries_all = is_rugged and count > 1 and len(surface) * count <= _POLISHED_CELLS
@@ -49,7 +49,7 @@ def optima(surface: Surface, loss_on: LossOn, count: int = STARTS, is_rugged: bo
 
 def inwards(surface: Surface, point: Array) -> Array:
     """A little away from the ends, where a product of two zeros has no slope and would hold a descent."""
-    return np.asarray(point + _INWARDS * (starts(surface.region, 1)[:, 0] - point))
+    return np.asarray(point + _INWARDS * (surface.region.middle - point))
 
 
 def _are_beyond_a_hill(surface: Surface, loss: Loss, points: Array, minimum: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ Values = Sequence[Rational]  # one for each parameter
 
 _APART = 1e-6  # what stands between the sides of a strict inequality
 _DECIMALS, _RARE_DECIMALS, _RARE = 6, 10, 1e-4
+_SHRINKINGS = (1, 0.75, 0.5, 0.3, 0.1)
 _NEAR = [Fraction(1, 10**power) for power in (6, 5, 3)]
 
 
@@ -50,6 +52,21 @@ class Region:
     @property
     def is_box(self) -> bool:
         return not len(self._slacks)
+
+    def starts(self, count: int) -> Array:
+        """One near the middle, and others from a fixed seed. No two parameters are equal, which could be a saddle."""
+        low, high = (bound[:, None] for bound in self.box)
+        shares = np.random.default_rng(0).uniform(0.05, 0.95, (count, len(low))).T
+        shares[:, 0] = 0.35 + shares[:, 0] / 10
+        # Most assumptions bound a sum of weights, and a start that breaks one tells little.
+        options = np.array([low + shares * scale * (high - low) for scale in _SHRINKINGS])
+        chosen = np.array(list(map(self.nearly_allows, options))).argmax(axis=0)
+        return np.asarray(options[chosen, :, np.arange(count)].T)
+
+    @cached_property
+    def middle(self) -> Array:
+        """The first of the starts. It is shared, and so not to be changed."""
+        return self.starts(1)[:, 0]
 
     def slacks(self, points: Array) -> Array:
         return np.asarray(self._slacks(points) - self._margins)

@@ -6,7 +6,6 @@ orders are one batch for the optimiser.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import permutations, product
 from operator import attrgetter
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symgates.errors import InputError, quietly
-from symgates.fit.descent import roughly, starts
+from symgates.fit.descent import roughly
 from symgates.fit.given import Given
 from symgates.fit.losses import squares_of
 from symgates.fit.shapes import Pattern, Shape, Turn
@@ -166,7 +165,7 @@ class Screen:
         if not (surface := self._surface(pattern, shape)):
             return
         ours = _ranked(
-            self._rows, surface.at(_start(surface)[:, 0]).reshape(self._sizes[-1], -1).T, self._sizes
+            self._rows, surface.at(surface.region.middle).reshape(self._sizes[-1], -1).T, self._sizes
         )
         options = [self._options(pattern, shape, k) for k in range(len(shape.groups))]
         for step in (1,) if self._keeps_orders and self._are_named[-1] else (1, -1):
@@ -189,7 +188,7 @@ class Screen:
         *turns, outputs = (np.array(own).T for own in zip(*options, strict=True))  # [state, option]
         rows = (turn[states] for turn, states in zip(turns, self._rows.T, strict=True))
         tables = self._table[*rows, outputs[:, None]].reshape(len(surface), -1)
-        first = np.repeat(_start(surface), len(options), axis=1)
+        first = np.repeat(surface.region.middle[:, None], len(options), axis=1)
         points, losses = roughly(surface, squares_of(tables), first, steps)
         turned = np.array(list(map(self._turned, options)))
         scores = losses + turned * (_AGAINST_THE_NAMES * losses + 1e-7)
@@ -200,10 +199,6 @@ class Screen:
         """Names that give no order still stand in one, which counts for little."""
         rows = zip(turns, self._orders, self._are_named, strict=True)
         return sum(1 if is_named else 0.01 for turn, order, is_named in rows if turn != order)
-
-
-def _start(surface: Surface) -> Array:
-    return surface.model.remember(starts, partial(starts, surface.region, 1))
 
 
 def _ranked(rows: Array, table: Array, sizes: Sequence[int]) -> list[list[int]]:

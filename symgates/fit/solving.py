@@ -39,7 +39,7 @@ Outcome = Array | Literal["none", "unknown"]
 
 _DEPTH = 60  # e**-60 stands for 0 in logarithms, which moves no entry by more than 1e-26
 _ADDED, _MOST_CELLS = 8, 600
-_DIVIDING_STEPS = 100_000
+_DIVIDING_STEPS = 100_000  # under a t-norm with a quotient, each step takes far longer
 _SLACK = 1e-13
 
 
@@ -49,9 +49,7 @@ class Solver:
 
         self._surface, self._in_logarithms = surface, in_logarithms
         self._symbols = list(map(parameter, surface.region.names))
-        divides = uses(
-            QUOTIENT, surface.model.calculus.written_tnorm or ONE
-        )  # then each step takes far longer
+        divides = uses(QUOTIENT, surface.model.calculus.written_tnorm or ONE)
         relations = (relation.map(self._encoded) for relation in surface.region.relations)
         self._problem = Problem(relations, _DIVIDING_STEPS if divides else STEPS)
         for symbol in self._symbols:  # so that each gets a value, whether or not a cell has it

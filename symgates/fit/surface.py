@@ -1,8 +1,8 @@
 """The entries of some rows of a gate, as a function of its parameters. The cells go by state of Y, then by row."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import compress
+from functools import cached_property, reduce
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
@@ -167,7 +167,9 @@ class _Summed(_Folded):
 
         def pullback(adjoints: Array) -> Array:
             for level in reversed(passes):
-                adjoints = _pulled_back(level, adjoints)
+                cuts = [0, *accumulate(len(own.values) for own in level)]
+                parts = [adjoints[start:end] for start, end in pairwise(cuts)]
+                adjoints = reduce(np.add, map(Pass.pulled_back, level, parts))
             return self._weights.pulled_back(points, adjoints)
 
         return passes[-1][0].values, pullback
@@ -179,13 +181,6 @@ class _Summed(_Folded):
             inputs = np.vstack([own.jacobian() @ inputs for own in level])
         for start in range(0, len(self), _CHUNK):
             yield (outer[start : start + _CHUNK] if len(self) > _CHUNK else outer) @ inputs
-
-
-def _pulled_back(level: Sequence[Pass], adjoints: Array) -> Array:
-    """The results of the passes stand one after another, and their inputs are the same."""
-    first, *others = level
-    found = first.pulled_back(adjoints[: len(first.values)])
-    return found + _pulled_back(others, adjoints[len(first.values) :]) if others else found
 
 
 def surface_of(model: Model, rows: Array) -> Surface:
