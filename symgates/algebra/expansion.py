@@ -23,7 +23,8 @@ from symgates.algebra.terms import (
     subterms,
 )
 
-Polynomial = dict[tuple[Term, ...], Rational]  # the coefficient of each monomial
+Monomial = tuple[Term, ...]
+Polynomial = dict[Monomial, Rational]  # the coefficient of each
 Ratio = tuple[Polynomial, Polynomial]
 
 _UNIT: Polynomial = {(): 1}
@@ -54,7 +55,7 @@ def ratio(term: Term, budget: int) -> Ratio:
             return times(args[0][0], args[1][1]), times(args[0][1], args[1][0])
         if term.op != SUM:
             return {(term,): 1}, _UNIT
-        parts: list[tuple[tuple[Term, ...], Rational]] = []
+        parts: list[tuple[Monomial, Rational]] = []
         common = _UNIT
         for place, (top, bottom) in enumerate(args):
             if bottom != common:
@@ -66,7 +67,7 @@ def ratio(term: Term, budget: int) -> Ratio:
     return fold(term, visit)
 
 
-def _collect(parts: Iterable[tuple[tuple[Term, ...], Rational]]) -> Polynomial:
+def _collect(parts: Iterable[tuple[Monomial, Rational]]) -> Polynomial:
     total: Polynomial = {}
     for monomial, coefficient in parts:
         total[monomial] = total.get(monomial, 0) + coefficient

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symgates.algebra.arithmetic import linear, multiply, product
+from symgates.algebra.numbers import Numbers
 from symgates.algebra.sharing import WRITTEN_OUT
 from symgates.algebra.terms import (
     MAX,
@@ -35,6 +36,7 @@ ZERO_NODE, ONE_NODE = 0, 1
 DIFFERENCE = "difference"
 
 _WORTH_A_NAME = 64  # a product with a factor for each of 16 parents is still written out
+_BITS_IN_A_SIZE = 16  # five digits take as much room as a unit of a term's size
 _LONGEST_FLAT = 32  # operands; copying more into each longer product would take quadratic time
 
 
@@ -43,19 +45,6 @@ class Template(NamedTuple):
 
     term: Term
     gaps: tuple[Term, ...]
-
-
-class Numbers(Sequence[Term]):
-    """Fractions over one denominator. A large table has too many to make a term of each before it is asked for."""
-
-    def __init__(self, numerators: NDArray[np.object_], denominator: int) -> None:
-        self.numerators, self.denominator = numerators, denominator
-
-    def __len__(self) -> int:
-        return len(self.numerators)
-
-    def __getitem__(self, place: int) -> Term:  # type: ignore[override]
-        return number(Fraction(self.numerators[place], self.denominator))
 
 
 class Batch(NamedTuple):
@@ -106,7 +95,8 @@ class Graph(Sequence[Term]):
     def nodes(self, terms: Iterable[Term]) -> Nodes:
         """The leaf of each term."""
         if isinstance(terms, Numbers):
-            return self._batch(terms, np.empty((0, len(terms)), np.intp), np.ones(len(terms), np.intp))
+            sizes = np.full(len(terms), 1 + terms.denominator.bit_length() // _BITS_IN_A_SIZE)
+            return self._batch(terms, np.empty((0, len(terms)), np.intp), sizes)
         terms = list(terms)
         if fresh := [term for term in dict.fromkeys(terms) if term not in self.leaves]:
             nodes = self._fresh([min(term.size, 2 * WRITTEN_OUT) for term in fresh])

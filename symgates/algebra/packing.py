@@ -3,17 +3,13 @@
 Each parameter stands for a power of 2 so high that no two coefficients meet (Kronecker's substitution).
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import product
 
-import numpy as np
-from numpy.typing import NDArray
-
 from symgates.algebra import arithmetic
-from symgates.algebra.expansion import Polynomial
-from symgates.algebra.graph import Numbers
+from symgates.algebra.expansion import Monomial
 from symgates.algebra.terms import SUM, ZERO, Term, make, number, sort_key
 
 
@@ -41,18 +37,14 @@ class Packing:
             lambda size, divisor, term: arithmetic.multiply(number(Fraction(size, divisor)), term)
         )
 
-    def packed(self, polynomial: Polynomial, scale: int) -> int:
-        """`scale` times the polynomial."""
+    def packed(self, polynomial: Mapping[Monomial, int]) -> int:
         return sum(
-            int(coefficient * scale) << self._bits * sum(map(self._strides.__getitem__, monomial))
+            coefficient << self._bits * sum(map(self._strides.__getitem__, monomial))
             for monomial, coefficient in polynomial.items()
         )
 
-    def terms(self, values: NDArray[np.object_], divisor: int) -> Sequence[Term]:
-        """The polynomials that the `values` pack, over the divisor."""
-        return [self._term(own, divisor) for own in values] if self._strides else Numbers(values, divisor)
-
-    def _term(self, value: int, divisor: int) -> Term:
+    def unpacked(self, value: int, divisor: int) -> Term:
+        """The polynomial, over the divisor."""
         value, half, mask = value + self._offset, self._half, 2 * self._half - 1
         sizes = [((value >> shift & mask) - half, term) for shift, term in self._places]
         added = [self._multiple(size, divisor, term) for size, term in sizes if size > 0]

@@ -58,7 +58,7 @@ _FEW_PLACES = 600
 
 
 @lru_cache(maxsize=1024)
-def _decimal_places(denominator: int) -> tuple[int, int] | None:
+def decimal_places(denominator: int) -> tuple[int, int] | None:
     """With the factor that makes the denominator that power of 10."""
     twos = (denominator & -denominator).bit_length() - 1
     fives = round(math.log(denominator >> twos, 5))
@@ -75,7 +75,7 @@ def as_float(value: Rational) -> float:
 
 def decimal_texts(numerators: Iterable[int], denominator: int) -> list[str] | None:
     """The exact decimal form of each fraction, none of which is negative, if the denominator allows one."""
-    if (found := _decimal_places(denominator)) is None:
+    if (found := decimal_places(denominator)) is None:
         return None
     places, scale = found
 
@@ -153,6 +153,7 @@ class Spelling:
 
     leaf: Callable[[Term], str] = lambda term: str(term.value)
     number: Callable[[Rational], str] = number_text
+    decimal: Callable[[str], str] = str  # what `number` makes of a decimal's text, for tables of many
     product: Infix | Call = field(default=Infix("*", "{}**{}"))
     multiple: str | None = None  # a whole number times a term, where `product` is a call
     tnorm: Infix | Call = field(default=Infix("*", "{}**{}"))

@@ -172,8 +172,8 @@ def _ranked(keys: Nodes, span: int) -> tuple[Nodes, int]:
     if span > 8 * keys.size + 2000:
         distinct, places = np.unique(keys, return_inverse=True)
         return places.reshape(keys.shape), len(distinct)
-    ranks = np.zeros(span, np.intp)
-    ranks[keys] = 1
-    (distinct,) = ranks.nonzero()
+    is_used, ranks = np.zeros(span, bool), np.empty(span, np.intp)
+    is_used[keys] = True
+    (distinct,) = is_used.nonzero()
     ranks[distinct] = np.arange(len(distinct))
     return np.asarray(ranks[keys]), len(distinct)

@@ -13,7 +13,9 @@ from symgates.algebra.arrays import UFUNCS
 from symgates.algebra.calculi import Calculus
 from symgates.algebra.expansion import Polynomial, TooLarge, ratio
 from symgates.algebra.graph import ONE_NODE, Graph, Nodes
+from symgates.algebra.numbers import Base, Limbs, Numbers
 from symgates.algebra.packing import Packing
+from symgates.algebra.printer import decimal_places
 from symgates.algebra.semiring import Moves
 from symgates.algebra.terms import NUMBER, ONE, ZERO, Term, parameter, parameters_of
 from symgates.derive.bulk import Numbered
@@ -23,45 +25,60 @@ from symgates.model.gate import Model
 
 
 class _Integers(Numbered):
-    """A weight is a place among the `values`: Python's own integers, which cannot overflow, over one `denominator`.
+    """A weight is a place among the `values`, which are whole numbers in some `base` over one `denominator`.
 
-    The `local` weights are over `unit`. Equal values are merged after each layer if they are likely to `repeat`.
+    The `local` weights are over `unit`. If it `merges`, equal values get one place after each layer, as 0 always does.
     """
 
-    def __init__(self, calculus: Calculus, unit: int, local: Mapping[Term, int], repeat: bool) -> None:
-        self._plus, self._times = UFUNCS[calculus.plus], UFUNCS.get(calculus.times, self._bounded)
-        self._unit, self._growth, self._repeat = unit, unit if calculus.multiplies else 1, repeat
+    def __init__(
+        self, calculus: Calculus, base: Base, unit: int, local: Mapping[Term, int], merges: bool
+    ) -> None:
+        self._plus = base.maximum if calculus.overlaps else np.add
+        self._times = UFUNCS.get(calculus.times, self._bounded)
+        self._base, self._merges = base, merges
+        self._unit, self._growth = unit, unit if calculus.multiplies else 1
         local = {ZERO: 0, ONE: unit, **local}
-        self._leaves, self._local = dict(zip(local, count())), np.array(list(local.values()), object)
-        self.values, self.denominator = self._local[:2], unit
+        self._leaves, self._local = dict(zip(local, count())), list(local.values())
+        self.denominator = unit // self._growth
+        self.values: Limbs = np.array([[0, self.denominator]], base.dtype)
 
     def leaves(self, weights: Iterable[Term]) -> Nodes:
         return np.array(list(map(self._leaves.__getitem__, weights)))
 
     def mix_layer(self, row: Sequence[Nodes], moves: Moves, after: Sequence[Nodes]) -> Sequence[Nodes]:
-        self._fresh: list[Any] = []
+        self.denominator *= self._growth
+        self.values = self._base.widened(self.values, self.denominator)
+        self._fresh = [np.zeros_like(self.values[:, :1])]
         mixed = super().mix_layer(row, moves, after)
-        self.values, self.denominator = np.concatenate(self._fresh), self.denominator * self._growth
-        return self.merged(mixed) if self._repeat else mixed
+        self.values = self._base.carried(np.hstack(self._fresh))
+        return self.merged(mixed) if self._merges else mixed
 
     def merged(self, weights: Any) -> Any:
         """The same weights, with one place for each value."""
-        firsts = map(dict[int, int]().setdefault, self.values.tolist(), count())
-        return np.fromiter(firsts, np.intp, len(self.values))[weights]
+        self.values, places = self._base.distinct(self.values)
+        return places[weights]
 
     def _kept(self, child: Nodes) -> Nodes:
         return self._mixed([ONE_NODE], [child])
 
     def _mixed(self, weights: list[int], children: list[Nodes]) -> Nodes:
-        children, places = distinct_rows(children)
-        start = sum(map(len, self._fresh))
-        self._fresh.append(
-            reduce(self._plus, self._times(self._local[weights, None], self.values[np.array(children)]))
+        start = sum(own.shape[1] for own in self._fresh)
+        if self._merges:
+            children, places = distinct_rows(children)
+            places += start
+        else:
+            (live,) = (reduce(np.bitwise_or, children) > 0).nonzero()
+            children, places = [child[live] for child in children], np.zeros_like(children[0])
+            places[live] = np.arange(start, start + len(live))
+        products = (
+            self._times(self._local[weight], self.values.take(child, axis=1))
+            for weight, child in zip(weights, children, strict=True)
         )
-        return start + places
+        self._fresh.append(reduce(self._plus, products))
+        return places
 
     def _bounded(self, a: Any, b: Any) -> Any:
-        return np.maximum(a + (b - self._unit), 0)
+        return np.maximum(b + (a - self._unit), 0)
 
 
 def derive_exactly(
@@ -74,26 +91,32 @@ def derive_exactly(
     if (found := _polynomials(model, most_terms if model.is_polynomial else 1)) is None:
         return None
     polynomials, degrees = found
-    unit = math.lcm(
-        *(size.denominator for polynomial in polynomials.values() for size in polynomial.values())
-    )
-    norms = {
-        weight: int(unit * sum(max(size, -size) for size in own.values()))
+    unit = math.lcm(*(size.denominator for own in polynomials.values() for size in own.values()))
+    if unit > 1 and (decimal := decimal_places(unit)):
+        unit *= decimal[1]
+    scaled = {
+        weight: {monomial: size.numerator * (unit // size.denominator) for monomial, size in own.items()}
         for weight, own in polynomials.items()
     }
+    norms = {weight: sum(map(abs, own.values())) for weight, own in scaled.items()}
     bound = unit * math.prod(
         max(sum(map(norms.__getitem__, row)) for row in own.rows) for own in model.latents
     )
-    packing = Packing(degrees, bound)
-    local = {weight: packing.packed(own, unit) for weight, own in polynomials.items()}
+    packing, calculus = Packing(degrees, bound), model.calculus
+    words = Base.of_products(unit, len(model.latents)) if calculus.multiplies else Base.of_one_limb(unit)
+    base = Base() if degrees else words
+    local = {weight: packing.packed(own) for weight, own in scaled.items()}
+    repeats = calculus.overlaps or len(local) < len(model.latents)
     integers = _Integers(
-        model.calculus, unit, local, model.calculus.overlaps or len(local) < len(model.latents)
+        calculus, base, unit, local, repeats and (not base.digits or not calculus.multiplies)
     )
-    folded = BulkFold(model, x, []).numbered(integers, model.function.events(states))
-    (used,), places = distinct_rows([integers.merged(np.array(folded))])
-    graph = Graph()
-    nodes = graph.nodes(packing.terms(integers.values[used], integers.denominator))
-    return [Column(graph, column) for column in nodes[places]]
+    folded = np.array(BulkFold(model, x, []).numbered(integers, model.function.events(states)))
+    places = integers.merged(folded)
+    graph, values, divisor = Graph(), integers.values, integers.denominator
+    terms = (
+        [packing.unpacked(own, divisor) for own in values[0]] if degrees else Numbers(values, base, divisor)
+    )
+    return [Column(graph, column) for column in graph.nodes(terms)[places]]
 
 
 def _polynomials(model: Model, most_terms: int) -> tuple[dict[Term, Polynomial], dict[Term, int]] | None:

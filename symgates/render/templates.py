@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 
@@ -13,13 +13,6 @@ from symgates import compiled
 _BREAKS = r"\binoppenalty=10000 \relpenalty=9999 \def\*{\discretionary{}{\hbox{$\times\:$}}{}}"
 
 
-class Repeated(NamedTuple):
-    """The last columns of a table, in which few rows differ: the `cells` of those, and each row's place among them."""
-
-    cells: Sequence[Sequence[str]]
-    places: list[int]
-
-
 def lines(
     columns: Sequence[Any],
     separator: str | Sequence[str],
@@ -27,11 +20,13 @@ def lines(
     end: str = "",
     between: str = "\n",
 ) -> str:
-    """A line for each row. Of several separators, the last repeats. Loops in a template would be much slower."""
+    """A line for each row. Of several separators, the last repeats. Loops in a template would be much slower.
+
+    A function may stand for the last columns. It joins them with the separator that it is given.
+    """
     signs = [separator] if isinstance(separator, str) else separator
-    if isinstance(last := columns[-1], Repeated):
-        ends = list(map(signs[-1].join, zip(*last.cells, strict=True)))
-        columns = [*columns[:-1], list(map(ends.__getitem__, last.places))]
+    if callable(last := columns[-1]):
+        columns = [*columns[:-1], last(signs[-1])]
     rows, stride = len(columns[0]), 2 * len(columns)
     pieces = [end + between + start] * (rows * stride)
     for place, column in enumerate(columns):

@@ -146,6 +146,27 @@ def test_plain_numbers(calculus, seed):
     assert_right(keys, rng)
 
 
+@pytest.mark.parametrize("calculus", [name for name in CALCULI if name != "max-tnorm"])
+@pytest.mark.parametrize("digits", [1, 2, 3, 4, 6, 7, 8, 10, 11, 16])
+def test_decimals_of_any_length_print_as_in_a_small_table(calculus, digits, short_of_room, monkeypatch):
+    """Runs of nines and zeros make carries, and maxima that only the last digits decide."""
+    rng = seeded("decimals", calculus, digits)
+    tails = ["9" * digits, "1".zfill(digits), "5", "9" * (digits - 1) + "8", str(rng.randrange(10**digits))]
+    weights = [f"0.{rng.choice(tails)}" for _ in range(7 if digits < 4 else 5)]
+    parents = [{"name": f"X{k}", "local": {0: [1, 0], 1: [own, "rest"]}} for k, own in enumerate(weights, 1)]
+    combine = rng.choice(["min(sum(ζ), 3)", "sum(ζ) % 4"])
+    keys = {"calculus": calculus, "combine": combine, "parent": parents, "output": {"states": [0, 1, 2, 3]}}
+
+    def printed():
+        table = sg.Gate(**keys).table()
+        return [*map(table.render, ["text", "csv", "markdown", "json"]), table.render(compact=True)]
+
+    assert_right(keys, rng)
+    large = printed()
+    monkeypatch.setattr("symgates.derive.entries._MANY_ROWS", 10**9)
+    assert large == printed()
+
+
 @pytest.mark.parametrize("calculus", CALCULI)
 @pytest.mark.parametrize("seed", range(30))
 def test_any_gate(calculus, seed, short_of_room, monkeypatch):

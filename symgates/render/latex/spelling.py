@@ -31,6 +31,7 @@ _NEEDS = {
     "{longtable}": r"begin\{longtable",
 }
 _DIGITS_ON_A_LINE = 12
+_LINE_OF_DIGITS = re.compile(f".{{1,{_DIGITS_ON_A_LINE}}}")
 _LONGEST_WORD = 16  # characters; a longer word gets places to break
 
 COMPARISONS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
@@ -87,9 +88,11 @@ def latex_number(value: Rational) -> str:
 
 def _breakable_number(value: Rational) -> str:
     text = number_text(value)
-    if len(text) <= _DIGITS_ON_A_LINE + 2:
-        return latex_number(value)
-    return BREAK.join(re.findall(f".{{1,{_DIGITS_ON_A_LINE}}}", text))
+    return broken if BREAK in (broken := _breakable_digits(text)) else latex_number(value)
+
+
+def _breakable_digits(text: str) -> str:
+    return text if len(text) <= _DIGITS_ON_A_LINE + 2 else BREAK.join(_LINE_OF_DIGITS.findall(text))
 
 
 def latex_spelling(
@@ -114,6 +117,7 @@ def latex_spelling(
     return Spelling(
         leaf=leaf,
         number=_breakable_number if breakable else latex_number,
+        decimal=_breakable_digits if breakable else str,
         product=Infix(
             r"\," + TIMES_AT_BREAK * breakable
             if calculus.multiplies and calculus.tnorm is None

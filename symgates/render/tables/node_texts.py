@@ -9,8 +9,9 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from symgates.algebra.graph import DIFFERENCE, Graph, Nodes, Numbers, Template
-from symgates.algebra.printer import Printer, Spelling, decimal_texts, number_text
+from symgates.algebra.graph import DIFFERENCE, Graph, Nodes, Template
+from symgates.algebra.numbers import Numbers
+from symgates.algebra.printer import Printer, Spelling, decimal_texts
 from symgates.algebra.sharing import free_stem, share
 from symgates.algebra.terms import (
     MAX,
@@ -136,9 +137,10 @@ class NodeTexts:
             )
 
     def _numbers(self, numbers: Numbers, places: Nodes) -> list[str]:
-        spell, tops, bottom = self._spelling.number, numbers.numerators[places].tolist(), numbers.denominator
-        plain = decimal_texts(tops, bottom) if spell is number_text else None
-        return plain or [spell(Fraction(top, bottom)) for top in tops]
+        tops, bottom, spelling = numbers.numerators(places).tolist(), numbers.denominator, self._spelling
+        if decimals := decimal_texts(tops, bottom):
+            return list(map(spelling.decimal, decimals))
+        return [spelling.number(Fraction(top, bottom)) for top in tops]
 
     def _kind(self, term: Term) -> str:
         if term.op == PARAMETER or term in self._names:

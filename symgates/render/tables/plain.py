@@ -3,11 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 
-import numpy as np
-
 from symgates.algebra.printer import text_spelling
 from symgates.render.tables.headers import Headers
-from symgates.render.tables.node_texts import blocks
 from symgates.render.tables.printout import Printout
 from symgates.render.tables.view import Axis, Head, View, in_order
 from symgates.render.templates import as_json, pieces
@@ -46,7 +43,7 @@ def render_table(view: View, format: str, bare: bool = False) -> Iterator[str]:
         f"table/{format}.j2",
         **common,
         header=list(map(quote, [*map(headers.head, view.heads), *map(headers.entries, view.ys)])),
-        blocks=printout.beside(labels, lambda _, texts: _csv_entries(texts) if format == "csv" else texts),
+        blocks=printout.beside(labels, dress=_csv_entries if format == "csv" else list),
         quote=quote,
         dress=_csv_entries,
     )
@@ -104,30 +101,14 @@ def _aligned(headers: Headers, printout: Printout) -> dict[str, object]:
     widths: list[int] = []
     for k, name in enumerate(headings[:-1]):
         if sum(widths) < _ALIGNED_LINE:
-            widths.append(max(len(name), _width(printout, k)))
-
-    def padded(k: int, texts: list[str]) -> list[str]:
-        return list(map(str.ljust, texts, repeat(widths[k]))) if k < len(widths) else texts
-
+            widths.append(max(len(name), printout.width(k, _WIDEST_PADDING)))
     return {
         "header": [
             "  ".join(texts[0] for axis in axes for texts in axis),
             *map(str.ljust, headings, chain(widths, repeat(0))),
         ],
-        "blocks": printout.beside(labels, padded),
+        "blocks": printout.beside(labels, widths),
     }
-
-
-def _width(printout: Printout, k: int) -> int:
-    """The largest entry mostly settles it, which spares printing a large table twice."""
-    if len(printout.blocks) == 1:
-        return min(_WIDEST_PADDING, max(map(len, printout.cells(*printout.blocks)[k].texts)))
-    nodes, widest = np.flatnonzero(np.bincount(printout.nodes[k])), 0
-    sizes = printout.graph.sizes[nodes]
-    for part in (slice(largest := sizes.argmax(), largest + 1), *blocks(sizes)):
-        if (widest := max(widest, *map(len, printout.texts[nodes[part]]))) >= _WIDEST_PADDING:
-            return _WIDEST_PADDING
-    return widest
 
 
 _DIALECTS: dict[str, tuple[Callable[[str], str], str]] = {

@@ -1,14 +1,16 @@
 """Derived entries for any format, printed a block of rows at a time, with their named subexpressions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice
-from typing import NamedTuple, cast
+from functools import cached_property, partial
+from itertools import islice, repeat
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symgates import limits
-from symgates.algebra.graph import Graph, Nodes
+from symgates.algebra.graph import Batch, Graph, Nodes
+from symgates.algebra.numbers import Numbers
 from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import Term, parameter
@@ -17,13 +19,12 @@ from symgates.errors import LimitError
 from symgates.model.variables import Variable
 from symgates.progress import tracked
 from symgates.render.tables.node_texts import NodeTexts, blocks
-from symgates.render.templates import Repeated
 
 _SAMPLE = 64  # entries, from which the length of a large table is foretold
 _REPEATS = 20  # cells for each entry, from which equal rows are worth seeking
 
 
-Dress = Callable[[int, list[str]], list[str]]  # the last form of some texts of column k
+Dress = Callable[[list[str]], list[str]]  # the last form of texts that are more than digits
 
 
 class Cells(NamedTuple):
@@ -70,24 +71,69 @@ class Printout:
     def __iter__(self) -> Iterator[list[Cells]]:
         return map(self.cells, tracked(self.blocks, "printing"))
 
-    def beside(self, labels: list[str], dress: Dress) -> Iterator[Sequence[Sequence[str] | Repeated]]:
-        """Blocks of rows as `lines` takes them."""
+    def beside(
+        self, labels: list[str], widths: Sequence[int] = (), dress: Dress = list
+    ) -> Iterator[Sequence[Any]]:
+        """Blocks of rows as `lines` takes them. The first columns are padded to the `widths`."""
+        widths = [*widths, *[0] * (len(self.nodes) - len(widths))]
 
         def dressed(cells: list[Cells]) -> list[list[str]]:
-            return [Cells(dress(k, texts), places).each() for k, (texts, places) in enumerate(cells)]
+            return [
+                Cells(list(map(str.ljust, texts, repeat(width))) if width else dress(texts), places).each()
+                for width, (texts, places) in zip(widths, cells, strict=True)
+            ]
+
+        def repeated(nodes: Nodes, separator: str) -> list[str]:
+            distinct, places = distinct_rows(list(nodes))
+            ends = map(separator.join, zip(*dressed(self._cells_of(distinct)), strict=True))
+            return Cells(list(ends), places).each()
 
         for rows in tracked(self.blocks, "printing"):
-            if _REPEATS * len(self.graph) > self.nodes.size:
-                yield [labels[rows], *dressed(self.cells(rows))]
+            if self._decimals is not None:
+                yield labels[rows], partial(_joined, self._decimals.take(self.nodes[:, rows].T), widths)
+            elif _REPEATS * len(self.graph) <= self.nodes.size:
+                yield labels[rows], partial(repeated, self.nodes[:, rows])
             else:
-                distinct, places = distinct_rows(list(self.nodes[:, rows]))
-                yield labels[rows], Repeated(dressed(self._cells_of(distinct)), places.tolist())
+                yield [labels[rows], *dressed(self.cells(rows))]
+
+    def width(self, k: int, most: int) -> int:
+        """That of column k, up to `most`. The largest entry mostly settles it, which spares printing twice."""
+        if self._decimals is not None:
+            return min(most, int(np.strings.str_len(self._decimals.take(self.nodes[k])).max()))
+        if len(self.blocks) == 1:
+            return min(most, max(map(len, self._only_block[k].texts)))
+        nodes, widest = np.flatnonzero(np.bincount(self.nodes[k])), 0
+        sizes = self.graph.sizes[nodes]
+        for part in (slice(largest := sizes.argmax(), largest + 1), *blocks(sizes)):
+            if (widest := max(widest, *map(len, self.texts[nodes[part]]))) >= most:
+                return most
+        return widest
+
+    @cached_property
+    def _decimals(self) -> NDArray[np.bytes_] | None:
+        """The text of each node, in a table of short decimals. Making a string of each would take longest of all."""
+        match self.graph.batches:
+            case [Batch(2, Numbers() as numbers)] if len(self.graph.leaves) == 2:
+                texts = numbers.decimals()
+                return None if texts is None else np.append([b"0", b"1"], texts)
+        return None
 
     @cached_property
     def lengths(self) -> Nodes:
         return np.hstack(
             [[np.array(list(map(len, texts)))[places] for texts, places in cells] for cells in self]
         )
+
+
+def _joined(cells: NDArray[np.bytes_], widths: Sequence[int], separator: str) -> list[str]:
+    """Each row of cells as one text. A cell ends in null bytes, which give way to spaces or drop out."""
+    room, signs = max(cells.itemsize, *widths), [*[separator] * (len(widths) - 1), "\n"]
+    frames = np.array(
+        [(" " * width).ljust(room, "\0") + sign for width, sign in zip(widths, signs, strict=True)], "S"
+    )
+    letters = cells.astype(frames.dtype, order="C").view(np.uint8)
+    np.maximum(letters, frames.view(np.uint8), out=letters)
+    return str(letters[letters > 0].data, "ascii").split("\n")[:-1]
 
 
 def print_terms(
