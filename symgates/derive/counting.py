@@ -6,9 +6,9 @@ and it is split one block at a time. No step tells two causes of a block apart, 
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from symgates.model.gate import Event, Model
 _MOST_KINDS = 16  # of causes, by their part in the event or by their weights
 _MOST_STATES = 8  # that one cause can take and the event tells apart
 _MOST_TALLIES, _MOST_MOVES = 2_000_000, 600_000_000  # of all blocks together, and those times the causes
+_KEPT_MOVES = 5000  # of a row, which the next event would ask for again
 
 
 class _Shape(NamedTuple):
@@ -38,7 +39,7 @@ class _Shape(NamedTuple):
 
 class _Members(NamedTuple):
     shape: _Shape
-    latents: list[int]
+    latents: tuple[int, ...]
     block: Block
 
 
@@ -50,6 +51,8 @@ class Counting:
         self._model, self._function = model, model.function
         self._weights = BlockWeights(model.algebra)
         self._causes: dict[tuple[int, int, Kind], tuple[_Shape, Weights]] = {}
+        self._grouped: dict[Hashable, list[_Members]] = {}
+        self._assignments: dict[Hashable, Callable[[int], Any]] = {}
         self._flags: dict[Hashable, Flags] = {}
         self._forms: dict[Hashable, Form] = {}
 
@@ -76,7 +79,7 @@ class Counting:
         key = (event, *((shape, block.tallies) for shape, _, block in members))
         try:
             if key not in self._flags:
-                self._flags[key] = _holds(found, members)
+                self._flags[key] = self._holds(found, members)
             form = self._weighed(blocks, self._flags[key])
         except TooLarge:
             return None
@@ -84,18 +87,46 @@ class Counting:
         return form if is_tied or self._weights.length(form.term) <= MOST_MENTIONS else None
 
     def _members(self, found: Interchange, rows: dict[int, int]) -> list[_Members]:
+        """A large block of tied causes is counted only as far as the event heeds."""
+        if (key := (*found.kinds.items(), *rows.values())) not in self._grouped:
+            self._grouped[key] = self._groups(found.kinds, rows)
+        members = []
+        for shape, latents, block in self._grouped[key]:
+            size, states, _ = block.tallies
+            if block.is_tied and size > LOW_DEGREE and states > 1:
+                block = Block(Tallies(size, states, found.cap(shape.kind, size // states)), block.causes)
+            members.append(_Members(shape, latents, block))
+        return members
+
+    def _groups(self, kinds: dict[int, Kind], rows: dict[int, int]) -> list[_Members]:
         """The small blocks first, so that the sums over many causes stand innermost."""
-        causes = {latent: self._cause(latent, row, found.kinds[latent]) for latent, row in rows.items()}
+        causes = {latent: self._cause(latent, row, kinds[latent]) for latent, row in rows.items()}
         counts, groups = Counter(causes.values()), dict[tuple[_Shape, Weights], list[int]]()
         for latent, (shape, weights) in causes.items():
             groups.setdefault((shape, weights * (counts[shape, weights] > 1)), []).append(latent)
         members = []
         for (shape, tie), latents in groups.items():
-            size, states = len(latents), len(shape.states)
-            cap = found.cap(shape.kind, size // states) if tie and size > LOW_DEGREE and states > 1 else None
             weights_of_each = (tie,) if tie else tuple(causes[latent][1] for latent in latents)
-            members.append(_Members(shape, latents, Block(Tallies(size, states, cap), weights_of_each)))
+            block = Block(Tallies(len(latents), len(shape.states)), weights_of_each)
+            members.append(_Members(shape, tuple(latents), block))
         return sorted(members, key=lambda own: (len(own.latents), own.shape))
+
+    def _holds(self, found: Interchange, members: Sequence[_Members]) -> Flags:
+        """Whether the event holds at each tally, with an axis for each block that has several."""
+        lengths = [block.tallies.length for shape, _, block in members if shape.states[1:]]
+        is_wide = any(len(shape.states) > _MOST_STATES for shape, _, _ in members)
+        if is_wide or math.prod(lengths) > min(_MOST_TALLIES, _MOST_MOVES // len(found.layers)):
+            raise TooLarge
+        key = tuple((shape.states, latents, block.tallies) for shape, latents, block in members)
+        if (states_of := self._assignments.get(key)) is None:
+            states_of = _assignments(members, lengths)
+            if math.prod(lengths) * len(found.layers) <= _KEPT_MOVES:
+                states_of = self._assignments[key] = cache(states_of)
+        nodes: Any = 0
+        for (latent, _), moves in zip(found.layers, found.moves, strict=True):
+            nodes = moves[nodes, states_of(latent)]
+        flags: Flags = np.asarray(found.holds)[nodes]
+        return flags
 
     def _cause(self, latent: int, row: int, kind: Kind) -> tuple[_Shape, Weights]:
         if (latent, row, kind) not in self._causes:
@@ -135,23 +166,17 @@ class Counting:
         )
 
 
-def _holds(found: Interchange, members: Sequence[_Members]) -> Flags:
-    """Whether the event holds at each tally, with an axis for each block that has several.
-
-    The diagram is walked at one assignment for each: a block's first causes take its first state, and so on.
-    """
-    lengths = [block.tallies.length for shape, _, block in members if shape.states[1:]]
-    is_wide = any(len(shape.states) > _MOST_STATES for shape, _, _ in members)
-    if is_wide or math.prod(lengths) > min(_MOST_TALLIES, _MOST_MOVES // len(found.layers)):
-        raise TooLarge
+def _assignments(members: Sequence[_Members], lengths: Sequence[int]) -> Callable[[int], Any]:
+    """The state of a latent variable at each tally: a block's first causes take its first state, and so on."""
     axes = iter(np.indices(lengths, sparse=True))
     seats: dict[int, tuple[Counts, Counts, int]] = {}
     for shape, latents, block in members:
         ends = block.tallies.examples().cumsum(axis=1).T[:-1, next(axes) if shape.states[1:] else 0]
         states = np.array(shape.states)
         seats |= {latent: (states, ends, rank) for rank, latent in enumerate(latents)}
-    nodes = np.zeros([1] * len(lengths), np.intp)
-    for (latent, _), moves in zip(found.layers, found.moves, strict=True):
+
+    def states_of(latent: int) -> Any:
         states, ends, rank = seats[latent]
-        nodes = moves[nodes, states[(ends <= rank).sum(axis=0) if len(states) > 1 else 0]]
-    return np.broadcast_to(np.array(found.holds)[nodes], lengths)
+        return states[(ends <= rank).sum(axis=0) if len(states) > 1 else 0]
+
+    return states_of

@@ -138,9 +138,12 @@ class Symmetry:
         """For each row, the parent that comes to each place of its representative. Silent ones go first."""
         order = np.tile(np.arange(rows.shape[1]), (len(rows), 1))
         for members, flags in zip(self._classes, speaking, strict=True):
-            ranks = np.where(flags, len(flags), np.arange(len(flags))).astype(np.int16)
+            ranks = np.where(flags, len(flags), np.arange(len(flags)))
             part = slice(members.start, members.stop)
-            order[:, part] = members.start + np.argsort(ranks[rows[:, part]], axis=1, kind="stable")
+            # NumPy sorts many short rows sooner than it gives their order
+            order[:, part] = (
+                np.sort(ranks[rows[:, part]] * _MOST_PARENTS + order[0, part], axis=1) % _MOST_PARENTS
+            )
         return order
 
 

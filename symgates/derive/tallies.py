@@ -19,6 +19,7 @@ Counts = NDArray[np.intp]  # a row for each tally, and a column for each state
 Pool = tuple[int, ...]  # states
 
 LOW_DEGREE = 7  # up to which an author multiplies a polynomial out
+_SPARSE = 4  # tallies for each one of an event, from which its complement is the longer
 _KEPT = 500  # counts, of the small tallies that every row asks for again
 
 
@@ -92,7 +93,8 @@ def added(
     if tallies.cap:
         return list(_uncapped(tallies, tallies.cap, event))
     size, states, counts, forms = tallies.size, tallies.states, tallies.counts(), []
-    for whole, gains in product((0, 1), ([1], [size // 2, 1])[: states - 1]):
+    wholes = (0, 1) if _SPARSE * np.count_nonzero(event) > len(event) else (0,)
+    for whole, gains in product(wholes, ([1], [size // 2, 1])[: 1 + (states > 2 and size > 3)]):
         patterns = [Pattern(1, (), COMPLEMENT)] * whole
         families: dict[Pool, list[Pattern]] = {}
         for pattern in _peeled(counts, event.astype(np.intp) - whole, gains):
@@ -130,7 +132,7 @@ def _peeled(tallies: Counts, rest: NDArray[np.intp], gains: Sequence[int]) -> It
     size, states = int(tallies[0].sum()), tallies.shape[1]
     is_mixed = tallies.max(axis=1) < size  # the others are single products, and cost next to nothing
     for fixed, gain in product(range(1, min(states - 1, 3)), gains):
-        for exact in combinations(range(states), fixed):
+        for exact in combinations(range(states), fixed) if np.count_nonzero(rest) > gain else ():
             shape, pool = [size + 1] * fixed, tuple(state for state in range(states) if state not in exact)
             keys = np.ravel_multi_index(tuple(tallies[:, exact].T), shape)
             low = rest.min(initial=0)
