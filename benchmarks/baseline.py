@@ -60,12 +60,17 @@ def table_text(tables: Sequence[Sequence[Sequence[Any]]], fold: Fold, size: int,
     return "\n".join(lines)
 
 
+def completed(lower: list[Any], levels: int, calculus: str) -> list[Any]:
+    """The row in which the next state has the rest, and any higher one is impossible."""
+    rest = 1 - se.Add(*lower) if calculus == "sum-product" else 1
+    return [se.sympify(weight) for weight in (*lower, rest, *[0] * (levels - len(lower) - 1))]
+
+
 def inhibited(n: int, levels: int, calculus: str) -> list[list[list[Any]]]:
     """The local tables of the catalogue's gates."""
 
     def row(i: int, x: int) -> list[Any]:
         lower = [se.Symbol(f"q{z}{x}_{i}" if levels > 2 else f"q{i}") for z in range(x)]
-        rest = 1 - se.Add(*lower) if calculus == "sum-product" else 1
-        return [se.sympify(weight) for weight in (*lower, rest, *[0] * (levels - x - 1))]
+        return completed(lower, levels, calculus)
 
     return [[row(i, x) for x in range(levels)] for i in range(1, n + 1)]

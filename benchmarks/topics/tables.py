@@ -3,13 +3,13 @@
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import symengine as se
 
 import symgates as sg
-from benchmarks.baseline import Fold, inhibited, table_text
+from benchmarks.baseline import Fold, completed, inhibited, table_text
 from benchmarks.harness import Measurement, best
 
 CALCULI = ("sum-product", "max-tnorm", "max-min", "max-product", "max-lukasiewicz")
@@ -74,6 +74,60 @@ def inhibitors(rng: random.Random) -> list[tuple[str, str, Fold, list[str]]]:
     ]
 
 
+def graded_gates(rng: random.Random) -> list[tuple[str, str, Fold]]:
+    """Of eight three-level causes."""
+    cap, weights = rng.randint(3, 6), [rng.randint(1, 3) for _ in range(8)]
+    step = 2 * sum(weights) // 3
+    median = Fold(
+        (0, 0),
+        lambda seen, z: (min(5, seen[0] + (z > 0)), min(5, seen[1] + (z > 1))),
+        lambda seen: seen.count(5),
+    )
+    graded = Fold(
+        (0, 0),
+        lambda state, z: (state[0] + 1, min(state[1] + z * weights[state[0]], 2 * step)),
+        lambda state: state[1] // step,
+    )
+    total = " + ".join(f"{weight}*ζ{i}" for i, weight in enumerate(weights, 1))
+    return [
+        ("a median", "median(ζ)", median),
+        ("a graded weighted sum", f"min(({total}) // {step}, 2)", graded),
+        ("a capped sum", f"min(sum(ζ), {cap})", Fold(0, lambda total, z: min(total + z, cap))),
+        ("a three-level adder", *ADDER),
+    ]
+
+
+def graded_inhibitors(rng: random.Random) -> dict[str, list[list[list[str]]]]:
+    """For each cause and each of its states, the weights of the lower ones."""
+    spellings: dict[str, Callable[[str, int, int], str]] = {
+        "in symbols": lambda name, x, z: f"q{z}{x}_{name}",
+        "in which all share three": lambda name, x, z: f"q{z}{x}",
+        "in plain numbers": lambda name, x, z: f"0.{rng.randint(11, 99 // x)}",
+    }
+    return {
+        kind: [[[weight(name, x, z) for z in range(x)] for x in range(3)] for name in NAMES[:8]]
+        for kind, weight in spellings.items()
+    }
+
+
+def with_weights(
+    what: str, combine: str, fold: Fold, calculus: str, lower: list[list[list[str]]], **keys: Any
+) -> Measurement:
+    """A gate whose causes may fall short of their parents' states, with the `lower` weights."""
+
+    def spelled(weight: str) -> Any:  # an open t-norm has no product of two numbers
+        return se.Symbol(weight) if calculus == "max-tnorm" and weight[0].isdigit() else se.sympify(weight)
+
+    levels = len(lower[0])
+    parents = [
+        {"name": name, "local": {x: [*row, "rest", *[0] * (levels - x - 1)] for x, row in enumerate(rows)}}
+        for name, rows in zip(NAMES, lower, strict=False)
+    ]
+    tables = [[completed(list(map(spelled, row)), levels, calculus) for row in rows] for rows in lower]
+    make = partial(sg.Gate, calculus=calculus, combine=combine, parent=parents, **keys)
+    return compared(what, make, tables, fold, calculus)
+
+
 def compared(what: str, make: Callable[[], sg.Gate], tables: Any, fold: Fold, calculus: str) -> Measurement:
     size = len(make().output.states)
     ours = best(lambda: make().table().render(), seconds=2)
@@ -94,15 +148,13 @@ def measurements() -> Iterator[Measurement]:
             yield compared(what, make, inhibited(n, levels, calculus), fold, calculus)
         for what, combine, fold, weights in inhibitors(rng):
             pairs = list(zip(NAMES, weights, strict=True))
-            parents = [{"name": name, "local": {0: [1, 0], 1: [weight, "rest"]}} for name, weight in pairs]
             latex = {weight: rf"\rho_{{{name}}}" for name, weight in pairs if "latex" in what}
             chain = [f"{low} <= {high}" for low, high in pairwise(weights) if "chain" in what]
-            make = partial(
-                sg.Gate, calculus=calculus, combine=combine, parent=parents, latex=latex, assume=chain
-            )
-            rows = [[q, 1 - q if family == "noisy" else se.Integer(1)] for q in map(se.sympify, weights)]
-            yield compared(
-                what, make, [[[se.Integer(1), se.Integer(0)], row] for row in rows], fold, calculus
-            )
+            lower = [[[], [weight]] for weight in weights]
+            yield with_weights(what, combine, fold, calculus, lower, latex=latex, assume=chain)
+        for (what, combine, fold), (kind, lower) in product(
+            graded_gates(rng), graded_inhibitors(rng).items()
+        ):
+            yield with_weights(f"{what} {kind}", combine, fold, calculus, lower)
     average = best(lambda: sg.gate("noisy-average", n=13).table().render())
     yield Measurement("noisy-average, n = 13, given by its formula", average)

@@ -8,7 +8,7 @@ import numpy as np
 
 from symgates.algebra.graph import ONE_NODE, ZERO_NODE, Graph, Nodes, Notes
 from symgates.algebra.simplify import Algebra
-from symgates.algebra.terms import PARAMETER, Term, joined, operands, subterms
+from symgates.algebra.terms import NUMBER, ONE, PARAMETER, Term, joined, operands, subterms
 from symgates.derive.columns import distinct_rows
 
 
@@ -65,6 +65,8 @@ class Products:
                 notes[graph.nodes(fresh)] = graph.nodes([joined(op, factors) for factors in part])
 
     def _is_common(self, factor: Term) -> bool:
+        if factor.op == NUMBER and self._algebra.calculus.takes_tnorm:  # which merges only equal numbers
+            return factor is ONE or factor in self._shared
         return all(term in self._shared for term in subterms([factor]) if term.op == PARAMETER)
 
     def _parts_of(self, nodes: Nodes) -> list[Nodes]:
