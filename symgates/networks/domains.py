@@ -10,6 +10,7 @@ import numpy as np
 
 from symgates.algebra.arrays import UFUNCS, Arrays
 from symgates.algebra.calculi import Calculus
+from symgates.algebra.printer import decimal_text
 from symgates.algebra.relations import value_at
 from symgates.algebra.terms import ONE, ZERO, Rational, Term
 from symgates.model.network import Factor
@@ -17,6 +18,7 @@ from symgates.networks.forms import Forms
 
 _LARGE = 2048  # entries
 WIDE_RANGE = decimal.Context(prec=28, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+UNROUNDED = decimal.Context(prec=decimal.MAX_PREC, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
 
 class Domain(Arrays):
@@ -89,6 +91,20 @@ class Decimals(Domain):
 
     def convert(self, weight: Term) -> Decimal:
         return as_decimal(weight.value)
+
+
+class ExactDecimals(Domain):
+    """Far quicker than fractions, in the context `UNROUNDED`. A weight such as 1/3 raises `decimal.Inexact`."""
+
+    name = "in exact decimals"
+
+    def convert(self, weight: Term) -> Decimal:
+        if (text := decimal_text(weight.value)) is None:
+            raise decimal.Inexact
+        return Decimal(text)
+
+    def divided(self, values: Any, divisor: Any) -> Any:
+        return np.frompyfunc(Fraction, 1, 1)(values) / Fraction(divisor)
 
 
 class Terms(Domain):

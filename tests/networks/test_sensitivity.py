@@ -300,6 +300,18 @@ def test_parameters_are_followed_through_set():
     assert found == {"b": 0.1125, "Y.p1": 0.045, "p2": 0.045, "Z.p1": 0.19, "c": None, "d": None}
 
 
+@pytest.mark.parametrize("prior", ["0.3000000000000000000000000000000000000007", "1/3"])
+def test_ranges_are_exact_in_long_decimals_and_in_fractions(prior):
+    nodes = {
+        "A": {"states": [0, 1], "table": [1, prior]},
+        "B": {"states": [0, 1], "parents": ["A"], "table": [[1, "0.1"], ["0.5", 1]]},
+    }
+    result = sg.Network(calculus="max-product", node=nodes).sensitivity("A=0", "B=1", exact=True)
+    assert result.value == Fraction("0.1") / Fraction(prior)
+    result = sg.Network(calculus="max-product", node=nodes).sensitivity("B=1", exact=True)
+    assert [found.range for found in result if found.value == Fraction("0.1")] == [(0, Fraction(prior))]
+
+
 def test_a_shared_degree_has_an_irrational_range():
     keys = star(2, "uncertain-or", "max-product", κ_i=0.5)
     result = sg.Network(**keys, set={"a": 0.1}).sensitivity("X1 and X2 or not Y", "Y or X1", joint=True)

@@ -1,15 +1,18 @@
 """One elimination, forwards and backwards, and a query of its own for each weight that this cannot serve."""
 
+import decimal
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from symgates.algebra.terms import Rational, Term
+from symgates.algebra.terms import Rational, Term, number
 from symgates.model.gate import Model
 from symgates.model.network import Question
-from symgates.networks.domains import Domain
+from symgates.networks.domains import UNROUNDED, Domain, ExactDecimals
 from symgates.networks.elimination import Elimination, schedule
 from symgates.networks.inference import Inference, to_digits
 from symgates.networks.rounding import Rounded, rounded
@@ -23,8 +26,13 @@ from symgates.networks.sensitivity.weights import Columns, Weight, Weights
 
 def ranked(inference: Inference, weights: Weights, question: Question, joint: bool, exact: bool) -> Ranking:
     analysis = _Analysis(inference, weights, question, joint, exact)
-    is_max = inference.net.calculus.overlaps  # there ties decide, so nothing may round
-    return inference.in_numbers(analysis.run, analysis.plan, exact or is_max, prefers_floats=True)
+    if not (calculus := inference.net.calculus).overlaps:
+        return inference.in_numbers(analysis.run, analysis.plan, exact, prefers_floats=True)
+    # Under max ties decide, so nothing may round.
+    if not calculus.written_tnorm:
+        with suppress(decimal.Inexact), decimal.localcontext(UNROUNDED):
+            return analysis.run(ExactDecimals(calculus))
+    return analysis.run(Domain(calculus))
 
 
 class _Analysis:
@@ -60,7 +68,7 @@ class _Analysis:
         is_max = self._net.calculus.overlaps
         gains = self._gains(done.backward(self._wanted, is_max or not self._conditioned), domain)
         if is_max:
-            joint = done.scaled(done.weights)[self._wanted]
+            joint, value = done.scaled(done.weights)[self._wanted], number(Fraction(value)).value
             found = self._ranges(Ranges(self._weights, self._layouts, gains, joint, value, domain), value)
             derivatives = Rounded(np.zeros(0), None)
         else:

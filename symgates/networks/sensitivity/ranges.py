@@ -1,6 +1,7 @@
 """Under max: the range over which each weight and parameter leaves the answer unchanged."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -90,19 +91,22 @@ class Ranges:
 
     def of_parameter(self, weight: Weight, symbol: Term) -> Finding | None:
         """None if it stands in several tables that matter, since each one's gains then depend on it."""
-        cells = [use.cell for use in self._weights.uses[symbol]]
-        rows = self._weights.parameters.rows_with(symbol, X, cells)
-        active = [cell for cell in cells if cell[:2] in self._blocks]
+        rows = self._weights.rows_with(symbol, X)
+        active = [cell for cell in rows if cell[:2] in self._blocks]
         if len({cell[:2] for cell in active}) > 1:
             return None
         reaches: list[_Reach] = [(best, ()) for best in self._joint]
         if active:
             block = self._blocks[active[0][:2]]
             terms = {_place(cell, rows[cell]): rows[cell][cell.state] for cell in active}
-            floors = np.delete(self._through[:, block], list(terms), 1).max(1, initial=0)
             reaches = [
-                (floor, tuple((term, gains[place]) for place, term in terms.items()))
-                for floor, gains in zip(floors, self._gains[:, block], strict=True)
+                (
+                    max([own for place, own in enumerate(through) if place not in terms], default=0),
+                    tuple([(term, gains[place]) for place, term in terms.items()]),
+                )
+                for through, gains in zip(
+                    self._through[:, block].tolist(), self._gains[:, block].tolist(), strict=True
+                )
             ]
         return self._finding(weight, tuple(reaches), tuple(rows.values()))
 
@@ -113,8 +117,8 @@ class Ranges:
                 make(
                     MAX,
                     (
-                        number(floor),
-                        *(algebra.times(term, number(gain)) for term, gain in own),
+                        number(Fraction(floor)),
+                        *(algebra.times(term, number(Fraction(gain))) for term, gain in own),
                     ),
                 )
                 for floor, own in reaches

@@ -25,7 +25,7 @@ from symgates.model.cells import Cell, Parameter, blocks_of
 from symgates.model.gate import Model
 from symgates.model.network import Factor, Net
 from symgates.networks.gates import Link
-from symgates.networks.sensitivity.parameters import Parameters
+from symgates.networks.sensitivity.parameters import Parameters, Row
 from symgates.networks.sensitivity.steadiness import slope_at
 from symgates.networks.variation import Variation
 
@@ -103,6 +103,7 @@ class Weights:
         self.net, self.parameters = net, Parameters(net)
         self._blocks: dict[str | None, dict[int | None, Block]] = {}
         self._layouts: dict[str | None, Layout] = {}
+        self._rows: dict[tuple[Term, Term], dict[Cell, Row]] = {}
         self.uses: dict[Term, list[Use]] = defaultdict(list)
         self._uses_in: dict[_Place, dict[Cell, list[tuple[Term, Use]]]] = defaultdict(dict)
         self._find_uses()
@@ -137,6 +138,13 @@ class Weights:
                 return False
             drifts[use.cell[:3]] += use.slope
         return not any(drifts.values())
+
+    def rows_with(self, symbol: Term, value: Term) -> dict[Cell, Row]:
+        """The row of each cell that a symbol stands in, with another value for it."""
+        if (symbol, value) not in self._rows:
+            cells = [use.cell for use in self.uses[symbol]]
+            self._rows[symbol, value] = self.parameters.rows_with(symbol, value, cells)
+        return self._rows[symbol, value]
 
     def parameters_in(self, node: str | None) -> list[Weight]:
         return [self.of_parameters[self._places[symbol]] for symbol in self.parameters.symbols_in(node)]
