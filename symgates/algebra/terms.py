@@ -95,6 +95,13 @@ def _settled(identity: Hashable, term: Term) -> Term:
         return rival or term
 
 
+def hasten_sweep(count: int) -> None:
+    """For terms whose values hold so many other objects, which would otherwise stay until the table is full."""
+    global _sweep_at
+    with _lock:
+        _sweep_at -= count
+
+
 def _sweep() -> None:
     global _sweep_at
     identities = list(_interned)

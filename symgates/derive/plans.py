@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal, Self
 
 from symgates.algebra.calculi import Calculus
-from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, make, number
+from symgates.algebra.terms import ONE, PRODUCT, SUM, ZERO, Term, hasten_sweep, make, number
 from symgates.automaton.diagram import Node
 from symgates.automaton.function import Function
 from symgates.derive.events import Events
@@ -101,6 +101,7 @@ class _Planner:
     def run(self, y: int) -> Term:
         (event,) = self.function.events([y])
         self._record[plan := self.entry(event, y)] = event
+        hasten_sweep(len(self.function.nodes))
         return plan
 
     def entry(self, event: Node, y: int) -> Term:

@@ -18,6 +18,8 @@ import pytest
 from manual import EXAMPLES, ROOT, needs_module
 
 import symgates as sg
+from symgates.algebra import terms
+from symgates.automaton.diagram import Node
 from symgates.read.keys import GATE_KEYS
 from symgates.read.network import NETWORK_KEYS
 
@@ -123,6 +125,19 @@ def test_repeating_a_call_adds_no_memory(name):
     assert (
         min(after - before for before, after in pairwise(sizes)) < 10_000
     )  # Python's own caches fill by fits
+
+
+def test_the_diagrams_of_dead_gates_do_not_pile_up(monkeypatch):
+    def nodes_after(n, k):
+        sg.gate("noisy-k-of-n", n=n, set={"k": k, "p_i": f"p{n}"}).derive(1, [1] * k + [0] * (n - k))
+        gc.collect()
+        return sum(type(own) is Node for own in gc.get_objects())
+
+    before = nodes_after(3, 2)
+    # There is room for all the terms of both gates, and for the nodes of the first.
+    monkeypatch.setattr(terms, "_sweep_at", len(terms._interned) + 1200)
+    first = nodes_after(60, 20) - before
+    assert nodes_after(59, 20) - before < 1.5 * first
 
 
 def test_nothing_outlives_its_gate():
