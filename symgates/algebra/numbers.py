@@ -22,6 +22,7 @@ Limbs = NDArray[Any]
 _GROUP = 4  # digits that are spelled at once
 _DIGITS = 16, 12, 8  # of a limb: whole groups
 _ODD = 0x5851F42D4C957F2D  # so that a key, which wraps around, loses nothing of any limb
+_AT_ONCE = 8192  # numbers that are spelled, whose arrays then stay in the processor's cache
 _MOST_LIMBS = 6  # past these, Python's integers are as quick and take less room
 
 
@@ -60,7 +61,7 @@ class Base(NamedTuple):
         return limbs
 
     def maximum(self, a: Limbs, b: Limbs) -> Limbs:
-        return np.where(self.carried(a - b)[0] < 0, b, a)
+        return np.where(self.carried(a - b)[0] < 0 if len(a) > 1 else a < b, b, a)
 
     def distinct(self, limbs: Limbs) -> tuple[Limbs, NDArray[np.intp]]:
         """The distinct numbers, and the place of each among them. Should two keys clash, a number may stay twice."""
@@ -69,10 +70,11 @@ class Base(NamedTuple):
             places = np.fromiter(map(found.__getitem__, limbs[0].tolist()), np.intp, limbs.size)
             return np.array([list(found)], object), places
         order = reduce(lambda key, limb: key * _ODD + limb, limbs).argsort()
-        ranked, places = limbs.take(order, axis=1), np.zeros_like(order)
-        is_new = (ranked[:, 1:] != ranked[:, :-1]).any(axis=0)
-        places[order[1:]] = is_new.cumsum()
-        return ranked.compress(np.append(True, is_new), axis=1), places
+        is_new, places = np.arange(len(order)) == 0, np.empty_like(order)
+        for ranked in (limb[order] for limb in limbs):
+            is_new[1:] |= ranked[1:] != ranked[:-1]
+        places[order] = is_new.cumsum() - 1
+        return limbs.take(order[is_new], axis=1), places
 
 
 class Numbers(Sequence[Term]):
@@ -96,19 +98,25 @@ class Numbers(Sequence[Term]):
         length, scale = decimal_places(self.denominator) or (0, 0)
         if scale != 1 or not self._base.digits:
             return None
-        groups = self._base.digits // _GROUP
-        words = np.empty(
-            (len(self), 1 + groups * len(self._limbs)), np.uint32
-        )  # the first makes room for the point
-        columns, is_inside = iter(words.T[::-1]), np.zeros(len(self), bool)
-        for limb in self._limbs[::-1]:
-            for column in islice(columns, groups):
-                limb, group = (higher := limb // 10**_GROUP), limb - higher * 10**_GROUP
-                column[:] = _spelled_groups().take(2 * group + is_inside)
-                is_inside |= group > 0
-        letters = words.view(np.uint8)[:, -length - 2 :]
-        letters[:, 0], letters[:, 1] = letters[:, 1] | ord("0"), np.minimum(letters[:, 2], ord("."))
-        return letters.view(f"S{length + 2}")[:, 0]
+        texts = np.empty(len(self), f"S{length + 2}")
+        for start in range(0, len(self), _AT_ONCE):
+            part = slice(start, start + _AT_ONCE)
+            letters = _digits(self._limbs[:, part], self._base.digits // _GROUP)[:, -length - 2 :]
+            letters[:, 0], letters[:, 1] = letters[:, 1] | ord("0"), np.minimum(letters[:, 2], ord("."))
+            texts[part] = letters.view(texts.dtype)[:, 0]
+        return texts
+
+
+def _digits(limbs: Limbs, groups: int) -> NDArray[np.uint8]:
+    """A row of ASCII for each number, after one group of room. Its last zeros are null bytes."""
+    words = np.empty((limbs.shape[1], 1 + groups * len(limbs)), np.uint32)
+    columns, is_inside = iter(words.T[::-1]), np.zeros(len(words), bool)
+    for limb in limbs[::-1]:
+        for column in islice(columns, groups):
+            limb, group = (higher := limb // 10**_GROUP), limb - higher * 10**_GROUP
+            column[:] = _spelled_groups().take(2 * group + is_inside)
+            is_inside |= group > 0
+    return words.view(np.uint8)
 
 
 @cache

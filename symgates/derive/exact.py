@@ -1,6 +1,7 @@
 """Numbers, and polynomials in a few tied parameters: the fold over whole numbers, which are exact and quick."""
 
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -33,7 +34,7 @@ class _Integers(Numbered):
     def __init__(
         self, calculus: Calculus, base: Base, unit: int, local: Mapping[Term, int], merges: bool
     ) -> None:
-        self._plus = base.maximum if calculus.overlaps else np.add
+        self._plus = base.maximum if calculus.overlaps else operator.iadd
         self._times = UFUNCS.get(calculus.times, self._bounded)
         self._base, self._merges = base, merges
         self._unit, self._growth = unit, unit if calculus.multiplies else 1
@@ -50,7 +51,8 @@ class _Integers(Numbered):
         self.values = self._base.widened(self.values, self.denominator)
         self._fresh = [np.zeros_like(self.values[:, :1])]
         mixed = super().mix_layer(row, moves, after)
-        self.values = self._base.carried(np.hstack(self._fresh))
+        del self.values  # before a larger array is made
+        self.values, self._fresh = self._base.carried(np.hstack(self._fresh)), []
         return self.merged(mixed) if self._merges else mixed
 
     def merged(self, weights: Any) -> Any:

@@ -4,16 +4,15 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from heapq import nlargest
 from itertools import chain, count
 
 import numpy as np
 
 from symgates.algebra.graph import Nodes
-from symgates.algebra.printer import Printer
+from symgates.algebra.printer import Printer, decimal_places
 from symgates.algebra.sharing import free_stem
-from symgates.algebra.terms import QUOTIENT, parameter
+from symgates.algebra.terms import NUMBER, QUOTIENT, Term, parameter
 from symgates.derive.columns import Column
 from symgates.model.gate import Model
 from symgates.render.latex.spelling import latex_name, latex_spelling, unbroken
@@ -123,7 +122,7 @@ class Entries:
 def _widest_fraction(printout: Printout) -> float:
     """Or that of any that is too wide."""
     widest = 0.0
-    if any(term.op == QUOTIENT or isinstance(term.value, Fraction) for term in printout.graph.parts()):
+    if any(map(_is_fraction, printout.graph.parts())):
         last = printout.cells(slice(-1, None))  # mostly the largest, which spares printing the rest
         entries = (texts for cells in chain([last], printout) for texts, _ in cells)
         definitions = (texts for _, texts in printout.texts.definitions())
@@ -131,6 +130,10 @@ def _widest_fraction(printout: Printout) -> float:
             if (widest := max(widest, widest_fraction(texts))) > _WIDEST_FRACTION:
                 break
     return widest
+
+
+def _is_fraction(term: Term) -> bool:
+    return term.op == QUOTIENT or (term.op == NUMBER and decimal_places(term.value.denominator) is None)
 
 
 def parameter_symbols(model: Model) -> list[str]:

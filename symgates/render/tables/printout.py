@@ -89,8 +89,8 @@ class Printout:
             return Cells(list(ends), places).each()
 
         for rows in tracked(self.blocks, "printing"):
-            if self._decimals is not None:
-                yield labels[rows], partial(_joined, self._decimals.take(self.nodes[:, rows].T), widths)
+            if self._decimals:
+                yield labels[rows], partial(_joined, self._decimals(self.nodes[:, rows].T), widths)
             elif _REPEATS * len(self.graph) <= self.nodes.size:
                 yield labels[rows], partial(repeated, self.nodes[:, rows])
             else:
@@ -98,8 +98,8 @@ class Printout:
 
     def width(self, k: int, most: int) -> int:
         """That of column k, up to `most`. The largest entry mostly settles it, which spares printing twice."""
-        if self._decimals is not None:
-            return min(most, int(np.strings.str_len(self._decimals.take(self.nodes[k])).max()))
+        if self._decimals:
+            return min(most, int(np.strings.str_len(self._decimals(self.nodes[k])).max()))
         if len(self.blocks) == 1:
             return min(most, max(map(len, self._only_block[k].texts)))
         nodes, widest = np.flatnonzero(np.bincount(self.nodes[k])), 0
@@ -110,12 +110,12 @@ class Printout:
         return widest
 
     @cached_property
-    def _decimals(self) -> NDArray[np.bytes_] | None:
-        """The text of each node, in a table of short decimals. Making a string of each would take longest of all."""
+    def _decimals(self) -> Callable[[Nodes], NDArray[np.bytes_]] | None:
+        """The texts of nodes, in a table of short decimals. Making a string of each would take longest of all."""
         match self.graph.batches:
-            case [Batch(2, Numbers() as numbers)] if len(self.graph.leaves) == 2:
-                texts = numbers.decimals()
-                return None if texts is None else np.append([b"0", b"1"], texts)
+            case [Batch(start, Numbers() as numbers)] if not self.graph.is_leaf[self.nodes].any():
+                if (texts := numbers.decimals()) is not None:
+                    return lambda nodes: texts.take(nodes - start)
         return None
 
     @cached_property
