@@ -1,11 +1,17 @@
 """What assumptions say about single parameters: their ranges, their order, and which ones they tie."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from itertools import combinations
+from typing import TypeVar
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import NUMBER, PARAMETER, TNORM, Rational, Term, parameter, uses
+
+Value = TypeVar("Value")
+
+_FEW_RELATIONS = 8
 
 
 class Assumptions:
@@ -36,16 +42,56 @@ class Assumptions:
         """Whether all that bears on a parameter is an order between parameters and numbers."""
         return self.cluster(name) not in self._involved
 
-    def above(self, term: Term) -> set[Term]:
-        """The parameters and numbers that a chain of assumptions puts at or above `term`."""
-        return _reachable(term, self._edges[0])
+    def beside(self, name: str) -> list[str]:
+        """A parameter, and those that stand in a relation with it."""
+        return [
+            name,
+            *(other for _, names in self._mentions.get(name, ()) for other in names if other != name),
+        ]
+
+    def around(self, names: Sequence[str]) -> list[Relation]:
+        """Few of the relations `about` them: all those of a parameter that has few, and those among just these."""
+        found = [self._mentions.get(name, []) for name in names]
+        few = [relation for own in found if len(own) <= _FEW_RELATIONS for relation, _ in own]
+        inner = {*names, *(name for relation in few for name in relation.parameters())}
+        hubs = [name for name in sorted(inner) if len(self._mentions.get(name, ())) > _FEW_RELATIONS]
+        among = (frozenset(own) for size in (1, 2) for own in combinations(hubs, size))
+        return list(
+            dict.fromkeys([*few, *(relation for own in among for relation in self._among.get(own, ()))])
+        )
+
+    def upwards(
+        self, own: Callable[[Term], Value], join: Callable[[Value, Value], Value]
+    ) -> Mapping[Term, Value]:
+        """For each term, the `join` over the parameters and numbers that a chain of assumptions puts at or above it."""
+        return _Closure(self._edges[0], own, join)
 
     def range_of(self, term: Term) -> tuple[Rational, Rational]:
+        floors, ceilings = self._ranges
+        return (floors[term], ceilings[term]) if self._has_numbers else (0, 1)
+
+    @cached_property
+    def _ranges(self) -> tuple[Mapping[Term, Rational], Mapping[Term, Rational]]:
         up, down = self._edges
-        if not self._has_numbers:
-            return 0, 1
-        floors, ceilings = ([t.value for t in _reachable(term, e) if t.op == NUMBER] for e in (down, up))
-        return max([0, *floors]), min([1, *ceilings])
+        return (
+            _Closure(down, lambda term: max(0, term.value) if term.op == NUMBER else 0, max),
+            _Closure(up, lambda term: min(1, term.value) if term.op == NUMBER else 1, min),
+        )
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[tuple[Relation, list[str]]]]:
+        found = defaultdict(list)
+        for relation in self.relations:
+            for name in (names := relation.parameters()):
+                found[name].append((relation, names))
+        return found
+
+    @cached_property
+    def _among(self) -> dict[frozenset[str], list[Relation]]:
+        found = defaultdict(list)
+        for relation in self.relations:
+            found[frozenset(relation.parameters())].append(relation)
+        return found
 
     @cached_property
     def clusters(self) -> list[list[Relation]]:
@@ -110,10 +156,32 @@ class Assumptions:
         return up, down
 
 
-def _reachable(start: Term, edges: Mapping[Term, list[Term]]) -> set[Term]:
-    seen, pending = {start}, [start]
-    while pending:
-        fresh = [term for term in edges.get(pending.pop(), ()) if term not in seen]
+class _Closure(dict[Term, Value]):
+    """For each term, the `join` of the `own` values of all that its edges lead to. Joining twice changes nothing."""
+
+    def __init__(
+        self,
+        edges: Mapping[Term, list[Term]],
+        own: Callable[[Term], Value],
+        join: Callable[[Value, Value], Value],
+    ) -> None:
+        self._edges, self._own, self._join = edges, own, join
+
+    def __missing__(self, start: Term) -> Value:
+        """The furthest first, so that the walk from a nearer term stops at them."""
+        for term in reversed(_reachable(start, self._edges, self)):
+            reached = _reachable(term, self._edges, self)
+            self[term] = reduce(self._join, [self[own] if own in self else self._own(own) for own in reached])
+        return self[start]
+
+
+def _reachable(start: Term, edges: Mapping[Term, list[Term]], ends: Container[Term] = ()) -> list[Term]:
+    """The nearest first. The walk does not go on from the `ends`."""
+    found, seen = [start], {start}
+    for term in found:
+        fresh = [
+            after for after in dict.fromkeys(() if term in ends else edges.get(term, ())) if after not in seen
+        ]
         seen.update(fresh)
-        pending += fresh
-    return seen
+        found += fresh
+    return found

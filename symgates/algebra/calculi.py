@@ -108,9 +108,14 @@ class Calculus(ABC):
         """Cases that together cover all the values that normalise a row of symbols: replacements, and assumptions."""
 
 
+@dataclass(frozen=True)
 class Probability(Calculus):
     plus, overlaps, subtracts = SUM, False, True
     symbol, event_symbol, total = "P", "P", "sum"
+
+    def __post_init__(self) -> None:
+        if not self.multiplies:
+            raise ValueError("no t-norm but the product distributes over a sum")
 
     @property
     def general(self) -> Calculus:

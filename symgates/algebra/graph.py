@@ -72,7 +72,10 @@ class Notes:
 
     def _grown(self) -> NDArray[Any]:
         if len(self._numbers) < len(self._graph):
-            self._numbers = np.concatenate([self._numbers, np.zeros(len(self._graph), self._numbers.dtype)])
+            grown = np.zeros(
+                2 * len(self._graph), self._numbers.dtype
+            )  # which takes no memory until it is set
+            grown[: len(self._numbers)], self._numbers = self._numbers, grown
         return self._numbers
 
 

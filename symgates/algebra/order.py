@@ -4,13 +4,14 @@ import itertools
 import math
 import operator
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 
 from symgates.algebra.arithmetic import subtract
 from symgates.algebra.assumptions import Assumptions
 from symgates.algebra.calculi import TNORMS
+from symgates.algebra.crowds import CROWD, survivors
 from symgates.algebra.relations import Point, Relation
 from symgates.algebra.terms import (
     IF,
@@ -40,6 +41,8 @@ _Rival = tuple[Term, int, int]  # with the bits that it needs of a term below it
 
 _LARGEST = 1500  # of the terms that are compared; larger ones come from a fold, whose shape orders them
 _LARGEST_SOLVED = 60
+_MOST_PREMISES = 16  # past these, a comparison heeds only the assumptions around its own parameters
+_LARGEST_FACTOR = 30  # of which the solver is asked whether it is a degree
 _POINTS = 100
 _MINIMUM = TNORMS["min"]  # what fails under one t-norm does not hold for all
 _BOUNDED = 1  # the bit of terms that may compare by their ranges alone
@@ -57,8 +60,8 @@ class Order:
         self._rivals: dict[Term, _Rival] = {}
         self._degrees: dict[Term, bool] = {}
         self._answers: dict[tuple[Relation, ...], bool] = {}
-        self._bits: dict[Hashable, int] = {}
-        self._count = itertools.count()
+        self._bit = partial(_bit, {}, itertools.count())
+        self._above = assumptions.upwards(self._bit, operator.or_)
         # A point that refuted one relation mostly refutes others.
         self._points: deque[Point] = deque(maxlen=_POINTS)
 
@@ -79,6 +82,9 @@ class Order:
 
     def undominated(self, op: str, terms: Sequence[Term]) -> list[Term]:
         """The operands of a max or min over `terms` that no other dominates: max(a, a*b) = a, as b ≤ 1."""
+        if _is_crowd([len(operands(op, term)) for term in terms]) and not self.are_unrelated(terms):
+            all_operands = (arg for term in terms for arg in operands(op, term))
+            return survivors(all_operands, partial(self.yields, op), self.assumptions)
         kept: list[_Rival] = []
         own = reach = 0
         for term in terms:
@@ -148,25 +154,30 @@ class Order:
             return False
         assumed = self.assumptions.about(names)
         near = [other for other in assumed if set(other.parameters()) <= set(names)]
-        # Each parent raises the same question under other names, and its own assumptions mostly answer it.
-        renaming = {parameter(name): parameter(f"_{place}") for place, name in enumerate(names)}
-        question = tuple(each.map(partial(replaced, replacements=renaming)) for each in (opposite, *near))
-        if question not in self._answers:
-            self._answers[question] = self._is_impossible(opposite, near, assumed)
-        return self._answers[question] or (
-            len(near) < len(assumed) and self._is_impossible(opposite, assumed, assumed)
+        is_all = len(near) == len(assumed)
+        return self._follows(relation, near, is_all) or (
+            not is_all and self._is_impossible(opposite, assumed, True)
         )
 
-    def _is_impossible(
-        self, relation: Relation, premises: Sequence[Relation], assumed: Sequence[Relation]
-    ) -> bool:
+    def _follows(self, relation: Relation, premises: Sequence[Relation], is_all: bool = False) -> bool:
+        """From some of what is assumed, or all. Each parent raises the same question under other names."""
+        relations = relation.negated(), *premises
+        leaves = subterms(side for left, _, right in relations for side in (left, right))
+        found = (term for term in leaves if term.op == PARAMETER)
+        renaming = {term: parameter(f"_{place}") for place, term in enumerate(found)}
+        question = tuple(each.map(partial(replaced, replacements=renaming)) for each in relations)
+        if question not in self._answers:
+            self._answers[question] = self._is_impossible(relations[0], premises, is_all)
+        return self._answers[question]
+
+    def _is_impossible(self, relation: Relation, premises: Sequence[Relation], is_all: bool) -> bool:
         from symgates.algebra.solver import Problem
 
         outcome = Problem([*premises, relation]).solve()
         if (
             isinstance(outcome, dict)
-            and len(premises) == len(assumed)
-            and all(each.holds_at(outcome, _MINIMUM) for each in assumed)
+            and is_all
+            and all(each.holds_at(outcome, _MINIMUM) for each in premises)
         ):
             self._points.appendleft(outcome)
         return outcome == "none"
@@ -206,7 +217,14 @@ class Order:
 
     def _is_conjunction(self, term: Term) -> bool:
         """A t-norm of degrees, which is monotone and at most each of them."""
-        return term.op == TNORM or (term.op == PRODUCT and all(map(self.is_degree, term.args)))
+        return term.op == TNORM or (term.op == PRODUCT and all(map(self._is_plain_degree, term.args)))
+
+    def _is_plain_degree(self, term: Term) -> bool:
+        """The solver takes seconds over the brackets of a t-norm that is written out."""
+        if term.size <= _LARGEST_FACTOR:
+            return self.is_degree(term)
+        low, high = self.bounds(term) or (-1, 2)
+        return low >= 0 and high <= 1
 
     def _matches(self, lower: Sequence[Term], upper: Sequence[Term]) -> bool:
         """Whether each factor of `upper` has a factor of its own in `lower` that is at most as large."""
@@ -233,8 +251,10 @@ class Order:
 
     def _arithmetic_below(self, a: Term, b: Term) -> bool:
         leaves = [term for term in (a, b) if not term.args]
+        if len(leaves) == 2 and self._above[a] & self._bit(b):
+            return True
         if len(leaves) == 2 and all(t.op != PARAMETER or self.assumptions.is_simple(t.value) for t in leaves):
-            return b in self.assumptions.above(a)
+            return False
         if b.op == MAX and a.op != SUM:
             return False
         ops = {term.op for term in subterms([a, b])}
@@ -243,8 +263,15 @@ class Order:
         if self._apart(ZERO, subtract(b, a)):
             return True
         names = parameters_of(a, b)
-        if self.assumptions and self.assumptions.about(names):
-            return a.size + b.size <= _LARGEST_SOLVED and self.entails(Relation(a, "<=", b))
+        if count := sum(map(len, self.assumptions.clusters_about(names))):
+            if a.size + b.size > _LARGEST_SOLVED:
+                return False
+            claim = Relation(a, "<=", b)
+            return (
+                self.entails(claim)
+                if count <= _MOST_PREMISES
+                else self._follows(claim, self.assumptions.around(names))
+            )
         # Bounds are exact for linear forms. A few values refute most of the rest before the solver is asked.
         if (
             a.size + b.size > _LARGEST_SOLVED // 2
@@ -291,7 +318,7 @@ class Order:
         shared = 0 if self.bounds(term) == (0, 1) else _BOUNDED
         if term.op == PARAMETER and self.assumptions.is_simple(term.value):
             own = self._bit(term)
-            reach = sum(self._bit(higher) for higher in self.assumptions.above(term))
+            reach = self._above[term]
             if (cluster := self.assumptions.cluster(term.value)) is not None:
                 own, reach = own | self._bit((cluster, "up")), reach | self._bit((cluster, "down"))
         else:  # arithmetic may turn an order round, so it meets everything that shares its assumptions
@@ -300,8 +327,15 @@ class Order:
                     shared |= _BOUNDED | self._bit((cluster, "up")) | self._bit((cluster, "down"))
         return own | shared, reach | shared
 
-    def _bit(self, owner: Hashable) -> int:
-        return self._bits.get(owner) or self._bits.setdefault(owner, 2 << next(self._count))
+
+def _bit(bits: dict[Hashable, int], places: Iterator[int], owner: Hashable) -> int:
+    return bits.get(owner) or bits.setdefault(owner, 2 << next(places))
+
+
+def _is_crowd(sizes: Sequence[int]) -> bool:
+    """Whether each operand would meet too many others. Those of one term have met already."""
+    total = sum(sizes)
+    return total > CROWD and total**2 - sum([size**2 for size in sizes]) > 2 * CROWD * total
 
 
 def _product(intervals: list[tuple[Rational, Rational]]) -> Interval:

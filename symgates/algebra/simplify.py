@@ -35,6 +35,7 @@ from symgates.algebra.terms import (
 from symgates.errors import InputError
 
 SHORT = 30  # the size of a term that is read at a glance
+_IN_A_ROW = 8  # a t-norm of more is written in halves, since each step may repeat all the earlier ones
 
 
 class Algebra(Semiring[Term]):
@@ -162,6 +163,8 @@ class Algebra(Semiring[Term]):
             return term if tuple(args) == term.args else self.apply(term.op, args, term.value)
         if self.calculus.adds:
             return self._any_extreme(MAX, [ZERO, linear([(1 - len(args), ONE), *((1, arg) for arg in args)])])
+        if len(args) > _IN_A_ROW:
+            args = [self._spell(term, half) for half in (args[: len(args) // 2], args[len(args) // 2 :])]
         return reduce(lambda a, b: self.rebuild(tnorm, {parameter("a"): a, parameter("b"): b}), args)
 
     def _tnorm(self, weights: list[Term]) -> Term:

@@ -164,6 +164,7 @@ def _shared(
     on_arrays = [tables.on_arrays] * (language == "numpy" and calculus.takes_tnorm)
     return _SENTENCES | {
         "language": language,
+        "exact": target.exact,
         "routine": routine,
         "arguments": arguments,
         "states": [argument.name for argument in arguments] or ["x"],

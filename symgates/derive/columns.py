@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgates.algebra.expansion import TooLarge
-from symgates.algebra.graph import Nodes
+from symgates.algebra.graph import Graph, Nodes
 from symgates.algebra.terms import LOCAL, Term, subterms
 from symgates.derive.counting import Counting
 from symgates.derive.operations import ASSOCIATIVE, FOLD, Operations
@@ -30,6 +30,14 @@ class Column(NamedTuple):
     def terms(self) -> list[Term]:
         """The entry of each row, for a column that `derive_table` returned."""
         return list(map(self.values.__getitem__, self.places.tolist()))
+
+
+def in_one_graph(columns: Sequence[Column]) -> tuple[Graph, list[Nodes]]:
+    """The node of each entry. Columns that come from a graph all come from the same."""
+    graph = next((values for values, _ in columns if isinstance(values, Graph)), None) or Graph()
+    return graph, [
+        np.asarray(places if values is graph else graph.nodes(values)[places]) for values, places in columns
+    ]
 
 
 def evaluate(

@@ -11,10 +11,11 @@ import numpy as np
 from symgates import limits
 from symgates.algebra.arithmetic import subtract
 from symgates.algebra.expansion import TooLarge, mentions
-from symgates.algebra.terms import Term, parameters_of, uses
+from symgates.algebra.graph import ONE_NODE
+from symgates.algebra.terms import ONE, ZERO, Term, parameters_of, uses
 from symgates.automaton.function import Function
 from symgates.automaton.staircase import Staircase
-from symgates.derive.columns import MOST_COUNTED, Column, evaluate
+from symgates.derive.columns import MOST_COUNTED, Column, evaluate, in_one_graph
 from symgates.derive.exact import derive_exactly
 from symgates.derive.families import LONG
 from symgates.derive.groups import groups_of, has_own_factors
@@ -23,6 +24,7 @@ from symgates.derive.outlines import Outlines, has_outlines, shortcuts_in
 from symgates.derive.plans import outlines_of, plans_of
 from symgates.derive.symmetry import symmetry_of
 from symgates.derive.tallies import LOW_DEGREE
+from symgates.derive.thresholds import reached
 from symgates.derive.witnesses import worth_counting
 from symgates.errors import LimitError
 from symgates.model.gate import NONE_SEEN, Model, Seen
@@ -91,6 +93,9 @@ def _derive(
     An entry that `is_long` has nested products. That takes linear time, but flat ones are easier to compare.
     """
     states = range(model.output.size) if states is None else states
+    if model.threshold and (is_long or count >= _MANY_ROWS) and (flags := _reached(model, x, states)):
+        plain = _derive(replace(model, threshold=None), x, count, states, is_long)
+        return _raised(plain, flags)
     if count >= _MANY_ROWS:
         return _large_table(model, x, count, states)
     plans = plans_of(model, states)
@@ -102,6 +107,22 @@ def _derive(
     if count >= _RENAMED_ROWS and _has_costly_rows(model, plans):
         return _one_by_one(model, x, plans)
     return evaluate(model, plans, x)
+
+
+def _reached(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Any] | None:
+    """For each state, a flag for each row in which it reaches its threshold. None if that is open anywhere."""
+    counts = evaluate(model.with_latents(model.latents), [reached(model, y) for y in states], x)
+    if not all({ZERO, ONE}.issuperset(values) for values, _ in counts):
+        return None
+    return [np.array([value is ONE for value in values])[places] for values, places in counts]
+
+
+def _raised(columns: Sequence[Column], flags: Sequence[Any]) -> list[Column]:
+    """With 1 in the rows that are flagged."""
+    graph, nodes = in_one_graph(columns)
+    # A batch of numbers has its own 1, which the first row shows. Equal entries have to stay one node.
+    one = next((own.flat[0] for own in nodes if graph[int(own.flat[0])] is ONE), ONE_NODE)
+    return [Column(graph, np.where(flag, one, own)) for flag, own in zip(flags, nodes, strict=True)]
 
 
 def _large_table(model: Model, x: Sequence[Any], count: int, states: Sequence[int]) -> list[Column]:

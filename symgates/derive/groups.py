@@ -16,6 +16,8 @@ def groups_of(model: Model) -> list[Group]:
 
 def shared_in(model: Model) -> set[Term]:
     """The parameters and numbers that stand in several local tables, or under max in an assumption."""
+    if not groups_of(model):  # each assumption is then about one cause
+        return set()
     owners = Counter(term for terms in _owners(model) for term in subterms(terms) if not term.args)
     return {term for term, count in owners.items() if count > 1}
 

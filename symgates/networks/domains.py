@@ -125,4 +125,6 @@ class Terms(Domain):
 
 
 def as_decimal(value: Rational | float | Decimal) -> Decimal:
-    return WIDE_RANGE.divide(*value.as_integer_ratio()) if isinstance(value, Fraction) else Decimal(value)
+    if isinstance(value, Fraction):
+        return WIDE_RANGE.divide(*value.as_integer_ratio())
+    return value if isinstance(value, Decimal) else Decimal.from_float(value)

@@ -1,5 +1,6 @@
 """symgates in a process that is not its own: threads, memory, settings, pickling and equality."""
 
+import decimal
 import gc
 import inspect
 import pickle
@@ -175,6 +176,22 @@ for format in ("png", "pdf", "svg"):
     calls()["plot"]().image(format)
 assert settings() == before, [pair for pair in zip(before, settings()) if pair[0] != pair[1]]
 """)
+
+
+def test_the_decimal_context_of_the_host_has_no_say(tmp_path):
+    (path := tmp_path / "net.bif").write_text("""network n {}
+variable A { type discrete [ 3 ] { a, b, c }; }
+variable B { type discrete [ 2 ] { no, yes }; }
+probability ( A ) { table 0.333333, 0.333333, 0.333333; }
+probability ( B | A ) { (a) 0.123456, 0.876544; (b) 0.7000000000000001, 0.3; (c) 0.654321, 0.345679; }""")
+
+    def answers():
+        network = sg.network(path)
+        return shown(network.query("A", "B=yes")), shown(network.sensitivity("A=a", "B=yes"))
+
+    due = answers()
+    with decimal.localcontext(prec=3, rounding=decimal.ROUND_DOWN, traps=[decimal.FloatOperation]):
+        assert answers() == due
 
 
 def test_no_setting_changes_even_for_a_moment():

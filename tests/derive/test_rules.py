@@ -13,6 +13,11 @@ import symgates as sg
 pytestmark = pytest.mark.filterwarnings("ignore::symgates.GateWarning")
 
 
+@pytest.fixture(params=[512, 1], ids=["one by one", "in bulk"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr("symgates.derive.entries._MANY_ROWS", request.param)
+
+
 def algorithm_1(keys, values, times):
     names, threshold = [parent["name"] for parent in keys["parent"]], keys.get("threshold")
     rules = [
@@ -58,7 +63,7 @@ def random_rules(rng, weights):
 @pytest.mark.parametrize("tnorm", ["min", "product", "lukasiewicz"])
 @pytest.mark.parametrize("count", [None, "causes", "combinations"])
 @pytest.mark.parametrize("seed", range(10))
-def test_numeric_rules(tnorm, count, seed):
+def test_numeric_rules(tnorm, count, seed, either_way):
     rng = seeded(tnorm, count, seed)
     keys = random_rules(rng, [0, "0.1", "0.2", "0.5", "0.7", "0.9", 1])
     keys |= {"threshold": {"at": [rng.randint(1, 5) for _ in range(3)], "count": count}} if count else {}
@@ -68,7 +73,7 @@ def test_numeric_rules(tnorm, count, seed):
 
 @pytest.mark.parametrize("count", [None, "causes", "combinations"])
 @pytest.mark.parametrize("seed", range(12))
-def test_symbolic_rules(count, seed):
+def test_symbolic_rules(count, seed, either_way):
     rng = seeded("symbolic", count, seed)
     keys = random_rules(rng, [0, "a", "b", "c"])
     keys |= {"threshold": {"at": [rng.randint(1, 4) for _ in range(3)], "count": count}} if count else {}
@@ -105,11 +110,22 @@ SYMBOLIC = {
 }
 
 
-def test_a_missing_order_is_named():
+def test_a_missing_order_is_named(either_way):
     with pytest.raises(sg.InputError, match='--assume "a > l" or --assume "a <= l"'):
         sg.Gate(**SYMBOLIC).table()
     assert sg.Gate(**SYMBOLIC, assume="a > l").entry(1, ("yes", "yes")) == 1
     assert str(sg.Gate(**SYMBOLIC, assume="a <= l").entry(1, ("yes", "yes"))) == "l"
+
+
+@pytest.mark.parametrize("values", [{}, {"κ01_i": 0.3, "κ02_i": 0.2, "κ12_i": 0.6}])
+def test_a_large_table_with_a_threshold_is_as_compact_as_a_small_one(values, monkeypatch):
+    def labels():
+        gate = sg.gate("uncertain-max-threshold", n=4, calculus="max-min", set=values)
+        return [line.split()[:3] for line in gate.table().render(compact=True, y=2).splitlines()]
+
+    small = labels()
+    monkeypatch.setattr("symgates.derive.entries._MANY_ROWS", 1)
+    assert labels() == small
 
 
 def test_symbolic_weights_are_listed_as_above_zero():

@@ -39,6 +39,7 @@ def as_frame(table, states, outputs):
         ("leaky-noisy-max", 2, {}),
         ("noisy-min", 2, {}),
         ("uncertain-or", 3, {"calculus": "max-product"}),
+        ("uncertain-max-threshold", 3, {"calculus": "max-min", "set": {"θ1": 3}}),
     ],
 )
 def test_a_gate_wins_its_own_table(name, n, options):

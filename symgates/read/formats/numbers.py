@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 
 import numpy as np
@@ -13,6 +13,7 @@ from symgates.errors import InputError, brief
 Row = tuple[Decimal, ...] | tuple[Fraction, ...]
 
 _NUMBER = re.compile(r"[-+]?([0-9]++\.?[0-9]*+|\.[0-9]+)([eE][-+]?[0-9]{1,4})?")
+_CONTEXT = Context(prec=28)  # the host's own may round to a few digits
 _NOISE = Decimal("1e-15")
 _FEWEST_DECIMALS = 2  # 0.1 and 0.8 could be a rounding, but are more likely a slip
 
@@ -26,11 +27,13 @@ class Numbers(dict[str, Decimal]):
     def __missing__(self, word: str) -> Decimal:
         if not _NUMBER.fullmatch(word):
             raise InputError(f'it holds "{brief(word)}", which is not a number. A decimal takes a point.')
-        return self.setdefault(word, _denoised(Decimal(word)))
+        with localcontext(_CONTEXT):
+            return self.setdefault(word, _denoised(Decimal(word)))
 
     def row(self, words: Sequence[str]) -> Row:
         if (key := tuple(words)) not in self._rows:
-            self._rows[key] = _normalised(tuple(map(self.__getitem__, key)))
+            with localcontext(_CONTEXT):
+                self._rows[key] = _normalised(tuple(map(self.__getitem__, key)))
         return self._rows[key]
 
     def row_of_floats(self, row: Sequence[float]) -> Row:

@@ -4,10 +4,24 @@ from operator import is_not
 from typing import Any
 
 import sympy
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symgates.algebra.names import parts
 from symgates.algebra.symbolic import T, natural_order, new
-from symgates.algebra.terms import IF, KEPT, MAX, MIN, NUMBER, PARAMETER, PRODUCT, QUOTIENT, SUM, Term, fold
+from symgates.algebra.terms import (
+    IF,
+    KEPT,
+    MAX,
+    MIN,
+    NUMBER,
+    PARAMETER,
+    PRODUCT,
+    QUOTIENT,
+    SUM,
+    Term,
+    fold,
+    uses,
+)
 from symgates.render.latex.spelling import latex_name
 
 _LARGEST_SORTED = 600  # SymPy sorts arguments by walking each as a tree, however much they share
@@ -60,6 +74,14 @@ def _with_our_symbols(expression: Any, ours: dict[Any, Any]) -> Any:
     return ours[expression]
 
 
+def _choice(term: Term, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """SymPy would multiply out the cases within a test, which takes minutes for a t-norm of eight."""
+    if not uses(IF, *term.args[:2]):
+        return sympy.Piecewise((then, sympy.Rel(left, right, term.value)), (otherwise, True))
+    pairs = (then, sympy.Rel(left, right, term.value, evaluate=False)), (otherwise, sympy.true)
+    return sympy.Basic.__new__(sympy.Piecewise, *(sympy.Basic.__new__(ExprCondPair, *pair) for pair in pairs))
+
+
 def _converted(term: Term, args: list[Any]) -> Any:
     op = term.op
     is_sortable = all(arg.size <= _LARGEST_SORTED for arg in term.args)
@@ -80,7 +102,7 @@ def _converted(term: Term, args: list[Any]) -> Any:
         result = kind(*args, evaluate=False) if is_sortable else sympy.Expr.__new__(kind, *args)
         result._argset = frozenset(args)
     elif op == IF:
-        result = sympy.Piecewise((args[2], sympy.Rel(args[0], args[1], term.value)), (args[3], True))
+        result = _choice(term, *args)
     else:
         result = T(*(sorted(args, key=natural_order) if is_sortable else args), evaluate=False)
     hash(result)  # cached now, from the leaves up, so that a deep expression never has to recurse for it

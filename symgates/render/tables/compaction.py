@@ -5,18 +5,15 @@ from itertools import combinations
 
 import numpy as np
 
-from symgates.algebra.graph import Graph, Nodes
-from symgates.derive.columns import Column, distinct_rows
+from symgates.algebra.graph import Nodes
+from symgates.derive.columns import Column, distinct_rows, in_one_graph
 from symgates.model.gate import Model
 from symgates.read.tables.compact import twins
 
 
 def kinds_of(columns: Sequence[Column]) -> Nodes:
     """A number for each row. Rows with the same number have the same entries."""
-    nodes = [
-        places if isinstance(values, Graph) else Graph().nodes(values)[places] for values, places in columns
-    ]
-    return distinct_rows(nodes)[1]
+    return distinct_rows(in_one_graph(columns)[1])[1]
 
 
 def interchangeable(model: Model, columns: Sequence[Column]) -> list[list[int]]:

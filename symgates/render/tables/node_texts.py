@@ -45,16 +45,14 @@ class NodeTexts:
     """Prints the nodes that `roots` lead to, on demand. `taken` are the names that a subexpression may not get.
 
     A node's text is kept without the `max(…)` around it, so that a longer maximum can go on with its operands.
-    The arrays have a second half, in which ~k finds the name of node k.
+    Few texts are kept at a time, so a node has a *slot* for its own, or 0. That of ~k holds the name of node k.
     """
 
     def __init__(
         self, graph: Graph, roots: Sequence[Nodes], spelling: Spelling, taken: Iterable[str]
     ) -> None:
         self._graph, self._spelling = graph, spelling
-        self._texts = np.empty(2 * len(graph), object)
-        self._kinds = np.zeros(2 * len(graph), np.int8)
-        self._known = np.repeat([False, True], len(graph))
+        self._slots = np.zeros(2 * len(graph), np.int32)
         self._remembered, self._has_operands = 0, any(len(batch.args) for batch in graph.batches)
         used = self._missing(roots, through_names=True)
         (self.named,) = used[: len(graph) - 1 : -1].nonzero()
@@ -66,30 +64,41 @@ class NodeTexts:
         stem = spelling.leaf(parameter(self.stem)) if count else ""
         spelled = list(map(spelling.numbered.format, repeat(stem), range(1, count + 1)))
         self._names = dict(zip(names, spelled, strict=False))
-        self._texts[~self.named] = spelled[len(names) :]
+        self._texts = np.fromiter(["", *spelled[len(names) :]], object)
+        self._kinds, self._filled = np.zeros(len(self._texts), np.int8), len(self._texts)
+        self._slots[~self.named] = np.arange(1, self._filled)
         self._printer = Printer(spelling, self._names)
         self._pieces = cache(partial(_pieces, spelling))
 
     def __getitem__(self, nodes: Nodes) -> list[str]:
-        if not self._known[nodes].all():
+        if not self._slots[nodes].all():
             self._fill(nodes)
         return self._within(None, nodes)
 
     def _fill(self, nodes: Nodes) -> None:
         if self._remembered > (_REMEMBERED if self._has_operands else _BLOCK // 2):  # terms take more room
             self._forget()
-        missing = self._missing([nodes], through_names=False)[: len(self._graph)]
+        missing = self._missing([nodes], through_names=False)
         wanted = np.flatnonzero(missing)
         self._remembered += self._graph.sizes[wanted].sum()
+        self._make_room(wanted)
         self._print_leaves(wanted[self._graph.is_leaf[wanted]].tolist())
         for start, form, args in self._graph.batches:
             if not len(places := missing[start : start + args.shape[1]].nonzero()[0]):
                 continue
+            slots = slice(first := self._slots[start + places[0]], first + len(places))
             if isinstance(form, Numbers):
-                self._texts[start + places] = self._numbers(form, places)
+                self._texts[slots] = self._numbers(form, places)
             else:
-                self._print(form, args[:, places], start + places)
-        self._known[: len(missing)] |= missing
+                self._print(form, args[:, places], slots)
+
+    def _make_room(self, nodes: Nodes) -> None:
+        self._slots[nodes] = np.arange(self._filled, end := self._filled + len(nodes))
+        if end > len(self._texts):
+            self._texts, self._kinds = (
+                np.append(own, np.zeros(end, own.dtype)) for own in (self._texts, self._kinds)
+            )
+        self._kinds[self._filled : end], self._filled = 0, end
 
     @property
     def has_names(self) -> bool:
@@ -99,40 +108,42 @@ class NodeTexts:
         """Blocks of names, and of what they stand for. Each comes before its first use."""
         if self._names:
             yield list(self._names.values()), list(map(self._printer.definition, self._names))
-        yield from self.paired(self._texts[~self.named].tolist(), self.named)
+        yield from self.paired(self._texts[1 : 1 + len(self.named)].tolist(), self.named)
 
     def paired(self, names: list[str], nodes: Nodes) -> Iterator[tuple[list[str], list[str]]]:
         return ((names[block], self[nodes[block]]) for block in blocks(self._graph.sizes[nodes]))
 
     def _forget(self) -> None:
-        self._texts[: len(self._graph)], self._known[: len(self._graph)], self._remembered = None, False, 0
+        self._filled, self._remembered = 1 + len(self.named), 0
+        self._texts[self._filled :], self._slots[: len(self._graph)] = None, 0
         self._printer.clear()
         self._printer = Printer(self._spelling, self._names)
 
     def _missing(self, roots: Sequence[Nodes], through_names: bool) -> NDArray[np.bool_]:
         """Flags for the nodes without a text that the roots need."""
-        needed, size = np.zeros(len(self._known), bool), len(self._graph)
+        needed, size = np.zeros(len(self._slots), bool), len(self._graph)
+        known = self._slots[:size] > 0
         for nodes in roots:
             needed[nodes] = True
         for start, _, args in reversed(self._graph.batches):
             part = slice(start, start + args.shape[1])
             if through_names:
                 needed[part] |= needed[: size - 1 : -1][part]
-            needed[args[:, (needed[part] > self._known[part]).nonzero()[0]]] = True
+            needed[args[:, (needed[part] > known[part]).nonzero()[0]]] = True
         if through_names:
             needed[:size] |= needed[: size - 1 : -1]
-        return needed if through_names else needed > self._known
+        return needed if through_names else needed[:size] > known
 
     def _print_leaves(self, nodes: list[int]) -> None:
         terms, printer = [self._leaves[node] for node in nodes], self._printer
         if not self._has_operands:
-            self._texts[nodes] = list(map(printer.__getitem__, terms))
+            self._texts[self._slots[nodes]] = list(map(printer.__getitem__, terms))
             return
-        for node, term in zip(nodes, terms, strict=True):
+        for slot, term in zip(self._slots[nodes].tolist(), terms, strict=True):
             kind = self._kind(term)
-            self._kinds[node] = _KINDS.index(kind)
+            self._kinds[slot] = _KINDS.index(kind)
             parts = term.args if kind in (MAX, MIN) else [term]
-            self._texts[node] = (self._frame(kind)[1] if parts[1:] else "").join(
+            self._texts[slot] = (self._frame(kind)[1] if parts[1:] else "").join(
                 map(printer.__getitem__, parts)
             )
 
@@ -149,21 +160,23 @@ class NodeTexts:
             return _ATOM if self._printer.grouped(term, (SUM, QUOTIENT)) == self._printer[term] else _OTHER
         return term.op if term.op in _KINDS else _OTHER
 
-    def _print(self, form: str | Template, args: Nodes, nodes: Nodes) -> None:
+    def _print(self, form: str | Template, args: Nodes, slots: slice) -> None:
+        count = args.shape[1]
         if isinstance(form, Template):
-            texts, count = self._within(_GAP, args.ravel()), len(nodes)
+            texts = self._within(_GAP, args.ravel())
             operands = {gap: texts[k * count : (k + 1) * count] for k, gap in enumerate(form.gaps)}
             kind, sign, pieces = _OTHER, "", self._pieces(form)
             streams = [operands[piece] if isinstance(piece, Term) else [piece] * count for piece in pieces]
         else:
             kind, sign = SUM if form == DIFFERENCE else form, self._frame(form)[1]
             streams = [self._within(kind, args[0]), self._within(form, args[1])]
-        self._texts[nodes] = np.fromiter(map(sign.join, zip(*streams, strict=True)), object, len(nodes))
-        self._kinds[nodes] = _KINDS.index(kind)
+        self._texts[slots] = np.fromiter(map(sign.join, zip(*streams, strict=True)), object, count)
+        self._kinds[slots] = _KINDS.index(kind)
 
     def _within(self, op: str | None, nodes: Nodes) -> list[str]:
         """The nodes as operands of `op`: in their call or their brackets, unless they go on with `op` itself."""
-        texts, kinds = self._texts[nodes], self._kinds[nodes]
+        slots = self._slots.take(nodes).astype(np.intp)
+        texts, kinds = self._texts[slots], self._kinds[slots]
         for kind in np.bincount(kinds)[1:].nonzero()[0].tolist():
             if ends := self._ends(op, _KINDS[kind + 1]):
                 (chosen,) = (kinds == kind + 1).nonzero()

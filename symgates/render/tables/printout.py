@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symgates import limits
-from symgates.algebra.graph import Batch, Graph, Nodes
+from symgates.algebra.graph import Batch, Nodes
 from symgates.algebra.numbers import Numbers
 from symgates.algebra.printer import Printer, Spelling
 from symgates.algebra.sharing import share
 from symgates.algebra.terms import Term, parameter
-from symgates.derive.columns import Column, distinct_rows
+from symgates.derive.columns import Column, distinct_rows, in_one_graph
 from symgates.errors import LimitError
 from symgates.model.variables import Variable
 from symgates.progress import tracked
@@ -41,13 +41,8 @@ class Printout:
     """`nodes[k]` has the entry of column k in each row. `taken` has the names that a subexpression may not get."""
 
     def __init__(self, columns: Sequence[Column], spelling: Spelling, taken: Iterable[str]) -> None:
-        self.graph = next((values for values, _ in columns if isinstance(values, Graph)), None) or Graph()
-        self.nodes = np.array(
-            [
-                np.ravel(places if isinstance(values, Graph) else self.graph.nodes(values)[places])
-                for values, places in columns
-            ]
-        )
+        self.graph, nodes = in_one_graph(columns)
+        self.nodes = np.array(list(map(np.ravel, nodes)))
         self.texts = NodeTexts(self.graph, [self.nodes], spelling, taken)
         self.blocks = blocks(self.graph.sizes[self.nodes].sum(axis=0))
         if len(self.blocks) > 1:
