@@ -42,6 +42,15 @@ def measurements() -> Iterator[Measurement]:
         ("uncertain-xor", 1, 1),
     ):
         yield growth(f"entry of {name}, n", partial(entry, name, x, y), 100, 1000, 15)
+    for name, x, y, options in (
+        ("uncertain-and", 1, 0, {"assume": "κ_i + κ1 <= 1"}),
+        ("uncertain-and", 1, 0, {"set": {"κ_i": "q_i*l"}}),
+        ("uncertain-or", 1, 0, {"assume": "κ_i >= 0.5", "calculus": "max-min"}),
+        ("uncertain-max-threshold", 2, 1, {"set": {"θ1": 5000}}),
+    ):
+        yield growth(
+            f"entry of {name} with `{options}`, n", partial(entry, name, x, y, **options), 100, 1000, 15
+        )
     yield growth("entry of leaky-noisy-max, n", partial(entry, "leaky-noisy-max", 2, 1), 1000, 10_000, 15)
     yield growth("entry of a rule gate, rules", partial(rules), 10, 30, 30)
     for name, y in (("noisy-k-of-n", 1), ("uncertain-k-of-n", 0)):

@@ -154,10 +154,8 @@ class Order:
             return False
         assumed = self.assumptions.about(names)
         near = [other for other in assumed if set(other.parameters()) <= set(names)]
-        is_all = len(near) == len(assumed)
-        return self._follows(relation, near, is_all) or (
-            not is_all and self._is_impossible(opposite, assumed, True)
-        )
+        is_shown = len(near) < len(assumed) and self._follows(relation, near)
+        return is_shown or self._follows(relation, assumed, is_all=True)
 
     def _follows(self, relation: Relation, premises: Sequence[Relation], is_all: bool = False) -> bool:
         """From some of what is assumed, or all. Each parent raises the same question under other names."""
