@@ -155,6 +155,9 @@ class Identification(_Report, Pictured):
         ranking = self.rankings[NameIndex(self.nodes).index(node, "node")]
         return [FitToTable(own.estimate, self.source) for own in ranking.candidates]
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.nodes)
+
     def figure(self) -> Figure:
         """Each winner's cells against the given ones, as a matplotlib Figure."""
         return rankings.figure(

@@ -4,7 +4,7 @@ The gate is built once for each shape. To try another order of states, the table
 orders are one batch for the optimiser.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import permutations, product
 from operator import attrgetter
@@ -44,8 +44,12 @@ class Placement(NamedTuple):
     pattern: Pattern
     shape: Shape
     turns: Turns
-    point: Array
+    values: Mapping[str, float]
     rivals: Sequence[Turns]  # that were tried along with it
+
+    @property
+    def point(self) -> Array:
+        return np.array(list(self.values.values()))
 
     def laid_over(self, numbers: Numbers) -> tuple[Model, Given]:
         """The gate over the table's variables, and the table in the gate's order of states."""
@@ -68,7 +72,7 @@ class Screen:
         rows = np.indices(self._sizes[:-1]).reshape(len(variables) - 1, -1).T
         drawn = np.random.default_rng(0).permutation(len(rows))[: _ROWS * len(rows) // len(given.rows)]
         self._rows = rows[np.sort(drawn)]
-        self._leakless: dict[tuple[str, Shape], set[Turns]] = {}  # the orders that gates with these rows took
+        self._leakless: dict[tuple[str, Shape], list[Placement]] = {}  # of the gates with these rows
 
     def placements(self, pattern: Pattern) -> list[Placement]:
         """The best with the gate's own rows, where parents can take them, and for a graded gate with free rows."""
@@ -90,13 +94,21 @@ class Screen:
         return found
 
     def _with_leak(self, best: Placement) -> Placement:
-        """A leak can only help, but is slow to find. So the orders that did best without one get a longer search."""
-        earlier = self._leakless.setdefault((repr(best.pattern.tables), best.shape), set())
-        if "leak" not in best.pattern.model.keys:
-            earlier.add(best.turns)
-        elif others := sorted(earlier - {best.turns}):
-            return self._best(best.pattern, best.shape, [best.turns, *others], 4 * _STEPS) or best
-        return best
+        """A leak can only help, but is slow to find. So the orders that did best without one get a longer search.
+
+        Under max a large leak makes the entries flat, so the search also sets out from the values without one.
+        """
+        pattern, shape = best.pattern, best.shape
+        earlier = self._leakless.setdefault((repr(pattern.tables), shape), [])
+        if "leak" not in pattern.model.keys:
+            earlier.append(best)
+            return best
+        if others := sorted({own.turns for own in earlier} - {best.turns}):
+            best = self._best(pattern, shape, [best.turns, *others], 4 * _STEPS) or best
+        calculus = pattern.model.calculus
+        alike = [own for own in earlier if calculus.overlaps and own.pattern.model.calculus == calculus]
+        resumed = (self._best(pattern, shape, [own.turns], start=own.values) for own in alike)
+        return min([best, *filter(None, resumed)], key=score_of)
 
     def _grouped(self, pattern: Pattern, shape: Shape, groups: Sequence[str]) -> list[Placement]:
         """One parent at a time changes its group, for as long as that helps. They are never all in one of several."""
@@ -183,20 +195,29 @@ class Screen:
             yield (*(own[0] for own in options), self._orders[-1][::step])
 
     def _best(
-        self, pattern: Pattern, shape: Shape, options: Iterable[Turns], steps: int = _STEPS
+        self,
+        pattern: Pattern,
+        shape: Shape,
+        options: Iterable[Turns],
+        steps: int = _STEPS,
+        start: Mapping[str, float] | None = None,
     ) -> Placement | None:
+        """A parameter that the `start` lacks sets out from 0."""
         if not (surface := self._surface(pattern, shape)):
             return None
         options = list(dict.fromkeys(options))
         *turns, outputs = (np.array(own).T for own in zip(*options, strict=True))  # [state, option]
         rows = (turn[states] for turn, states in zip(turns, self._rows.T, strict=True))
         tables = self._table[*rows, outputs[:, None]].reshape(len(surface), -1)
-        first = np.repeat(surface.region.middle[:, None], len(options), axis=1)
+        names = surface.model.parameters
+        point = surface.region.middle if start is None else np.array([start.get(name, 0.0) for name in names])
+        first = np.repeat(point[:, None], len(options), axis=1)
         points, losses = roughly(surface, squares_of(tables), first, steps)
         turned = np.array(list(map(self._turned, options)))
         scores = losses + turned * (_AGAINST_THE_NAMES * losses + 1e-7)
         best = int(scores.argmin())
-        return Placement(scores[best], turned[best], pattern, shape, options[best], points[:, best], options)
+        values = dict(zip(names, points[:, best].tolist(), strict=True))
+        return Placement(scores[best], turned[best], pattern, shape, options[best], values, options)
 
     def _turned(self, turns: Turns) -> float:
         """Names that give no order still stand in one, which counts for little."""

@@ -133,3 +133,12 @@ def test_of_equal_largest_errors_the_least_squares_come_first():
         <= min(own.squared_error for own in rivals)
         < max(own.squared_error for own in rivals)
     )
+
+
+def test_a_leak_does_no_harm_under_max():
+    values = dict(
+        zip(["κ1", "κ2", "κ3"], np.random.default_rng(13).uniform(0.05, 0.9, 3).round(2), strict=True)
+    )
+    found = sg.identify(sg.gate("uncertain-or", n=3, calculus="max-product").evaluate(values).round(3))
+    assert list(found) == ["Y"]
+    assert {"uncertain-or", "leaky-uncertain-or"} <= {fit.gate.name for fit in found["Y"] if fit.exact}
