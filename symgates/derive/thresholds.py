@@ -48,7 +48,7 @@ def reached(model: Model, y: int) -> Term:
     leak = next(
         (row[y] for row, latent in zip(rows, latents, strict=True) if latent.is_leak and y < len(row)), ZERO
     )
-    if model.calculus.times == MIN:  # a minimum exceeds the leak just when every weight does
+    if model.calculus.selects:  # a minimum exceeds the leak just when every weight does
         passing = [[_exceeds(weight, leak) for weight in row] for row in rows]
         return _exceeds(_reaching(_Counts(bound), passing, y), number(bound - 1))
     best = _reaching(_Ranking(bound), [[(weight,) for weight in row] for row in rows], y)
