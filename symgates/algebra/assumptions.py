@@ -3,15 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
-from itertools import combinations
 from typing import TypeVar
 
 from symgates.algebra.relations import Relation
 from symgates.algebra.terms import NUMBER, PARAMETER, TNORM, Rational, Term, parameter, uses
 
 Value = TypeVar("Value")
-
-_FEW_RELATIONS = 8
 
 
 class Assumptions:
@@ -49,16 +46,14 @@ class Assumptions:
             *(other for _, names in self._mentions.get(name, ()) for other in names if other != name),
         ]
 
-    def around(self, names: Sequence[str]) -> list[Relation]:
-        """Few of the relations `about` them: all those of a parameter that has few, and those among just these."""
-        found = [self._mentions.get(name, []) for name in names]
-        few = [relation for own in found if len(own) <= _FEW_RELATIONS for relation, _ in own]
-        inner = {*names, *(name for relation in few for name in relation.parameters())}
-        hubs = [name for name in sorted(inner) if len(self._mentions.get(name, ())) > _FEW_RELATIONS]
-        among = (frozenset(own) for size in (1, 2) for own in combinations(hubs, size))
-        return list(
-            dict.fromkeys([*few, *(relation for own in among for relation in self._among.get(own, ()))])
-        )
+    def among(self, names: Sequence[str]) -> list[Relation]:
+        """The relations that have no other parameters than these."""
+        found = (pair for name in names for pair in self._filed.get(name, ()))
+        return [relation for relation, own in found if set(own).issubset(names)]
+
+    @property
+    def are_simple(self) -> bool:
+        return not self._involved
 
     def upwards(
         self, own: Callable[[Term], Value], join: Callable[[Value, Value], Value]
@@ -87,10 +82,12 @@ class Assumptions:
         return found
 
     @cached_property
-    def _among(self) -> dict[frozenset[str], list[Relation]]:
+    def _filed(self) -> dict[str, list[tuple[Relation, list[str]]]]:
+        """Each relation under its rarest parameter."""
         found = defaultdict(list)
         for relation in self.relations:
-            found[frozenset(relation.parameters())].append(relation)
+            if names := relation.parameters():
+                found[min(names, key=lambda name: len(self._mentions[name]))].append((relation, names))
         return found
 
     @cached_property

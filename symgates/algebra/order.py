@@ -6,7 +6,7 @@ import operator
 from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 
 from symgates.algebra.arithmetic import subtract
 from symgates.algebra.assumptions import Assumptions
@@ -41,7 +41,7 @@ _Rival = tuple[Term, int, int]  # with the bits that it needs of a term below it
 
 _LARGEST = 1500  # of the terms that are compared; larger ones come from a fold, whose shape orders them
 _LARGEST_SOLVED = 60
-_MOST_PREMISES = 16  # past these, a comparison heeds only the assumptions around its own parameters
+_MOST_SOLVED = 32  # operands, of which each pair is compared under all the assumptions
 _LARGEST_FACTOR = 30  # of which the solver is asked whether it is a degree
 _POINTS = 100
 _MINIMUM = TNORMS["min"]  # what fails under one t-norm does not hold for all
@@ -49,10 +49,13 @@ _BOUNDED = 1  # the bit of terms that may compare by their ranges alone
 
 
 class Order:
-    """Answers True only where the inequality holds for every t-norm and all values that are allowed."""
+    """Answers True only where the inequality holds for every t-norm and all values that are allowed.
 
-    def __init__(self, assumptions: Assumptions) -> None:
-        self.assumptions = assumptions
+    One that `is_hasty` gives the solver only the assumptions among the parameters of a question.
+    """
+
+    def __init__(self, assumptions: Assumptions, is_hasty: bool = False) -> None:
+        self.assumptions, self._is_hasty = assumptions, is_hasty
         self._known: dict[tuple[Term, Term], bool] = {}
         self._bounds: dict[Term, Interval] = {}
         self._traces: dict[Term, Traces] = {}
@@ -64,6 +67,10 @@ class Order:
         self._above = assumptions.upwards(self._bit, operator.or_)
         # A point that refuted one relation mostly refutes others.
         self._points: deque[Point] = deque(maxlen=_POINTS)
+
+    @cached_property
+    def _hasty(self) -> "Order":
+        return Order(self.assumptions, is_hasty=True)
 
     def below(self, a: Term, b: Term) -> bool:
         if a is b:
@@ -82,7 +89,11 @@ class Order:
 
     def undominated(self, op: str, terms: Sequence[Term]) -> list[Term]:
         """The operands of a max or min over `terms` that no other dominates: max(a, a*b) = a, as b ≤ 1."""
-        if _is_crowd([len(operands(op, term)) for term in terms]) and not self.are_unrelated(terms):
+        sizes = [len(operands(op, term)) for term in terms]
+        if sum(sizes) > _MOST_SOLVED and not (self._is_hasty or self.assumptions.are_simple):
+            left = self._hasty.undominated(op, terms)
+            return left if len(left) > _MOST_SOLVED else self.undominated(op, left)
+        if _is_crowd(sizes) and not self.are_unrelated(terms):
             all_operands = (arg for term in terms for arg in operands(op, term))
             return survivors(all_operands, partial(self.yields, op), self.assumptions)
         kept: list[_Rival] = []
@@ -152,8 +163,10 @@ class Order:
             if all(name in point for name in names)
         ):
             return False
+        near = self.assumptions.among(names)
+        if self._is_hasty:
+            return self._follows(relation, near)
         assumed = self.assumptions.about(names)
-        near = [other for other in assumed if set(other.parameters()) <= set(names)]
         is_shown = len(near) < len(assumed) and self._follows(relation, near)
         return is_shown or self._follows(relation, assumed, is_all=True)
 
@@ -261,15 +274,8 @@ class Order:
         if self._apart(ZERO, subtract(b, a)):
             return True
         names = parameters_of(a, b)
-        if count := sum(map(len, self.assumptions.clusters_about(names))):
-            if a.size + b.size > _LARGEST_SOLVED:
-                return False
-            claim = Relation(a, "<=", b)
-            return (
-                self.entails(claim)
-                if count <= _MOST_PREMISES
-                else self._follows(claim, self.assumptions.around(names))
-            )
+        if self.assumptions.clusters_about(names):
+            return a.size + b.size <= _LARGEST_SOLVED and self.entails(Relation(a, "<=", b))
         # Bounds are exact for linear forms. A few values refute most of the rest before the solver is asked.
         if (
             a.size + b.size > _LARGEST_SOLVED // 2

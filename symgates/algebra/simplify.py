@@ -35,7 +35,7 @@ from symgates.algebra.terms import (
 from symgates.errors import InputError
 
 SHORT = 30  # the size of a term that is read at a glance
-_IN_A_ROW = 8  # a t-norm of more is written in halves, since each step may repeat all the earlier ones
+_IN_A_ROW = 64  # a t-norm of more is written in halves, since each step may repeat all the earlier ones
 
 
 class Algebra(Semiring[Term]):

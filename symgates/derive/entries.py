@@ -111,7 +111,7 @@ def _derive(
 
 def _reached(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Any] | None:
     """For each state, a flag for each row in which it reaches its threshold. None if that is open anywhere."""
-    counts = evaluate(model.with_latents(model.latents), [reached(model, y) for y in states], x)
+    counts = evaluate(model.with_open_counts(), [reached(model, y) for y in states], x)
     if not all({ZERO, ONE}.issuperset(values) for values, _ in counts):
         return None
     return [np.array([value is ONE for value in values])[places] for values, places in counts]
@@ -120,9 +120,7 @@ def _reached(model: Model, x: Sequence[Any], states: Sequence[int]) -> list[Any]
 def _raised(columns: Sequence[Column], flags: Sequence[Any]) -> list[Column]:
     """With 1 in the rows that are flagged."""
     graph, nodes = in_one_graph(columns)
-    # A batch of numbers has its own 1, which the first row shows. Equal entries have to stay one node.
-    one = next((own.flat[0] for own in nodes if graph[int(own.flat[0])] is ONE), ONE_NODE)
-    return [Column(graph, np.where(flag, one, own)) for flag, own in zip(flags, nodes, strict=True)]
+    return [Column(graph, np.where(flag, ONE_NODE, own)) for flag, own in zip(flags, nodes, strict=True)]
 
 
 def _large_table(model: Model, x: Sequence[Any], count: int, states: Sequence[int]) -> list[Column]:

@@ -238,15 +238,18 @@ class Model:
 
     def with_latents(self, latents: Iterable[Latent]) -> "Model":
         """The gate with other local weights, of whose order nothing is assumed."""
-        threshold = self.threshold and replace(self.threshold, may_be_open=True)
-        return replace(self, latents=tuple(latents), threshold=threshold)
+        return replace(self.with_open_counts(), latents=tuple(latents))
+
+    def with_open_counts(self) -> "Model":
+        """The gate, where a count that the assumptions do not settle stays a test."""
+        return replace(self, threshold=self.threshold and replace(self.threshold, may_be_open=True))
 
     def at_any_values(self) -> "Model":
         """The gate as `set` would take it: with a threshold that counts a weight only where it is above 0."""
         if not (threshold := self.threshold):
             return self
         stated = (own for own in self.algebra.assumptions if own not in threshold.presumed)
-        return replace(self.with_latents(self.latents), algebra=Algebra(self.calculus, stated))
+        return replace(self.with_open_counts(), algebra=Algebra(self.calculus, stated))
 
     def with_settings(self, terms: Iterable[Term]) -> tuple[Term, ...]:
         return tuple(replaced(term, dict(self.settings)) for term in terms)

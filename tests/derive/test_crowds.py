@@ -1,5 +1,6 @@
 """Maxima of many operands, and gates with many assumptions, in which not everything is compared with everything."""
 
+import pickle
 import re
 from fractions import Fraction
 from functools import reduce
@@ -27,9 +28,8 @@ N = 150
 @pytest.mark.parametrize("calculus", CALCULI[1:])
 @pytest.mark.parametrize("seed", range(25))
 def test_small_gates_taken_for_crowds(calculus, seed, monkeypatch):
-    for name in ("order.CROWD", "crowds.CROWD", "order._MOST_PREMISES"):
+    for name in ("order.CROWD", "crowds.CROWD", "order._MOST_SOLVED"):
         monkeypatch.setattr(f"symgates.algebra.{name}", 0)
-    monkeypatch.setattr("symgates.algebra.assumptions._FEW_RELATIONS", seed % 3)
     rng = seeded("crowds", calculus, seed)
     keys = next(keys for keys in iter(lambda: random_gate(rng, calculus), None) if "assume" in keys)
     values, times = random_values(rng, keys), rng.choice(tnorms_of(calculus))
@@ -54,8 +54,29 @@ def test_what_stays_of_a_long_maximum(assume, kept):
     assert re.findall(r"κ(\d+)", str(entry).splitlines()[0]) == list(map(str, kept))
 
 
+@pytest.mark.parametrize("n", [3, 6])
+def test_nested_cases_stay_usable_in_sympy(n):
+    gate = sg.gate("uncertain-or", n=n, tnorm="hamacher")
+    entry, values = gate.entry(0, [1] * n), [Fraction(9 - k, 10) for k in range(n)]
+    point = dict(zip(sympy.symbols(gate.parameters), map(sympy.Rational, values), strict=True))
+    due = reduce(TNORMS["hamacher"], values)
+    assert pickle.loads(pickle.dumps(entry)).subs(point) == due
+    for module in ("math", "numpy"):
+        assert sympy.lambdify(gate.parameters, entry, module)(*map(float, values)) == pytest.approx(due)
+    # The reciprocals of the arguments add up, less a constant.
+    assert entry.diff(list(point)[-1]).xreplace(point) == (due / values[-1]) ** 2
+
+
+def test_a_long_chain_with_arithmetic_is_followed_to_its_end():
+    gaps = [f"κ{k} + 0.01 <= κ{k + 1}" for k in range(1, 20)]
+    assert sg.prove("κ1*κ2*κ3*κ4 <= κ17*κ18*κ19*κ20", assume=gaps).verdict == "proved"
+    gate = sg.gate("uncertain-or", n=20, calculus="max-min", assume=gaps)
+    assert str(gate.entry(0, [1, 0] * 10)) == "κ1"
+
+
 @pytest.mark.parametrize("tnorm", ["einstein", "hamacher", "nilpotent-minimum"])
-def test_a_long_tnorm_is_written_out_in_halves(tnorm):
+def test_a_long_tnorm_is_written_out_in_halves(tnorm, monkeypatch):
+    monkeypatch.setattr("symgates.algebra.simplify._IN_A_ROW", 7)
     values = {f"κ{k}": Fraction(1000 - k, 1000) for k in range(1, 11)}
     gate = sg.gate("uncertain-or", n=len(values), tnorm=tnorm)
     assert gate.entry(0, [1] * len(values)).xreplace(

@@ -1,6 +1,7 @@
 """Rule gates and thresholds, against a literal Algorithm 1 of Dubois 2015."""
 
 import itertools
+import json
 from fractions import Fraction
 from functools import reduce
 
@@ -126,6 +127,14 @@ def test_a_large_table_with_a_threshold_is_as_compact_as_a_small_one(values, mon
     small = labels()
     monkeypatch.setattr("symgates.derive.entries._MANY_ROWS", 1)
     assert labels() == small
+
+
+def test_equal_entries_of_a_large_table_with_a_threshold_are_merged():
+    rows = [[1, "a"], [1, "b"], [1, "c"], [0.5, 1], [1, 0], [1, "d"], [1, 0], [1, "e"], ["f", 1]]
+    parents = [{"name": f"X{k}", "local": {0: [1, 0], 1: row}} for k, row in enumerate(rows, 1)]
+    threshold = {"at": [9, 9], "count": "causes"}
+    gate = sg.Gate(calculus="max-min", combine="max(ζ)", threshold=threshold, parent=parents)
+    assert len(json.loads(gate.table().render("json", compact=True))["rows"]) <= 35
 
 
 def test_symbolic_weights_are_listed_as_above_zero():

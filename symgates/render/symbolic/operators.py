@@ -41,10 +41,16 @@ class If(sympy.Function):  # type: ignore[misc]
         text = rf"\left[{test}\right]" if self.args[1:] == (1, 0) else rf"\left({cases}\right)"
         return text if exp is None else f"{text}^{{{exp}}}"
 
-    def _pythoncode(self, printer: Any) -> str:
-        return str(printer._print(self.rewrite(sympy.Piecewise)))
+    def _eval_derivative(self, symbol: Any) -> Any:
+        return If(self.args[0], *(own.diff(symbol) for own in self.args[1:]))
 
-    _numpycode = _mpmathcode = _pythoncode
+    def _pythoncode(self, printer: Any) -> str:
+        return "(({1}) if ({0}) else ({2}))".format(*map(printer._print, self.args))
+
+    def _numpycode(self, printer: Any) -> str:
+        return f"{printer._module_format('numpy.where')}({', '.join(map(printer._print, self.args))})"
+
+    _mpmathcode = _pythoncode
 
 
 class Big(sympy.Expr):  # type: ignore[misc]

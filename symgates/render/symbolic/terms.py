@@ -4,7 +4,6 @@ from operator import is_not
 from typing import Any
 
 import sympy
-from sympy.functions.elementary.piecewise import ExprCondPair
 
 from symgates.algebra.names import parts
 from symgates.algebra.symbolic import T, natural_order, new
@@ -20,11 +19,13 @@ from symgates.algebra.terms import (
     SUM,
     Term,
     fold,
-    uses,
+    subterms,
 )
 from symgates.render.latex.spelling import latex_name
+from symgates.render.symbolic.operators import If
 
 _LARGEST_SORTED = 600  # SymPy sorts arguments by walking each as a tree, however much they share
+_DEEPEST = 4  # of choices within tests. Piecewise multiplies them out, which soon takes minutes
 
 
 class Symbol(sympy.Symbol):  # type: ignore[misc]
@@ -58,7 +59,9 @@ def symbol(name: str) -> Any:
 def to_sympy(term: Term, memo: dict[Term, Any] | None = None) -> Any:
     """The same form in SymPy, with plain symbols. Max and Min are not evaluated again, which would be slow."""
     ours: dict[Any, Any] = {}
-    return fold(term, lambda part, args: _with_our_symbols(_converted(part, args), ours), memo)
+    has_choices = any(part.op == IF for part in subterms([term], memo or ()))
+    is_deep = has_choices and fold(term, _nesting) > _DEEPEST
+    return fold(term, lambda part, args: _with_our_symbols(_converted(part, args, is_deep), ours), memo)
 
 
 def _with_our_symbols(expression: Any, ours: dict[Any, Any]) -> Any:
@@ -74,15 +77,12 @@ def _with_our_symbols(expression: Any, ours: dict[Any, Any]) -> Any:
     return ours[expression]
 
 
-def _choice(term: Term, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-    """SymPy would multiply out the cases within a test, which takes minutes for a t-norm of eight."""
-    if not uses(IF, *term.args[:2]):
-        return sympy.Piecewise((then, sympy.Rel(left, right, term.value)), (otherwise, True))
-    pairs = (then, sympy.Rel(left, right, term.value, evaluate=False)), (otherwise, sympy.true)
-    return sympy.Basic.__new__(sympy.Piecewise, *(sympy.Basic.__new__(ExprCondPair, *pair) for pair in pairs))
+def _nesting(term: Term, inner: list[int]) -> int:
+    """How deep choices stand in the tests of others."""
+    return max([*inner, 1 + max(inner[:2])] if term.op == IF else inner, default=0)
 
 
-def _converted(term: Term, args: list[Any]) -> Any:
+def _converted(term: Term, args: list[Any], is_deep: bool) -> Any:
     op = term.op
     is_sortable = all(arg.size <= _LARGEST_SORTED for arg in term.args)
     if op == NUMBER:
@@ -101,8 +101,10 @@ def _converted(term: Term, args: list[Any]) -> Any:
         kind = sympy.Max if op == MAX else sympy.Min
         result = kind(*args, evaluate=False) if is_sortable else sympy.Expr.__new__(kind, *args)
         result._argset = frozenset(args)
+    elif op == IF and is_deep:
+        result = If(sympy.Rel(args[0], args[1], term.value, evaluate=False), *args[2:])
     elif op == IF:
-        result = _choice(term, *args)
+        result = sympy.Piecewise((args[2], sympy.Rel(args[0], args[1], term.value)), (args[3], True))
     else:
         result = T(*(sorted(args, key=natural_order) if is_sortable else args), evaluate=False)
     hash(result)  # cached now, from the leaves up, so that a deep expression never has to recurse for it

@@ -5,15 +5,21 @@ from itertools import combinations
 
 import numpy as np
 
-from symgates.algebra.graph import Nodes
+from symgates.algebra.graph import Graph, Nodes
 from symgates.derive.columns import Column, distinct_rows, in_one_graph
 from symgates.model.gate import Model
 from symgates.read.tables.compact import twins
 
+_FEW_NODES = 50_000  # of a graph, whose terms are built in under a second
+
 
 def kinds_of(columns: Sequence[Column]) -> Nodes:
     """A number for each row. Rows with the same number have the same entries."""
-    return distinct_rows(in_one_graph(columns)[1])[1]
+    graph, nodes = in_one_graph(columns)
+    if len(graph) <= _FEW_NODES:  # two nodes may stand for one term
+        (used,), places = distinct_rows([np.array(nodes)])
+        nodes = list(Graph().nodes(map(graph.__getitem__, used.tolist()))[places])
+    return distinct_rows(nodes)[1]
 
 
 def interchangeable(model: Model, columns: Sequence[Column]) -> list[list[int]]:
