@@ -41,10 +41,7 @@ class Assumptions:
 
     def beside(self, name: str) -> list[str]:
         """A parameter, and those that stand in a relation with it."""
-        return [
-            name,
-            *(other for _, names in self._mentions.get(name, ()) for other in names if other != name),
-        ]
+        return [name, *(other for names in self._mentions.get(name, ()) for other in names if other != name)]
 
     def among(self, names: Sequence[str]) -> list[Relation]:
         """The relations that have no other parameters than these."""
@@ -74,11 +71,12 @@ class Assumptions:
         )
 
     @cached_property
-    def _mentions(self) -> dict[str, list[tuple[Relation, list[str]]]]:
+    def _mentions(self) -> dict[str, list[list[str]]]:
+        """For each parameter, the parameters of each relation that it stands in."""
         found = defaultdict(list)
         for relation in self.relations:
             for name in (names := relation.parameters()):
-                found[name].append((relation, names))
+                found[name].append(names)
         return found
 
     @cached_property

@@ -72,9 +72,8 @@ class Notes:
 
     def _grown(self) -> NDArray[Any]:
         if len(self._numbers) < len(self._graph):
-            grown = np.zeros(
-                2 * len(self._graph), self._numbers.dtype
-            )  # which takes no memory until it is set
+            # Zeros take no memory until they are set.
+            grown = np.zeros(2 * len(self._graph), self._numbers.dtype)
             grown[: len(self._numbers)], self._numbers = self._numbers, grown
         return self._numbers
 

@@ -234,8 +234,7 @@ class Order:
         """The solver takes seconds over the brackets of a t-norm that is written out."""
         if term.size <= _LARGEST_FACTOR:
             return self.is_degree(term)
-        low, high = self.bounds(term) or (-1, 2)
-        return low >= 0 and high <= 1
+        return self._apart(ZERO, term) and self._apart(term, ONE)
 
     def _matches(self, lower: Sequence[Term], upper: Sequence[Term]) -> bool:
         """Whether each factor of `upper` has a factor of its own in `lower` that is at most as large."""
@@ -261,11 +260,11 @@ class Order:
         return all(place(factor, set()) for factor in needed)
 
     def _arithmetic_below(self, a: Term, b: Term) -> bool:
-        leaves = [term for term in (a, b) if not term.args]
-        if len(leaves) == 2 and self._above[a] & self._bit(b):
-            return True
-        if len(leaves) == 2 and all(t.op != PARAMETER or self.assumptions.is_simple(t.value) for t in leaves):
-            return False
+        if not a.args and not b.args:
+            if self._above[a] & self._bit(b):
+                return True
+            if all(leaf.op != PARAMETER or self.assumptions.is_simple(leaf.value) for leaf in (a, b)):
+                return False
         if b.op == MAX and a.op != SUM:
             return False
         ops = {term.op for term in subterms([a, b])}

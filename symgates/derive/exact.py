@@ -109,9 +109,10 @@ def derive_exactly(
     base = Base() if degrees else words
     local = {weight: packing.packed(own) for weight, own in scaled.items()}
     repeats = calculus.overlaps or len(local) < len(model.latents)
-    integers = _Integers(
-        calculus, base, unit, local, repeats and (not base.digits or not calculus.multiplies)
-    )
+    is_cheap = (
+        base.digits and calculus.multiplies
+    )  # products of machine words take less time than merging does
+    integers = _Integers(calculus, base, unit, local, repeats and not is_cheap)
     folded = np.array(BulkFold(model, x, []).numbered(integers, model.function.events(states)))
     places = integers.merged(folded)
     graph, values, divisor = Graph(), integers.values, integers.denominator

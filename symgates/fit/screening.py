@@ -80,9 +80,8 @@ class Screen:
         groups = list(filter(pattern.rests_low, pattern.tables)) or list(pattern.tables)
         names, count = list(pattern.model.keys.get("constants", ())), len(self._sizes) - 1
         # With k = n a count is another gate of the catalogue, and a threshold is not.
-        values = list(product(range(2, max(3, count + bool(pattern.model.threshold))), repeat=len(names)))[
-            :_MOST_CONSTANTS
-        ]
+        bounds = range(2, max(3, count + bool(pattern.model.threshold)))
+        values = list(product(bounds, repeat=len(names)))[:_MOST_CONSTANTS]
         choices = [()] if self._keeps_orders else [tuple(zip(names, own, strict=True)) for own in values]
         levels, found = len(pattern.tables[groups[0]]), []
         widths = {tuple(size != levels for size in self._sizes[:-1])}

@@ -16,7 +16,7 @@ _FEW_NODES = 50_000  # of a graph, whose terms are built in under a second
 def kinds_of(columns: Sequence[Column]) -> Nodes:
     """A number for each row. Rows with the same number have the same entries."""
     graph, nodes = in_one_graph(columns)
-    if len(graph) <= _FEW_NODES:  # two nodes may stand for one term
+    if graph.batches and len(graph) <= _FEW_NODES:  # two of their nodes may stand for one term
         (used,), places = distinct_rows([np.array(nodes)])
         nodes = list(Graph().nodes(map(graph.__getitem__, used.tolist()))[places])
     return distinct_rows(nodes)[1]
