@@ -59,10 +59,12 @@ class Bulk(Numbered, Semiring[Nodes]):
 
     zero, one = np.array(ZERO_NODE), np.array(ONE_NODE)
 
-    def __init__(self, algebra: Algebra, finished: Finish, shared: Container[Term]) -> None:
+    def __init__(self, algebra: Algebra, finished: Finish, shared: Container[Term], is_table: bool) -> None:
         self.graph = Graph()
         self._products = Products(self.graph, algebra, shared)
         self._algebra, self._finished = algebra, finished
+        # One long entry names its parts, and comes out no shorter in complements.
+        self._seeks_complements = is_table and algebra.calculus.subtracts
         self._complemented = Notes(self.graph, np.int32)  # the a of a node 1 - a
 
     def leaves(self, weights: Iterable[Term]) -> Nodes:
@@ -140,7 +142,7 @@ class Bulk(Numbered, Semiring[Nodes]):
                 ]
         factors = np.array(shares), np.array(children)
         mixed = self.plus(*self.times(*factors))
-        if self._algebra.calculus.subtracts:
+        if self._seeks_complements:
             self._as_complements(mixed, *factors)
         return mixed[places]
 
@@ -174,8 +176,8 @@ class _Lukasiewicz(Bulk):
     A product stays a plain sum while it grows, and counts the 1s that it owes.
     """
 
-    def __init__(self, algebra: Algebra, finished: Finish, shared: Container[Term]) -> None:
-        super().__init__(algebra, finished, shared)
+    def __init__(self, algebra: Algebra, finished: Finish, shared: Container[Term], is_table: bool) -> None:
+        super().__init__(algebra, finished, shared, is_table)
         self._owed, self._may_be_negative = Notes(self.graph, np.int32), Notes(self.graph, np.bool_)
 
     def monomials(self, coefficients: Nodes, factors: Sequence[Term], powers: Sequence[Nodes]) -> Nodes:

@@ -47,7 +47,7 @@ class Outlines:
     def __init__(self, model: Model, x: Sequence[Any], groups: list[Group]) -> None:
         self._model, self._operations = model, Operations(model)
         self._bulk = (bulk_of(model.calculus) or Bulk)(
-            model.algebra, self._operations.finished, shared_in(model)
+            model.algebra, self._operations.finished, shared_in(model), any(map(np.ndim, x))
         )
         self._fold = BulkFold(model, x, groups)
 
